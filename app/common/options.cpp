@@ -39,10 +39,10 @@ Nanoseconds parseInterval(const std::string& text)
 
 void switchOff(const std::string& source, Settings& settings)
 {
-    if (std::ranges::find(optionalSources, source) != optionalSources.end()) {
+    if (std::ranges::count(optionalSources(), source) > 0) {
         settings.without.push_back(source);
     } else if (source != reservedSource) {
-        throw UsageError(fmt::format("--without: '{}' is not one of {}", source, fmt::join(optionalSources, ", ")));
+        throw UsageError(fmt::format("--without: '{}' is not one of {}", source, fmt::join(optionalSources(), ", ")));
     }
 }
 
@@ -92,7 +92,7 @@ void SharedOptions::addWatch(OptionParser& parser)
     parser.flag("--no-children", "Leave out the descendants of watched processes",
                 [&watch] { watch.children = false; });
     addList(parser, "--device", "INDEX|UUID|PCI", "Read only this GPU", settings_.devices);
-    parser.value("--without", "SOURCE", fmt::format("Switch off {}", fmt::join(optionalSources, ", ")),
+    parser.value("--without", "SOURCE", fmt::format("Switch off {}", fmt::join(optionalSources(), ", ")),
                  [this](const std::string& text) { switchOff(text, settings_); });
     parser.value("--interval", "T", "Time between readings, from 10ms to 1h (default 250ms)",
                  [this](const std::string& text) { settings_.interval = parseInterval(text); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collect/batch.h"
+#include "core/model/source_options.h"
 #include "core/platform/machine.h"
 
 #include <functional>
@@ -13,6 +14,7 @@ struct WatchedProcess {
     int threads = 0;
     bool mainThreadExited = false;
     bool ranExec = false; ///< Since the previous tick.
+    TaskId root;          ///< The process whose `tree.` series it counts towards; none while children are left out.
 };
 
 /// What the sampler wants this time.
@@ -24,6 +26,7 @@ struct Tick {
     bool gpuProcesses = true; ///< False with the `gpu-process` source off: make no per-process GPU query.
     std::vector<WatchedProcess> watched;
     std::vector<std::string> skippedDevices; ///< Ids of devices to describe but not to poll.
+    SourceOptions options;
 };
 
 /// One source of measurements. It is called from one thread at a time, and reports every failure as a gap and a

@@ -3,6 +3,7 @@ target_sources(loadline_core PRIVATE
     digest.cpp
     directory.cpp
     reading.cpp
+    source.cpp
     summary.cpp
     text.cpp
     units.cpp

@@ -46,7 +46,7 @@ struct DeviceInfo {
     std::string name;
     std::string driver;        ///< "nvidia 550.54.14", "amdgpu"
     std::string pciAddress;    ///< "0000:03:00.0"; empty for a platform device.
-    int index = 0;             ///< For people only, as `doctor` prints it. The sampler numbers devices by address.
+    int index = 0;             ///< For people only, as `doctor` prints it. Set by the sampler.
     bool chosen = true;        ///< False while the user leaves it out. Set by the sampler.
     std::string parent;        ///< For a part of a GPU, such as a MIG instance: the whole one's id.
     bool sharedMemory = false; ///< Its memory is the host's, so `gpu.memory.total` is a pool that both draw on.

@@ -53,7 +53,8 @@ struct Sample {
 };
 
 struct Event {
-    enum class Kind : std::uint8_t { Start, Exit, Marker, Device }; // Captures store these numbers: append only.
+    // Captures store these numbers: append only.
+    enum class Kind : std::uint8_t { Start, Exit, Marker, Device, OutOfMemory };
 
     Kind kind = Kind::Marker;
     Nanoseconds time{}; ///< From the previous frame's time to this frame's.

@@ -8,15 +8,14 @@
 namespace loadline {
 
 /// Tracks of one subsystem share a hue.
-enum class Subsystem : std::uint8_t { Gpu, GpuMemory, Dram, Cpu, Memory };
+enum class Subsystem : std::uint8_t { Gpu, GpuMemory, Dram, Cpu, Memory, Io, Program };
 
 /// One chart of the timeline. All its metrics have one unit.
 struct Track {
     enum class Layout : std::uint8_t {
         Single,
-        PerDevice,     ///< One chart for each GPU.
-        PerThread,     ///< One thin row for each thread.
-        AcrossDevices, ///< One chart with a line for each GPU.
+        PerDevice, ///< One chart for each GPU.
+        PerThread, ///< One thin row for each thread.
     };
 
     std::string_view id;
@@ -28,6 +27,7 @@ struct Track {
     std::string_view sources;
     bool stacked = false; ///< The processes are drawn on top of each other, up to the device's line.
     bool startsCollapsed = false;
+    bool startsHidden = false; ///< Shown only once the user asks for it.
 };
 
 struct Metric {

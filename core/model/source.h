@@ -2,13 +2,12 @@
 
 #include "core/model/reading.h"
 
-#include <array>
+#include <span>
 
 namespace loadline {
 
 /// The sources that the user can switch off, in the order they are listed. `process` is always on.
-inline constexpr std::array<std::string_view, 6> optionalSources{"thread", "host",        "nvidia",
-                                                                 "drm",    "gpu-process", "dram"};
+std::span<const std::string_view> optionalSources();
 
 /// Whether a source works, and if not, why and what to do.
 struct SourceStatus {

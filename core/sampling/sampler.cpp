@@ -149,7 +149,8 @@ private:
         const Tick tick{.interval = settings_.interval,
                         .gpuProcesses = isOn("gpu-process"),
                         .watched = processes_.collect(baseline, commandLinePatience, batch),
-                        .skippedDevices = devices_.skipped()};
+                        .skippedDevices = devices_.skipped(),
+                        .options = settings_.options};
         accept("process", {.batch = std::move(batch), .baseline = baseline});
         for (const auto& [entry, runner] : sources_) {
             if (runner && baseline) {

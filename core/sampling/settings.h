@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/source_options.h"
 #include "core/model/watch_list.h"
 
 namespace loadline {
@@ -16,6 +17,7 @@ struct Settings {
     std::vector<std::string> without; ///< Sources that are switched off.
     bool commandLines = true;         ///< False leaves the watched processes' command lines out of the frames.
     bool processList = false;         ///< Someone is looking at the list of all processes.
+    SourceOptions options;
 
     bool operator==(const Settings&) const = default;
 };

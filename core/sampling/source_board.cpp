@@ -68,7 +68,7 @@ SourceStatus SourceBoard::merged(std::string_view id) const
 std::vector<SourceStatus> SourceBoard::statuses(const std::vector<std::string>& switchedOff) const
 {
     std::vector<SourceStatus> all{merged("process")};
-    for (const std::string_view id : optionalSources) {
+    for (const std::string_view id : optionalSources()) {
         if (std::ranges::find(switchedOff, id) == switchedOff.end()) {
             all.push_back(merged(id));
         } else {

@@ -26,7 +26,7 @@ SourceRow::SourceRow(const std::string& id, QWidget* parent)
       remedy_(wrappingLabel())
 {
     setObjectName("source:" + displayText(id));
-    const bool optional = std::ranges::find(optionalSources, id) != optionalSources.end();
+    const bool optional = std::ranges::count(optionalSources(), id) > 0;
     switch_->setEnabled(optional);
     setColor(*switch_, QPalette::WindowText, Theme::current().text); // A source that is always on is not out of use.
     switch_->setToolTip(

@@ -39,6 +39,10 @@ QColor Theme::hue(Subsystem subsystem) const
         return dark ? 0x86a9cf : 0x4d7299;
     case Subsystem::Memory:
         return dark ? 0xa9b77c : 0x748245;
+    case Subsystem::Io:
+        return dark ? 0x7dbcc9 : 0x3f808f;
+    case Subsystem::Program:
+        return dark ? 0xb5ab98 : 0x7d7360;
     }
     return text;
 }

@@ -18,7 +18,7 @@ WatchedProcesses::Findings WatchedProcesses::measure(bool baseline, WatchSet& wa
     }
     Findings findings;
     for (const WatchSet::Member& member : watchSet.members()) {
-        measureMember(member, table, batch, findings);
+        measureMember(member, watchSet.list().children, table, batch, findings);
     }
     dropFormerMembers(table, batch, findings);
     if (watchSet.list().children) {
@@ -35,7 +35,7 @@ WatchedProcesses::Findings WatchedProcesses::measure(bool baseline, WatchSet& wa
     return findings;
 }
 
-void WatchedProcesses::measureMember(const WatchSet::Member& member, ProcessTable& table, Batch& batch,
+void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees, ProcessTable& table, Batch& batch,
                                      Findings& findings)
 {
     const ProcessEntry* entry = table.find(member.id);
@@ -90,8 +90,9 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, ProcessTabl
         batch.events.push_back({.kind = Event::Kind::Exit, .process = member.id});
         tracked.recorded = false;
     } else {
+        const TaskId root = trees ? member.root : TaskId();
         findings.alive.push_back(
-            {member.id, newborn, meter.stat().threads, meter.stat().state == 'Z', meter.ranExec()});
+            {member.id, newborn, meter.stat().threads, meter.stat().state == 'Z', meter.ranExec(), root});
     }
 }
 

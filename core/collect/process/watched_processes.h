@@ -38,7 +38,8 @@ private:
         std::optional<Gap> failure;
     };
 
-    void measureMember(const WatchSet::Member& member, ProcessTable& table, Batch& batch, Findings& findings);
+    void measureMember(const WatchSet::Member& member, bool trees, ProcessTable& table, Batch& batch,
+                       Findings& findings);
     void dropFormerMembers(ProcessTable& table, Batch& batch, Findings& findings);
     void chargeDeparture(const Tracked& gone);
     void reportTrees(bool cpuClock, Batch& batch);

@@ -1,0 +1,20 @@
+#include "core/model/source.h"
+
+#include <array>
+
+namespace loadline {
+
+std::span<const std::string_view> optionalSources()
+{
+    static constexpr auto ids = std::to_array<std::string_view>({
+        "thread",
+        "host",
+        "nvidia",
+        "drm",
+        "gpu-process",
+        "dram",
+    });
+    return ids;
+}
+
+} // namespace loadline
