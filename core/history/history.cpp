@@ -38,7 +38,7 @@ struct History::State {
     bool isAboutKnownTask(const Event& event) const
     {
         const Directory& directory = roster.current();
-        if (event.kind == Event::Kind::Marker || event.kind == Event::Kind::Device) {
+        if (event.kind != Event::Kind::Start && event.kind != Event::Kind::Exit) {
             return true;
         }
         return event.thread ? directory.thread(event.thread) != nullptr : directory.process(event.process) != nullptr;

@@ -8,8 +8,8 @@
 namespace loadline {
 
 /// What the `metric` column says for each Event::Kind.
-inline constexpr std::array<std::string_view, 4> eventMetrics{"event.start", "event.exit", "event.marker",
-                                                              "event.device"};
+inline constexpr std::array<std::string_view, 5> eventMetrics{"event.start", "event.exit", "event.marker",
+                                                              "event.device", "event.oom"};
 
 struct CsvOptions {
     bool semicolons = false;                       ///< And decimal commas.

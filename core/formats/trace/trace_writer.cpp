@@ -226,7 +226,7 @@ private:
 
     void writeEvent(const Event& event)
     {
-        constexpr std::array<std::string_view, 4> kinds{"start", "exit", "marker", "device"};
+        constexpr std::array<std::string_view, 5> kinds{"start", "exit", "marker", "device", "oom"};
         const std::string_view kind = kinds.at(static_cast<std::size_t>(event.kind));
         const char processScope = event.process ? 'p' : 'g';
         const std::string name =
