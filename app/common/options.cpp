@@ -94,6 +94,8 @@ void SharedOptions::addWatch(OptionParser& parser)
     addList(parser, "--device", "INDEX|UUID|PCI", "Read only this GPU", settings_.devices);
     parser.value("--without", "SOURCE", fmt::format("Switch off {}", fmt::join(optionalSources(), ", ")),
                  [this](const std::string& text) { switchOff(text, settings_); });
+    parser.flag("--counters", "Count the watched processes' cycles, instructions, cache misses and branches",
+                [this] { settings_.options.hardwareCounters = true; });
     parser.value("--interval", "T", "Time between readings, from 10ms to 1h (default 250ms)",
                  [this](const std::string& text) { settings_.interval = parseInterval(text); });
     parser.flag("--no-command-lines", "Leave out command lines, which can hold secrets",

@@ -13,6 +13,7 @@ std::span<const std::string_view> optionalSources()
         "drm",
         "gpu-process",
         "dram",
+        "counters",
     });
     return ids;
 }

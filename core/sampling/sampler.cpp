@@ -46,6 +46,9 @@ public:
         if (settings.processList != settings_.processList || settings.watch != settings_.watch) {
             listedAt_.reset(); // A tick box should answer at once.
         }
+        if (!settings.options.hardwareCounters) { // The one source that is off until it is asked for.
+            settings.without.emplace_back("counters");
+        }
         settings_ = std::move(settings);
         processes_.configure(settings_.watch, settings_.processList);
         processes_.describeCommandLines(settings_.commandLines);

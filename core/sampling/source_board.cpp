@@ -72,7 +72,8 @@ std::vector<SourceStatus> SourceBoard::statuses(const std::vector<std::string>& 
         if (std::ranges::find(switchedOff, id) == switchedOff.end()) {
             all.push_back(merged(id));
         } else {
-            all.push_back({std::string(id), GapReason::Unsupported, "switched off", {}, false});
+            const char* remedy = id == "counters" ? "Switch it on with --counters, or in the window's Sources." : "";
+            all.push_back({std::string(id), GapReason::Unsupported, "switched off", remedy, false});
         }
     }
     return all;
