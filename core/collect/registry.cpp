@@ -1,4 +1,5 @@
 #include "core/collect/collector.h"
+#include "core/collect/counters/counters_collector.h"
 #include "core/collect/dram/dram_collector.h"
 #include "core/collect/drm/drm_collector.h"
 #include "core/collect/host/host_collector.h"
@@ -12,6 +13,8 @@ std::vector<CollectorEntry> allCollectors()
     using namespace std::chrono_literals;
     return {
         {.source = "thread", .make = makeThreadCollector},
+        // Opening or reading the counter of a running thread interrupts its CPU, and waits for it.
+        {.source = "counters", .make = makeCountersCollector, .canBlock = true, .shortestPeriod = 500ms},
         // /proc/stat counts in steps of 10 ms, which would be most of a shorter period.
         {.source = "host", .make = makeHostCollector, .shortestPeriod = 250ms},
         // The driver renews its figures six times a second at most.

@@ -24,6 +24,11 @@ constexpr Track gpuDetailTrack(std::string_view id, std::string_view title, Subs
     return {id, title, subsystem, PerDevice, "", false, true};
 }
 
+constexpr Track counterTrack(std::string_view id, std::string_view title)
+{
+    return {.id = id, .title = title, .subsystem = Subsystem::Program, .layout = Single, .startsHidden = true};
+}
+
 constexpr auto tracks = std::to_array<Track>({
     {"gpu", "GPU", Subsystem::Gpu, PerDevice, "nvidia drm"},
     gpuMemoryTrack("gpu-memory", "GPU memory"),
@@ -41,6 +46,10 @@ constexpr auto tracks = std::to_array<Track>({
     {"machine-cpu", "Machine CPU", Subsystem::Cpu, Single, "host"},
     {"cpu", "Process CPU", Subsystem::Cpu, Single, ""},
     {"memory", "Process memory", Subsystem::Memory, Single, ""},
+    {"ipc", "Instructions per cycle", Subsystem::Program, Single, ""},
+    counterTrack("cycles", "Cycles and instructions"),
+    counterTrack("cache", "Cache"),
+    counterTrack("branches", "Branches"),
     {"threads", "Threads", Subsystem::Cpu, PerThread, ""},
 });
 
@@ -159,6 +168,43 @@ constexpr auto metrics = std::to_array<Metric>({
      "Share of time the thread was runnable but waiting for a CPU."},
     {"thread.cpu.time", "CPU time", "s", Total, 3, unbounded, "", Detail,
      "CPU time since the thread started."},
+    {"thread.cpu.user", "user", "%", Rate, 2, 100, "threads", Detail,
+     "Share of time the thread ran its own code."},
+    {"thread.cpu.system", "system", "%", Rate, 2, 100, "threads", Detail,
+     "Share of time the thread ran in the kernel."},
+    {"thread.state", "state", "%", Rate, 2, 100, "threads", Detail,
+     "Share of the samples that found the thread in the state named: running, sleeping, disk or stopped."},
+    {"thread.cpu.last", "last CPU", "1", Level, 0, unbounded, "", Detail,
+     "Number of the logical CPU that the thread last ran on."},
+    {"thread.switches.voluntary", "blocked", "1/s", Rate, 2, unbounded, "", Detail,
+     "Times the thread gave up its CPU to wait for something."},
+    {"thread.switches.involuntary", "preempted", "1/s", Rate, 2, unbounded, "", Detail,
+     "Times the thread lost its CPU while it could have run on."},
+    {"thread.migrations", "migrations", "1/s", Rate, 2, unbounded, "", Detail,
+     "Times the thread was moved to another CPU."},
+    {"thread.timeslices", "timeslices", "1/s", Rate, 2, unbounded, "", Detail,
+     "Times the thread was given a CPU."},
+    {"thread.faults.minor", "minor faults", "1/s", Rate, 2, unbounded, "", Detail,
+     "Page faults that needed no disk."},
+    {"thread.faults.major", "major faults", "1/s", Rate, 2, unbounded, "", Detail,
+     "Page faults that had to wait for a disk."},
+
+    {"process.ipc", "IPC", "1", Rate, 3, unbounded, "ipc", Line,
+     "Instructions that the process completed for each cycle."},
+    {"process.cycles", "cycles", "1/s", Rate, 0, unbounded, "cycles", Line,
+     "CPU cycles of all the process's threads."},
+    {"process.instructions", "instructions", "1/s", Rate, 0, unbounded, "cycles", Line,
+     "Instructions that all the process's threads completed."},
+    {"process.cycles.stalled", "stalled", "1/s", Rate, 0, unbounded, "cycles", Line,
+     "Cycles in which the part named, frontend or backend, of the CPU made no progress."},
+    {"process.cache.references", "references", "1/s", Rate, 0, unbounded, "cache", Line,
+     "Cache accesses, on most CPUs those of the last level."},
+    {"process.cache.misses", "misses", "1/s", Rate, 0, unbounded, "cache", Line,
+     "Cache accesses that missed, on most CPUs those of the last level."},
+    {"process.branches", "branches", "1/s", Rate, 0, unbounded, "branches", Line,
+     "Branch instructions completed."},
+    {"process.branches.misses", "mispredicted", "1/s", Rate, 0, unbounded, "branches", Line,
+     "Branch instructions that were mispredicted."},
 
     {"monitor.cpu", "Loadline", "%", Rate, 2, unbounded, "", Detail,
      "Loadline's own CPU, of one core."},

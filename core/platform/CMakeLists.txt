@@ -12,6 +12,7 @@ target_sources(loadline_core PRIVATE
     signal_witness_linux.cpp
     signals_linux.cpp
     system_linux.cpp
+    task_counter_linux.cpp
     terminal_linux.cpp
     private_files_linux.cpp
     user_folders_linux.cpp

@@ -12,6 +12,8 @@ enum Field : std::size_t {
     State = 3,
     Parent = 4,
     Flags = 9,
+    MinorFaults = 10,
+    MajorFaults = 12,
     UserTime = 14,
     SystemTime = 15,
     ReapedUserTime = 16,
@@ -21,6 +23,7 @@ enum Field : std::size_t {
     Resident = 24,
     StackStart = 28,
     ExitSignal = 38,
+    LastCpu = 39,
 };
 
 constexpr std::uint64_t kernelThreadFlag = 0x00200000; // PF_KTHREAD in the kernel's sched.h.
@@ -42,7 +45,7 @@ std::optional<ProcStat> parseProcStat(std::string_view text)
     if (open == std::string_view::npos || close == std::string_view::npos || close < open) {
         return std::nullopt;
     }
-    std::array<std::string_view, ExitSignal + 1> fields;
+    std::array<std::string_view, LastCpu + 1> fields;
     std::string_view rest = trimmed(text.substr(close + 1));
     for (std::size_t field = State; field < fields.size() && !rest.empty(); ++field) {
         const auto end = std::min(rest.find(' '), rest.size());
@@ -75,6 +78,10 @@ std::optional<ProcStat> parseProcStat(std::string_view text)
         .threads = *threads,
         .residentPages = *resident,
         .stackStart = parseNumber<std::uint64_t>(fields[StackStart]).value_or(0),
+        .systemCpu = *system,
+        .minorFaults = parseNumber<std::uint64_t>(fields[MinorFaults]),
+        .majorFaults = parseNumber<std::uint64_t>(fields[MajorFaults]),
+        .lastCpu = parseNumber<unsigned>(fields[LastCpu]),
     };
 }
 

@@ -21,6 +21,10 @@ struct ProcStat {
     int threads = 0;
     std::int64_t residentPages = 0;
     std::uint64_t stackStart = 0; ///< Changes with exec; 0 for other users' processes.
+    Nanoseconds systemCpu{};      ///< The part of `cpu` that was spent in the kernel.
+    std::optional<std::uint64_t> minorFaults;
+    std::optional<std::uint64_t> majorFaults;
+    std::optional<unsigned> lastCpu;
 
     /// A process whose main thread has exited shows as a zombie while its other threads run on.
     bool exited() const { return state == 'X' || (state == 'Z' && threads <= 1); }

@@ -4,16 +4,25 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 
 namespace loadline {
 namespace {
 
+using namespace std::chrono_literals;
+
+/// States are sampled at every tick of the default interval, as long as that takes no more than 250 reads a second.
+Nanoseconds statePeriodFor(int awakeThreads)
+{
+    return std::clamp<Nanoseconds>(awakeThreads * 4ms, 200ms, 900ms);
+}
+
 /// The threads of one process.
 class ThreadGroup {
 public:
     /// `previousTick` is on the monotonic clock. Returns how many threads could not be read.
-    int measure(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick, std::string& buffer,
+    int measure(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick, ThreadScan& scan,
                 Batch& batch)
     {
         const Pid mainThread = process.id.id;
@@ -26,14 +35,14 @@ public:
         }
         int unreadable = 0;
         for (auto meter = meters_.begin(); meter != meters_.end();) {
-            const auto outcome = meter->second.measure(machine, buffer, batch);
+            const auto outcome = meter->second.measure(machine, scan, batch);
             unreadable += outcome == ThreadMeter::Outcome::Unreadable ? 1 : 0;
             meter = outcome == ThreadMeter::Outcome::Gone ? end(meter, batch) : std::next(meter);
         }
         // Each thread left is still alive, so the same count means the same threads, and listing them can be saved.
         const int expected = process.threads - (process.mainThreadExited ? 1 : 0);
         if (!listed_ || std::cmp_not_equal(meters_.size(), expected)) {
-            unreadable += addNewThreads(machine, process, previousTick, buffer, batch);
+            unreadable += addNewThreads(machine, process, previousTick, scan, batch);
         } else {
             complete_ = true;
         }
@@ -58,8 +67,8 @@ private:
         return meters_.erase(meter);
     }
 
-    int addNewThreads(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick,
-                      std::string& buffer, Batch& batch)
+    int addNewThreads(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick, ThreadScan& scan,
+                      Batch& batch)
     {
         const bool allNew = std::exchange(complete_, false) || (!listed_ && process.newborn);
         const Nanoseconds previousSinceBoot = previousTick + (machine.clock->sinceBoot() - machine.clock->monotonic());
@@ -82,7 +91,7 @@ private:
             }
             const bool newborn = allNew && stat->id.started + 2 * clockTick >= previousSinceBoot;
             ThreadMeter meter(process.id, *stat, newborn ? std::optional(previousTick) : std::nullopt);
-            const auto outcome = meter.measure(machine, buffer, batch);
+            const auto outcome = meter.measure(machine, scan, batch);
             if (outcome == ThreadMeter::Outcome::Gone) {
                 continue;
             }
@@ -125,6 +134,7 @@ public:
             kernel_ = probeKernel(machine_.root);
         }
         const Nanoseconds previousTick = std::exchange(lastTick_, machine_.clock->monotonic());
+        scan_.statePeriod = statePeriodFor(std::exchange(scan_.awake, 0));
         std::map<TaskId, ThreadGroup> groups;
         int unreadable = 0;
         for (const WatchedProcess& process : tick.watched) {
@@ -133,8 +143,7 @@ public:
             if (tick.baseline) {
                 group.restart();
             }
-            const int count =
-                group.measure(machine_, process, tick.baseline ? lastTick_ : previousTick, buffer_, batch);
+            const int count = group.measure(machine_, process, tick.baseline ? lastTick_ : previousTick, scan_, batch);
             batch.add(unreadable_, {.process = process.id}, count, {"/proc/PID/task"});
             unreadable += count;
         }
@@ -151,7 +160,7 @@ private:
     SourceStatus kernel_;
     std::map<TaskId, ThreadGroup> groups_;
     Nanoseconds lastTick_{};
-    std::string buffer_;
+    ThreadScan scan_;
 };
 
 } // namespace

@@ -46,7 +46,7 @@ std::optional<Schedstat> parseSchedstat(std::string_view text)
     if (!running || !waiting || *running < 0 || *waiting < 0) {
         return std::nullopt;
     }
-    return Schedstat{Nanoseconds(*running), Nanoseconds(*waiting)};
+    return Schedstat{Nanoseconds(*running), Nanoseconds(*waiting), parseNumber<std::int64_t>(text.substr(second))};
 }
 
 Result<ProcStat> readThreadStat(const FileRoot& root, Pid process, Pid thread)
@@ -61,6 +61,8 @@ ThreadMeter::ThreadMeter(TaskId process, const ProcStat& stat, std::optional<Nan
     if (bornAfter) {
         running_.restartAt({}, *bornAfter);
         waiting_.restartAt({}, *bornAfter);
+        detail_.emplace(ThreadDetail::Totals{.stat = {.state = stat.state, .minorFaults = 0, .majorFaults = 0}},
+                        *bornAfter);
     }
 }
 
@@ -68,17 +70,24 @@ void ThreadMeter::restart()
 {
     running_ = {};
     waiting_ = {};
+    detail_.reset();
     namePeriod_ = {};
 }
 
-ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, std::string& buffer, Batch& batch)
+ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& scan, Batch& batch)
 {
-    const auto counters = read(machine.root, buffer);
+    const auto counters = read(machine.root, scan.buffer);
     const Nanoseconds now = machine.clock->monotonic();
     if (!counters && isAbsence(counters.error())) {
         return Outcome::Gone;
     }
-    describe(machine.root, now, batch);
+    auto stat = counters ? measureDetail(machine.root, *counters, now, scan, batch) : counters.error();
+    if (!stat && !isAbsence(stat.error()) && detail_) {
+        detail_->interrupt(gapForRead("the thread's counters", stat.error()), now,
+                           {.process = info_.process, .thread = info_.id}, batch);
+        detail_.reset();
+    }
+    describe(machine.root, std::move(stat).valueOr(std::nullopt), now, batch);
     if (counters) {
         report(*counters, now, batch);
         return Outcome::Measured;
@@ -106,7 +115,7 @@ Result<ThreadMeter::Counters> ThreadMeter::read(const FileRoot& root, std::strin
     const auto schedstat = text ? parseSchedstat(*text) : std::nullopt;
     const bool hasRun = schedstat && schedstat->running > 0ns;
     if (hasRun && schedstat->running >= lastRunning_ && !countsTicks_) {
-        return Counters{schedstat->running, schedstat->waiting};
+        return Counters{schedstat->running, schedstat->waiting, schedstat->timeslices};
     }
     // Only stat can tell an exit or a reused id from a kernel that has no schedstat or fills it with zeros.
     const auto stat = readStat(root);
@@ -118,23 +127,65 @@ Result<ThreadMeter::Counters> ThreadMeter::read(const FileRoot& root, std::strin
         restart();
     }
     countsTicks_ = countsTicks;
-    return countsTicks ? Counters{stat->cpu, std::nullopt} : Counters{schedstat->running, schedstat->waiting};
+    return countsTicks ? Counters{stat->cpu, std::nullopt, std::nullopt}
+                       : Counters{schedstat->running, schedstat->waiting, schedstat->timeslices};
 }
 
-void ThreadMeter::describe(const FileRoot& root, Nanoseconds now, Batch& batch)
+Result<std::optional<ProcStat>> ThreadMeter::measureDetail(const FileRoot& root, const Counters& counters,
+                                                           Nanoseconds now, ThreadScan& scan, Batch& batch)
 {
-    if (described_ && now - namedAt_ < (ranSinceNamed_ ? std::min(namePeriod_, busyNamePeriod) : namePeriod_)) {
-        return;
+    // Ticks are too coarse to prove that a thread did not run.
+    const bool scheduled = std::exchange(lastTimeslices_, counters.timeslices) != counters.timeslices;
+    if (detail_ && (scheduled || counters.running != lastRunning_ || countsTicks_)) {
+        detail_->noteRan();
     }
-    bool changed = !described_;
-    if (described_) {
-        const auto stat = readStat(root);
-        changed = stat && stat->name != info_.name;
-        if (changed) {
-            info_.name = stat->name;
+    std::optional<ProcStat> stat;
+    const bool wantsTotals = !detail_ || detail_->wantsTotals(now);
+    if (wantsTotals || detail_->wantsState(now, scan.statePeriod)) {
+        auto fresh = readStat(root);
+        if (!fresh) {
+            return fresh.error();
+        }
+        stat = std::move(*fresh);
+    }
+    std::optional<ThreadDetail::Totals> totals;
+    if (wantsTotals) {
+        auto scheduler = readSchedulerCounts(root, info_.process.id, info_.id.id);
+        if (!scheduler) {
+            return std::make_error_code(std::errc::no_such_process);
+        }
+        totals = {*stat, std::move(*scheduler), counters.timeslices};
+    }
+    if (!detail_) {
+        detail_.emplace(*totals, now);
+        return stat;
+    }
+    if (stat) {
+        detail_->noteState(*stat, now);
+    }
+    detail_->advanceTo(now);
+    scan.awake += detail_->awake() ? 1 : 0;
+    if (detail_->isDue(now)) {
+        detail_->report(totals ? &*totals : nullptr, {.process = info_.process, .thread = info_.id}, batch);
+    }
+    return stat;
+}
+
+void ThreadMeter::describe(const FileRoot& root, std::optional<ProcStat> stat, Nanoseconds now, Batch& batch)
+{
+    if (described_ && !stat) {
+        if (now - namedAt_ < (ranSinceNamed_ ? std::min(namePeriod_, busyNamePeriod) : namePeriod_)) {
+            return;
+        }
+        if (auto fresh = readStat(root)) {
+            stat = std::move(*fresh);
         }
     }
-    if (changed) {
+    const bool renamed = stat && stat->name != info_.name;
+    if (renamed) {
+        info_.name = stat->name;
+    }
+    if (renamed || !described_) {
         batch.threads.push_back(info_);
     }
     described_ = true;

@@ -3,6 +3,7 @@
 #include "core/collect/batch.h"
 #include "core/collect/cpu_share.h"
 #include "core/collect/process/proc_stat.h"
+#include "core/collect/thread/thread_detail.h"
 #include "core/platform/kept_file.h"
 #include "core/platform/machine.h"
 
@@ -12,11 +13,19 @@ namespace loadline {
 struct Schedstat {
     Nanoseconds running{};
     Nanoseconds waiting{}; ///< On a run queue.
+    std::optional<std::int64_t> timeslices;
 };
 
 std::optional<Schedstat> parseSchedstat(std::string_view text);
 
 Result<ProcStat> readThreadStat(const FileRoot& root, Pid process, Pid thread);
+
+/// What the meters of all threads share in one tick.
+struct ThreadScan {
+    std::string buffer;
+    Nanoseconds statePeriod{}; ///< The least time between two looks at a thread's state.
+    int awake = 0;             ///< Counts the threads whose state is being looked at.
+};
 
 /// Measures one thread.
 class ThreadMeter {
@@ -26,7 +35,7 @@ public:
     /// `bornAfter` is given for a thread that started since that time, when its counters were therefore 0.
     ThreadMeter(TaskId process, const ProcStat& stat, std::optional<Nanoseconds> bornAfter);
 
-    Outcome measure(const Machine& machine, std::string& buffer, Batch& batch);
+    Outcome measure(const Machine& machine, ThreadScan& scan, Batch& batch);
     /// The next reading is a baseline.
     void restart();
 
@@ -37,11 +46,15 @@ private:
     struct Counters {
         Nanoseconds running{};
         std::optional<Nanoseconds> waiting;
+        std::optional<std::int64_t> timeslices;
     };
 
     Result<Counters> read(const FileRoot& root, std::string& buffer);
     Result<ProcStat> readStat(const FileRoot& root) const;
-    void describe(const FileRoot& root, Nanoseconds now, Batch& batch);
+    /// Returns the thread's stat, if it had to be read.
+    Result<std::optional<ProcStat>> measureDetail(const FileRoot& root, const Counters& counters, Nanoseconds now,
+                                                  ThreadScan& scan, Batch& batch);
+    void describe(const FileRoot& root, std::optional<ProcStat> stat, Nanoseconds now, Batch& batch);
     void report(const Counters& counters, Nanoseconds now, Batch& batch);
 
     ThreadInfo info_;
@@ -50,7 +63,9 @@ private:
     bool described_ = false;
     CpuShare running_;
     CpuShare waiting_;
+    std::optional<ThreadDetail> detail_;
     Nanoseconds lastRunning_{};
+    std::optional<std::int64_t> lastTimeslices_;
     bool ranSinceNamed_ = true;
     Nanoseconds namedAt_{};
     Nanoseconds namePeriod_{};

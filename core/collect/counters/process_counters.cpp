@@ -1,0 +1,151 @@
+#include "core/collect/counters/process_counters.h"
+
+#include "core/collect/counters/event_sum.h"
+#include "core/collect/process/proc_stat.h"
+#include "core/platform/system.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace loadline {
+namespace {
+
+constexpr int mostAttempts = 3;
+
+/// In rising order. An error if the process has gone, even if its id is in use again.
+Result<std::vector<Pid>> listThreads(const FileRoot& root, TaskId process)
+{
+    const auto entries = root.listNumbered(fmt::format("/proc/{}/task", process.id));
+    const auto stat = parseProcStat(root.read(fmt::format("/proc/{}/stat", process.id)));
+    if (!entries || !stat) {
+        return entries ? stat.error() : entries.error();
+    }
+    if (stat->id != process) {
+        return std::make_error_code(std::errc::no_such_process);
+    }
+    std::vector<Pid> threads;
+    std::ranges::transform(*entries, std::back_inserter(threads), &NumberedEntry::number);
+    return threads;
+}
+
+/// A new descriptor is the lowest free one, so its number says how many are in use.
+bool leavesEnoughDescriptors(const File& file)
+{
+    const int limit = descriptorLimit();
+    return file.descriptor() < limit - std::max(limit / 4, 128);
+}
+
+} // namespace
+
+ProcessCounters::ProcessCounters(const FileRoot& root, const CounterCalls& calls, const CounterSupport& support,
+                                 TaskId process)
+{
+    if (support.status.problem) {
+        open(calls, support, {});
+        return;
+    }
+    // A thread that starts meanwhile may or may not have inherited counters, and nothing tells which. Opening its own
+    // could count it twice, so all are opened afresh.
+    auto threads = listThreads(root, process);
+    for (int attempt = 0; threads && !complete_ && attempt < mostAttempts; ++attempt) {
+        open(calls, support, *threads);
+        auto after = listThreads(root, process);
+        complete_ = after && std::ranges::includes(*threads, *after);
+        threads = std::move(after);
+    }
+    if (!threads) {
+        for (EventCounters& event : events_) {
+            giveUp(event, threads.error());
+        }
+    }
+}
+
+void ProcessCounters::giveUp(EventCounters& event, std::error_code error)
+{
+    event.threads.clear();
+    event.gap = gapForProcess(error);
+    if (!isAbsence(error)) {
+        problem_ = *event.gap->gap();
+    }
+}
+
+void ProcessCounters::open(const CounterCalls& calls, const CounterSupport& support, const std::vector<Pid>& threads)
+{
+    events_ = {};
+    problem_.reset();
+    const auto openThread = [&](EventCounters& event, std::uint64_t config, Pid thread) -> std::error_code {
+        ThreadCounters counters;
+        for (const std::uint64_t coreType : support.coreTypes) {
+            auto file = calls.open({TaskEvent::hardware, coreType | config, thread, support.userOnly});
+            if (!file) {
+                return file.error() == std::errc::no_such_process ? std::error_code() : file.error();
+            }
+            if (!leavesEnoughDescriptors(*file)) {
+                return std::make_error_code(std::errc::too_many_files_open);
+            }
+            counters.push_back({std::move(*file), {}});
+        }
+        event.threads.push_back(std::move(counters));
+        return {};
+    };
+    std::error_code error;
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+        EventCounters& event = events_[index];
+        if (const auto& missing = support.missing[index]) {
+            event.gap = *missing;
+            continue;
+        }
+        if (error != std::errc::too_many_files_open) { // Otherwise this event would not fit either.
+            error = {};
+        }
+        for (auto thread = threads.begin(); thread != threads.end() && !error; ++thread) {
+            error = openThread(event, hardwareEvents[index].config, *thread);
+        }
+        if (error || event.threads.empty()) {
+            giveUp(event, error ? error : std::make_error_code(std::errc::no_such_process));
+        }
+    }
+}
+
+ProcessCounters::Rates ProcessCounters::read(const CounterCalls& calls, const Clock& clock)
+{
+    Rates rates;
+    for (std::size_t index = 0; index < events_.size(); ++index) {
+        EventCounters& event = events_[index];
+        rates[index] = event.gap ? event.gap : readEvent(event, calls, clock.monotonic());
+    }
+    return rates;
+}
+
+std::optional<Reading> ProcessCounters::readEvent(EventCounters& event, const CounterCalls& calls,
+                                                  Nanoseconds now) const
+{
+    const auto before = std::exchange(event.readAt, now);
+    EventSum sum;
+    std::vector<PerfCount> gains;
+    for (ThreadCounters& thread : event.threads) {
+        gains.clear();
+        for (Counter& counter : thread) {
+            const auto total = calls.read(counter.file);
+            if (!total) {
+                event.readAt.reset();
+                return Gap{GapReason::Failed, "a counter could not be read: " + total.error().message(), {}};
+            }
+            // Should a total ever step back, progress is measured from the highest seen.
+            const PerfCount last = counter.last;
+            counter.last = {std::max(total->count, last.count), std::max(total->enabled, last.enabled),
+                            std::max(total->running, last.running)};
+            gains.push_back({counter.last.count - last.count, counter.last.enabled - last.enabled,
+                             counter.last.running - last.running});
+        }
+        sum.addThread(gains);
+    }
+    if (!before || now <= *before) {
+        return std::nullopt;
+    }
+    const Reading rate = sum.perSecond(now - *before);
+    return complete_ || !rate.value() ? rate : Reading(*rate.value(), Qualifier::LowerBound);
+}
+
+} // namespace loadline

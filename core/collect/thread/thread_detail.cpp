@@ -1,0 +1,169 @@
+#include "core/collect/thread/thread_detail.h"
+
+#include <algorithm>
+
+namespace loadline {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Nanoseconds shortestPause = 900ms; // A second, less the jitter of the ticks.
+constexpr Nanoseconds longestPause = 30s;
+
+struct Metrics {
+    const Metric& user = metric("thread.cpu.user");
+    const Metric& system = metric("thread.cpu.system");
+    const Metric& state = metric("thread.state");
+    const Metric& lastCpu = metric("thread.cpu.last");
+    const Metric& voluntary = metric("thread.switches.voluntary");
+    const Metric& involuntary = metric("thread.switches.involuntary");
+    const Metric& migrations = metric("thread.migrations");
+    const Metric& timeslices = metric("thread.timeslices");
+    const Metric& minorFaults = metric("thread.faults.minor");
+    const Metric& majorFaults = metric("thread.faults.major");
+};
+
+const Metrics& metrics()
+{
+    static const Metrics instance;
+    return instance;
+}
+
+const Reading& noBaseline()
+{
+    static const Reading gap = Gap{GapReason::Failed, "the counter has no usable earlier reading", {}};
+    return gap;
+}
+
+Reading valueOr(std::optional<double> value, const Reading& gap)
+{
+    return value ? Reading(*value) : gap;
+}
+
+Reading rateOf(const Reading& before, const Reading& after, Nanoseconds span)
+{
+    if (after.gap() != nullptr) {
+        return after;
+    }
+    if (!before.value() || *after.value() < *before.value()) {
+        return noBaseline();
+    }
+    return (*after.value() - *before.value()) / toSeconds(span);
+}
+
+} // namespace
+
+ThreadDetail::ThreadDetail(const Totals& baseline, Nanoseconds now)
+    : totals_(baseline),
+      state_(stateOf(baseline.stat.state)),
+      now_(now),
+      stateReadAt_(now),
+      reportedAt_(now),
+      totalsAt_(now),
+      pause_(shortestPause)
+{
+    user_.restartAt(baseline.stat.cpu - baseline.stat.systemCpu, now);
+    system_.restartAt(baseline.stat.systemCpu, now);
+    states_.fill({.since = now});
+}
+
+ThreadDetail::State ThreadDetail::stateOf(char letter)
+{
+    return letter == 'R' ? Running : letter == 'D' ? Disk : letter == 'T' || letter == 't' ? Stopped : Sleeping;
+}
+
+bool ThreadDetail::wantsState(Nanoseconds now, Nanoseconds period) const
+{
+    return (ranSinceState_ || state_ == Running || state_ == Disk) && now - stateReadAt_ >= period;
+}
+
+void ThreadDetail::noteState(const ProcStat& stat, Nanoseconds now)
+{
+    state_ = stateOf(stat.state);
+    stateReadAt_ = now;
+    ranSinceState_ = false;
+}
+
+void ThreadDetail::advanceTo(Nanoseconds now)
+{
+    states_[state_].spent += now - std::exchange(now_, now);
+}
+
+bool ThreadDetail::awake() const
+{
+    return ranSinceTotals_ || states_[Running].spent > 0ns || states_[Disk].spent > 0ns;
+}
+
+bool ThreadDetail::isDue(Nanoseconds now) const
+{
+    return now - reportedAt_ >= (awake() ? shortestPause : pause_);
+}
+
+void ThreadDetail::report(const Totals* totals, const Subject& subject, Batch& batch)
+{
+    // A reading stands until twice its span has passed, so a pause grows by less than that.
+    const Nanoseconds span = now_ - std::exchange(reportedAt_, now_);
+    pause_ = awake() ? shortestPause : std::min(span * 7 / 4, longestPause);
+    hasRun_ = hasRun_ || awake();
+    reportStates(subject, batch);
+    if (hasRun_) {
+        reportTotals(totals != nullptr ? *totals : totals_, subject, batch);
+    }
+    if (totals != nullptr) {
+        totals_ = *totals;
+        ranSinceTotals_ = false;
+    }
+}
+
+void ThreadDetail::interrupt(const Reading& gap, Nanoseconds now, const Subject& subject, Batch& batch)
+{
+    interruption_ = gap;
+    advanceTo(now);
+    report(nullptr, subject, batch);
+}
+
+void ThreadDetail::reportStates(const Subject& subject, Batch& batch)
+{
+    static constexpr std::array parts{"running", "sleeping", "disk", "stopped"};
+    for (const State state : {Running, Sleeping, Disk, Stopped}) {
+        StateTime& time = states_[state];
+        if (!time.begun && time.spent == 0ns && (!hasRun_ || state == Stopped)) {
+            continue;
+        }
+        const Nanoseconds span = now_ - time.since;
+        batch.add(metrics().state, {.process = subject.process, .thread = subject.thread, .part = parts[state]},
+                  interruption_.value_or(100 * toSeconds(time.spent) / toSeconds(span)), {"stat, sampled", span});
+        time = {.since = now_, .begun = true};
+    }
+}
+
+void ThreadDetail::reportTotals(const Totals& totals, const Subject& subject, Batch& batch)
+{
+    static const Reading notInStat = Gap{GapReason::Unsupported, "the thread's stat has no such field", {}};
+    static const Reading noSchedstat = Gap{GapReason::Unsupported, "this kernel keeps no run-queue statistics",
+                                           "Use a kernel built with CONFIG_SCHED_INFO."};
+    const Nanoseconds span = now_ - std::exchange(totalsAt_, now_);
+    const auto add = [&](const Metric& metric, Reading reading, std::string_view method) {
+        batch.add(metric, subject, interruption_.value_or(std::move(reading)), {method, span});
+    };
+    const auto rate = [span](std::optional<double> before, std::optional<double> after, const Reading& gap) {
+        return rateOf(valueOr(before, gap), valueOr(after, gap), span);
+    };
+
+    const ProcStat& stat = totals.stat;
+    add(metrics().user, valueOr(user_.advanceTo(stat.cpu - stat.systemCpu, now_), noBaseline()),
+        "stat, in 10 ms ticks");
+    add(metrics().system, valueOr(system_.advanceTo(stat.systemCpu, now_), noBaseline()), "stat, in 10 ms ticks");
+    add(metrics().lastCpu, valueOr(stat.lastCpu, notInStat), "stat");
+    add(metrics().minorFaults, rate(totals_.stat.minorFaults, stat.minorFaults, notInStat), "stat");
+    add(metrics().majorFaults, rate(totals_.stat.majorFaults, stat.majorFaults, notInStat), "stat");
+    add(metrics().timeslices, rate(totals_.timeslices, totals.timeslices, noSchedstat), "schedstat");
+
+    const SchedulerCounts& before = totals_.scheduler;
+    const SchedulerCounts& after = totals.scheduler;
+    add(metrics().voluntary, rateOf(before.voluntary, after.voluntary, span), after.file);
+    add(metrics().involuntary, rateOf(before.involuntary, after.involuntary, span), after.file);
+    add(metrics().migrations, rateOf(before.migrations, after.migrations, span), "sched");
+}
+
+} // namespace loadline
