@@ -3,6 +3,7 @@
 #include "core/collect/dram/dram_collector.h"
 #include "core/collect/drm/drm_collector.h"
 #include "core/collect/host/host_collector.h"
+#include "core/collect/limits/limits_collector.h"
 #include "core/collect/nvidia/nvidia_collector.h"
 #include "core/collect/thread/thread_collector.h"
 
@@ -17,6 +18,7 @@ std::vector<CollectorEntry> allCollectors()
         {.source = "counters", .make = makeCountersCollector, .canBlock = true, .shortestPeriod = 500ms},
         // /proc/stat counts in steps of 10 ms, which would be most of a shorter period.
         {.source = "host", .make = makeHostCollector, .shortestPeriod = 250ms},
+        {.source = "limits", .make = makeLimitsCollector},
         // The driver renews its figures six times a second at most.
         {.source = "nvidia", .make = makeNvidiaCollector, .canBlock = true, .shortestPeriod = 100ms},
         // Each read of a client's fdinfo has the driver walk its buffers.

@@ -9,6 +9,7 @@ std::span<const std::string_view> optionalSources()
     static constexpr auto ids = std::to_array<std::string_view>({
         "thread",
         "host",
+        "limits",
         "nvidia",
         "drm",
         "gpu-process",

@@ -1,4 +1,5 @@
 target_sources(loadline_core PRIVATE
+    affinity_linux.cpp
     clock_linux.cpp
     files_linux.cpp
     intel_query_linux.cpp

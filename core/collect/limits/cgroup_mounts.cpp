@@ -18,7 +18,8 @@ std::string mountPath(std::string_view field)
 {
     std::string path;
     while (!field.empty()) {
-        const auto code = field[0] == '\\' && field.size() >= 4 ? parseNumber<int>(field.substr(1, 3), 8) : std::nullopt;
+        const auto code =
+            field[0] == '\\' && field.size() >= 4 ? parseNumber<int>(field.substr(1, 3), 8) : std::nullopt;
         path += code ? static_cast<char>(*code) : field[0];
         field.remove_prefix(code ? 4 : 1);
     }
@@ -76,7 +77,8 @@ void CgroupMounts::parse(std::string_view mountInfo)
         const auto place = split(line.substr(0, dash), ' ');
         const auto kind = split(line.substr(dash + 3), ' ');
         if (place.size() >= 5 && (kind[0] == "cgroup" || kind[0] == "cgroup2")) {
-            mounts_.push_back({mountPath(place[3]), mountPath(place[4]), std::string(kind.back()), kind[0] == "cgroup2"});
+            mounts_.push_back(
+                {mountPath(place[3]), mountPath(place[4]), std::string(kind.back()), kind[0] == "cgroup2"});
         }
     }
 }

@@ -40,7 +40,9 @@ int CpuSet::count() const
 std::string CpuSet::list() const
 {
     const std::size_t end = words_.size() * wordBits;
-    const auto has = [&](std::size_t cpu) { return cpu < end && (words_[cpu / wordBits] >> (cpu % wordBits) & 1) != 0; };
+    const auto has = [&](std::size_t cpu) {
+        return cpu < end && (words_[cpu / wordBits] >> (cpu % wordBits) & 1) != 0;
+    };
     std::string text;
     for (std::size_t cpu = 0; cpu < end; ++cpu) {
         if (!has(cpu)) {

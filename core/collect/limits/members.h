@@ -12,7 +12,7 @@ struct Placement {
     std::optional<Allowance> allowance; ///< None until it is measured.
     int members = 0;
     bool gainedArrival = false; ///< A watched process was born or moved here in this tick.
-    bool lostMember = false; ///< In this tick.
+    bool lostMember = false;    ///< In this tick.
 };
 
 struct Member {

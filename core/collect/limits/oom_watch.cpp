@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 namespace loadline {
 namespace {
@@ -33,7 +34,11 @@ void OomWatch::checkMachine(std::vector<Event>& events)
 
 void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector<Event>& events)
 {
+    std::set<std::string_view> occupied;
     for (const Group& group : groups) {
+        if (group.occupied) {
+            occupied.insert(group.lineage->path);
+        }
         Group& news = counterOf(*group.lineage).news;
         news.occupied |= group.occupied;
         news.gainedArrival |= group.gainedArrival;
@@ -70,10 +75,7 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
             unexplained -= kills;
         }
     }
-    std::erase_if(lineages_, [&](const auto& entry) {
-        return std::ranges::none_of(
-            groups, [&](const Group& group) { return group.occupied && group.lineage->path == entry.first; });
-    });
+    std::erase_if(lineages_, [&](const auto& entry) { return !occupied.contains(entry.first); });
     std::erase_if(counters_, [](const auto& entry) { return !entry.second.news.occupied; });
     for (auto& [name, counter] : counters_) {
         counter.news = {};

@@ -46,7 +46,7 @@ private:
 
     FileRoot root_;
     std::string buffer_;
-    std::map<std::string, Counter> counters_;   ///< By the path of the group that counts.
+    std::map<std::string, Counter> counters_;  ///< By the path of the group that counts.
     std::map<std::string, Counter*> lineages_; ///< By the path of a process's group.
     std::optional<std::int64_t> machineKills_;
     std::int64_t explained_ = 0;

@@ -1,5 +1,6 @@
 #include "core/collect/process/watch_set.h"
 
+#include "core/collect/cgroup_membership.h"
 #include "core/model/text.h"
 #include "core/platform/system.h"
 
@@ -35,14 +36,13 @@ std::string groupPath(std::string_view path)
     return result;
 }
 
-/// Lines are "id:controllers:path". Under cgroup v1 a group's folder lies below one named for its controllers.
+/// Under cgroup v1 a group's folder lies below one named for its controllers.
 bool isInGroup(std::string_view cgroups, const std::string& wanted)
 {
     const std::string prefix = groupPath(wanted);
-    return std::ranges::any_of(split(cgroups, '\n'), [&](std::string_view line) {
-        line.remove_prefix(line.find(':') + 1);
-        const std::string path(line.substr(line.find(':') + 1));
-        const std::string controllers(line.substr(0, line.find(':')));
+    return std::ranges::any_of(parseCgroupMemberships(cgroups), [&](const CgroupMembership& membership) {
+        const std::string path(membership.path);
+        const std::string controllers(membership.controllers);
         return groupPath(path).starts_with(prefix) || groupPath(controllers + path).starts_with(prefix);
     });
 }
