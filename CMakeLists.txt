@@ -8,6 +8,7 @@ option(LOADLINE_FUZZ "Link the fuzzers, which needs Clang" OFF)
 set(LOADLINE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/Toolchain.cmake)
+include(GNUInstallDirs)
 
 add_subdirectory(core)
 if(LOADLINE_GUI)

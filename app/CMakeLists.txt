@@ -1,5 +1,6 @@
 add_subdirectory(common)
 add_subdirectory(cli)
+add_subdirectory(perf_helper)
 if(LOADLINE_GUI)
     add_subdirectory(gui)
 endif()

@@ -2,9 +2,11 @@ find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(loadline-cli
     doctor.cpp
+    dram_sudo.cpp
     export_command.cpp
     input_options.cpp
     main.cpp
+    measure_dram.cpp
     output_options.cpp
     record.cpp
     record_options.cpp

@@ -1,5 +1,6 @@
 #include "app/cli/doctor.h"
 
+#include "app/cli/dram_sudo.h"
 #include "app/cli/program.h"
 #include "core/model/text.h"
 #include "core/sampling/sampler.h"
@@ -40,11 +41,15 @@ std::string deviceLines(const DeviceInfo& device, const std::vector<DeviceInfo>&
 
 } // namespace
 
-Diagnosis diagnose(const Machine& machine, std::string logPath)
+Diagnosis diagnose(const Options& options, bool measure, std::string logPath)
 {
-    Sampler sampler(machine, {});
+    const DramSudo sudo;
+    sudo.authorise(options);
+    // Before the sampler, whose own counters would have to take turns with these.
+    const auto dram = measure ? std::optional(measureDram(*sudo.dramCollector(options.machine))) : std::nullopt;
+    Sampler sampler(options.machine, {}, sudo.collectors());
     sampler.start(driverPatience);
-    return {sampler.recording(), sampler.sources(), sampler.devices(), std::move(logPath)};
+    return {sampler.recording(), sampler.sources(), sampler.devices(), std::move(logPath), dram};
 }
 
 std::string diagnosisText(const Diagnosis& diagnosis)
@@ -63,6 +68,7 @@ std::string diagnosisText(const Diagnosis& diagnosis)
     for (const DeviceInfo& device : diagnosis.devices) {
         text += deviceLines(device, diagnosis.devices);
     }
+    text += diagnosis.dram ? dramMeasurementText(*diagnosis.dram) : "";
     return text + fmt::format("\nLog\n  {}\n", diagnosis.logPath.empty()
                                                    ? "None can be written. Set XDG_STATE_HOME to a folder of yours."
                                                    : printable(diagnosis.logPath));
@@ -86,10 +92,13 @@ std::string diagnosisJson(const Diagnosis& diagnosis)
                            {"parent", device.parent.empty() ? Json() : Json(device.parent)},
                            {"shared_memory", device.sharedMemory}});
     }
-    const Json document{{"version", jsonVersion},
-                        {"sources", sources},
-                        {"devices", devices},
-                        {"log", diagnosis.logPath.empty() ? Json() : Json(diagnosis.logPath)}};
+    Json document{{"version", jsonVersion},
+                  {"sources", sources},
+                  {"devices", devices},
+                  {"log", diagnosis.logPath.empty() ? Json() : Json(diagnosis.logPath)}};
+    if (diagnosis.dram) {
+        document["dram_measurement"] = dramMeasurementJson(*diagnosis.dram);
+    }
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

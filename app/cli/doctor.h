@@ -1,7 +1,8 @@
 #pragma once
 
+#include "app/cli/measure_dram.h"
+#include "app/common/options.h"
 #include "core/model/frame.h"
-#include "core/platform/machine.h"
 
 namespace loadline {
 
@@ -11,10 +12,11 @@ struct Diagnosis {
     std::vector<SourceStatus> sources;
     std::vector<DeviceInfo> devices;
     std::string logPath; ///< Empty if no log can be written.
+    std::optional<DramMeasurement> dram;
 };
 
-/// Tries every source once.
-Diagnosis diagnose(const Machine& machine, std::string logPath);
+/// Tries every source once. With `measure`, it also runs the streaming copy.
+Diagnosis diagnose(const Options& options, bool measure, std::string logPath);
 
 std::string diagnosisText(const Diagnosis& diagnosis);
 std::string diagnosisJson(const Diagnosis& diagnosis);

@@ -19,9 +19,9 @@ std::string startLog(const Options& options, const std::string& command)
     return path;
 }
 
-int doctor(const Options& options, bool json)
+int doctor(const Options& options, bool json, bool measure)
 {
-    const Diagnosis diagnosis = diagnose(options.machine, startLog(options, "doctor"));
+    const Diagnosis diagnosis = diagnose(options, measure, startLog(options, "doctor"));
     OutputFile("-", OutputFile::Mode::InPlace, false).write(json ? diagnosisJson(diagnosis) : diagnosisText(diagnosis));
     return 0;
 }
@@ -36,6 +36,7 @@ int run(int argc, char** argv, const Launcher& launcher)
     OptionParser recordParser = parser.subcommand("record", "Record to a CSV file, a capture or a trace");
     recordOptions.addTo(recordParser);
     shared.addWatch(recordParser);
+    shared.addDramSudo(recordParser);
     shared.addGeneral(recordParser);
 
     ExportCommand exportCommand;
@@ -49,8 +50,12 @@ int run(int argc, char** argv, const Launcher& launcher)
     shared.addGeneral(reportParser);
 
     bool json = false;
+    bool measure = false;
     OptionParser doctorParser = parser.subcommand("doctor", "Say which sources work, and what to do about the rest");
     doctorParser.flag("--json", "Print JSON", [&json] { json = true; });
+    doctorParser.flag("--measure-dram", "Run a streaming copy for a second, and check the DRAM counters against it",
+                      [&measure] { measure = true; });
+    shared.addDramSudo(doctorParser);
     shared.addGeneral(doctorParser);
 
     std::vector<std::string> command;
@@ -61,7 +66,7 @@ int run(int argc, char** argv, const Launcher& launcher)
         throw UsageError(parser.chosenName() + " does not launch a command");
     }
     if (doctorParser.chosen()) {
-        return doctor(shared.resolve({}), json);
+        return doctor(shared.resolve({}), json, measure);
     }
     if (exportParser.chosen()) {
         startLog(shared.resolve({}), "export");

@@ -26,9 +26,9 @@ void tellProgress(std::string_view message)
     }
 }
 
-void start(Recorder& recorder)
+void start(Recorder& recorder, const std::stop_source& starting)
 {
-    recorder.start();
+    recorder.start(starting.get_token());
     for (const SourceStatus& source : recorder.sources()) {
         if (source.enabled && source.problem && source.problem != GapReason::Unsupported) {
             tellProgress(fmt::format("{} is {}: {}; `{} doctor` says more", source.id, nameOf(*source.problem),
@@ -43,9 +43,10 @@ std::string summary(const Recorder& recorder, const std::string& output)
                        output == "-" ? "standard output" : output);
 }
 
-SignalWatcher stopOnSignals(SamplingLoop& loop)
+SignalWatcher stopOnSignals(SamplingLoop& loop, std::stop_source& starting)
 {
-    return SignalWatcher([&loop](std::string_view name) {
+    return SignalWatcher([&loop, &starting](std::string_view name) {
+        starting.request_stop();
         loop.stop();
         log::info(fmt::format("got {}", name));
     });
@@ -55,8 +56,9 @@ void recordAlone(const Options& options, const RecordOptions& recordOptions)
 {
     Recorder recorder(options, recordOptions);
     SamplingLoop loop;
-    const SignalWatcher signals = stopOnSignals(loop);
-    start(recorder);
+    std::stop_source starting;
+    const SignalWatcher signals = stopOnSignals(loop, starting);
+    start(recorder, starting);
     tellProgress("recording; Ctrl-C ends it");
     recorder.run(loop);
     tellProgress(summary(recorder, recordOptions.output.path));
@@ -72,8 +74,9 @@ LaunchedCommand recordCommand(const Options& options, const RecordOptions& recor
     launcher.check(options.command);
     std::optional<Recorder> recorder(std::in_place, options, recordOptions);
     SamplingLoop loop;
-    SignalWatcher signals = stopOnSignals(loop);
-    start(*recorder);
+    std::stop_source starting;
+    SignalWatcher signals = stopOnSignals(loop, starting);
+    start(*recorder, starting);
 
     const LaunchedCommand command = signals.launch(launcher, options.command);
     const auto stillRunning = [&] {

@@ -27,12 +27,13 @@ Recorder::Recorder(Options options, RecordOptions recordOptions)
     : options_(std::move(options)),
       recordOptions_(std::move(recordOptions)),
       output_(recordOptions_.output.path, OutputFile::Mode::InPlace, recordOptions_.output.force),
-      sampler_(options_.machine, options_.settings)
+      sampler_(options_.machine, options_.settings, dramSudo_.collectors())
 {
 }
 
-void Recorder::start()
+void Recorder::start(const std::stop_token& stop)
 {
+    dramSudo_.authorise(options_, stop);
     startSampler(sampler_, driverPatience);
 }
 

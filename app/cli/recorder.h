@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/cli/dram_sudo.h"
 #include "app/cli/record_options.h"
 #include "app/common/options.h"
 #include "core/platform/output_file.h"
@@ -13,8 +14,8 @@ public:
     /// Opens the output, which it leaves as it was until run().
     Recorder(Options options, RecordOptions recordOptions);
 
-    /// Takes the baselines and checks the chosen devices.
-    void start();
+    /// Asks for sudo's password if need be, until `stop`. Then takes the baselines and checks the chosen devices.
+    void start(const std::stop_token& stop);
     /// Adds a command launched after start() to the watch list. Its end is for the caller to notice.
     void watchCommand(Pid pid);
     /// Records until `loop` is stopped, the duration is over or the named processes have ended. Whatever happens, the
@@ -29,6 +30,7 @@ private:
     Options options_;
     RecordOptions recordOptions_;
     OutputFile output_;
+    DramSudo dramSudo_;
     Sampler sampler_;
     Nanoseconds recorded_{};
     bool watchedAnyProcess_ = false;

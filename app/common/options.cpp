@@ -104,6 +104,12 @@ void SharedOptions::addWatch(OptionParser& parser)
                   "Options that pick processes, devices or sources may be repeated.");
 }
 
+void SharedOptions::addDramSudo(OptionParser& parser)
+{
+    parser.flag("--dram-sudo", "Open the DRAM counters through sudo; nothing else runs as root",
+                [this] { settings_.options.dramAuthorisation = {DramAuthorisation::Through::Sudo, 1}; });
+}
+
 Options SharedOptions::resolve(std::vector<std::string> command) const
 {
     Options options{{FileRoot(sysroot_)}, settings_, std::move(command), verbose_};

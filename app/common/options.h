@@ -31,6 +31,8 @@ public:
     void addGeneral(OptionParser& parser);
     /// The options that say what to watch, and --interval.
     void addWatch(OptionParser& parser);
+    /// --dram-sudo, for the commands that have a terminal to ask on.
+    void addDramSudo(OptionParser& parser);
 
     /// Whether any of addWatch()'s options has asked for something.
     bool asksToWatch() const { return !pids_.empty() || settings_ != Settings(); }

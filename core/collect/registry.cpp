@@ -1,6 +1,6 @@
 #include "core/collect/collector.h"
 #include "core/collect/counters/counters_collector.h"
-#include "core/collect/dram/dram_collector.h"
+#include "core/collect/dram/dram_access.h"
 #include "core/collect/drm/drm_collector.h"
 #include "core/collect/host/host_collector.h"
 #include "core/collect/limits/limits_collector.h"
@@ -23,7 +23,7 @@ std::vector<CollectorEntry> allCollectors()
         {.source = "nvidia", .make = makeNvidiaCollector, .canBlock = true, .shortestPeriod = 100ms},
         // Each read of a client's fdinfo has the driver walk its buffers.
         {.source = "drm", .make = makeDrmCollector, .canBlock = true, .shortestPeriod = 100ms},
-        {.source = "dram", .make = makeDramCollector},
+        {.source = "dram", .make = dramCollectorsSharing(std::make_shared<DramAccess>())},
     };
 }
 

@@ -1,7 +1,9 @@
 target_sources(loadline_core PRIVATE
     affinity_linux.cpp
     clock_linux.cpp
+    counter_socket_linux.cpp
     files_linux.cpp
+    helper_process_linux.cpp
     intel_query_linux.cpp
     input_file_linux.cpp
     kept_file.cpp
@@ -12,6 +14,7 @@ target_sources(loadline_core PRIVATE
     shared_library_linux.cpp
     signal_witness_linux.cpp
     signals_linux.cpp
+    streaming_copy_linux.cpp
     system_linux.cpp
     task_counter_linux.cpp
     terminal_linux.cpp
@@ -19,3 +22,8 @@ target_sources(loadline_core PRIVATE
     user_folders_linux.cpp
     worker.cpp
 )
+
+# Relative, so that an installation can be moved.
+file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/loadline)
+set_source_files_properties(helper_process_linux.cpp TARGET_DIRECTORY loadline_core
+    PROPERTIES COMPILE_DEFINITIONS LOADLINE_HELPER_FOLDER_FROM_BIN="${helper_folder}")

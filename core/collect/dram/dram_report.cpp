@@ -1,28 +1,12 @@
 #include "core/collect/dram/dram_report.h"
 
-#include "core/model/text.h"
+#include "core/collect/dram/perf_remedy.h"
 
 #include <fmt/format.h>
 
 #include <set>
 
 namespace loadline {
-namespace {
-
-/// Machine-wide events need level 0 or less, or a capability (perf_event_open(2)).
-Gap deniedGap(const FileRoot& root)
-{
-    const auto level = parseNumber<int>(root.read("/proc/sys/kernel/perf_event_paranoid").valueOr(""));
-    if (level && *level > 0) {
-        return {GapReason::Denied, fmt::format("perf_event_paranoid is {}", *level),
-                "Record as root, or run \"sudo sysctl kernel.perf_event_paranoid=0\", which lets every user count "
-                "machine-wide events."};
-    }
-    return {GapReason::Denied, "the kernel refused perf_event_open",
-            "Record as root; a container also needs CAP_PERFMON and a seccomp profile that allows the call."};
-}
-
-} // namespace
 
 Gap unavailableGap(const FileRoot& root, std::span<const DramCounter> counters, std::error_code error)
 {
@@ -35,7 +19,7 @@ Gap unavailableGap(const FileRoot& root, std::span<const DramCounter> counters, 
                 "If this is a server, a newer kernel may describe them."};
     }
     if (isDenial(error)) {
-        return deniedGap(root);
+        return machineWidePerfDenied(root);
     }
     if (error == std::errc::function_not_supported) {
         return {GapReason::Unsupported, "the kernel has no perf_event_open"};

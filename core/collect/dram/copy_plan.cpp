@@ -1,0 +1,97 @@
+#include "core/collect/dram/copy_plan.h"
+
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace loadline {
+namespace {
+
+constexpr std::uint64_t cacheMultiple = 4; // STREAM's rule for each array.
+constexpr std::uint64_t smallestBuffer = std::uint64_t{256} << 20;
+constexpr std::uint64_t largestBuffer = std::uint64_t{8} << 30;
+
+/// The number that `text` starts with, as in "32768K" and " 123 kB".
+std::optional<std::uint64_t> leadingNumber(const std::string& text)
+{
+    std::uint64_t number = 0;
+    return std::istringstream(text) >> number ? std::optional(number) : std::nullopt;
+}
+
+std::uint64_t lastLevelCacheBytes(const FileRoot& root)
+{
+    const std::string cpus = "/sys/devices/system/cpu";
+    std::map<int, std::map<std::string, std::uint64_t>> levels; // Each cache once, by the CPUs that share it.
+    for (const std::string& cpu : root.list(cpus).valueOr({})) {
+        const std::string caches = fmt::format("{}/{}/cache", cpus, cpu);
+        for (const std::string& index : root.list(caches).valueOr({})) {
+            const auto read = [&](std::string_view name) {
+                return root.readTrimmed(fmt::format("{}/{}/{}", caches, index, name)).valueOr("");
+            };
+            if (const auto level = parseNumber<int>(read("level"))) {
+                levels[*level][read("shared_cpu_list")] = leadingNumber(read("size")).value_or(0) * 1024;
+            }
+        }
+    }
+    std::uint64_t total = 0;
+    if (!levels.empty()) {
+        for (const auto& [sharers, bytes] : levels.rbegin()->second) {
+            total += bytes;
+        }
+    }
+    return total;
+}
+
+/// The least of the machine's available memory and the room under the limits of our control group and its ancestors.
+std::uint64_t spareBytes(const FileRoot& root)
+{
+    std::uint64_t spare = UINT64_MAX;
+    constexpr std::string_view available = "MemAvailable:";
+    const std::string memory = root.read("/proc/meminfo").valueOr("");
+    if (const auto at = memory.find(available); at != std::string::npos) {
+        spare = leadingNumber(memory.substr(at + available.size())).value_or(0) * 1024;
+    }
+    std::istringstream groups(root.read("/proc/self/cgroup").valueOr(""));
+    for (std::string line; std::getline(groups, line);) {
+        const bool unified = line.starts_with("0::");
+        const auto start = line.find(unified ? "::/" : ":memory:/");
+        if (start == std::string::npos) {
+            continue;
+        }
+        for (std::string path = line.substr(line.find('/', start));; path.resize(path.rfind('/'))) {
+            const auto read = [&](std::string_view name) {
+                const auto file = fmt::format("/sys/fs/cgroup{}{}/memory.{}", unified ? "" : "/memory", path, name);
+                return leadingNumber(root.read(file).valueOr(""));
+            };
+            if (const auto limit = read(unified ? "max" : "limit_in_bytes")) {
+                // Usage includes page cache that would give way, so a tenth of the limit is always taken to be free.
+                const std::uint64_t used = std::min(read(unified ? "current" : "usage_in_bytes").value_or(0), *limit);
+                spare = std::min(spare, std::max(*limit - used, *limit / 10));
+            }
+            if (path.empty()) {
+                break;
+            }
+        }
+    }
+    return spare;
+}
+
+} // namespace
+
+bool CopyPlan::beyondCache() const
+{
+    return bufferBytes >= (cacheBytes > 0 ? cacheMultiple * cacheBytes : smallestBuffer);
+}
+
+CopyPlan planCopy(const FileRoot& root)
+{
+    const std::uint64_t cache = lastLevelCacheBytes(root);
+    const std::uint64_t wanted = std::clamp(cacheMultiple * cache, smallestBuffer, largestBuffer);
+    return {std::min(wanted, spareBytes(root) / 4), cache}; // Both buffers together take half at most.
+}
+
+} // namespace loadline
