@@ -19,7 +19,6 @@ void DramSudo::authorise(const Options& options, const std::stop_token& stop) co
     Batch batch;
     dramCollector(options.machine)->collect({.baseline = true}, batch);
     if (const SourceStatus* status = batch.status("dram"); status == nullptr || status->problem != GapReason::Denied) {
-        access_->forgo(wanted);
         return;
     }
     access_->requestAndWait(wanted, stop);

@@ -22,8 +22,10 @@ public:
         counters_->collect(tick, batch);
         const SourceStatus* status = batch.status("dram");
         const bool denied = status != nullptr && status->problem == GapReason::Denied;
-        if (denied) { // Otherwise a password would change nothing.
+        if (denied) {
             access_->request(tick.options.dramAuthorisation);
+        } else { // A password would change nothing.
+            access_->forgo(tick.options.dramAuthorisation);
         }
         const auto before = access_->obstacle();
         const bool granted = access_->takeAnswer();
