@@ -129,8 +129,9 @@ TEST(HelperProcess, StoppingEndsAndReapsAPromptThatIgnoresSigterm)
 {
     const ScratchTree tree;
     std::jthread asker([&](const std::stop_token& stop) {
-        const HelperRun run = runPerfHelper(
-            {"sh", "-c", R"(trap "" TERM; echo $$ > "$0"; exec sleep 600)", tree.path("/pid")}, HelperErrors::Keep, stop);
+        const HelperRun run =
+            runPerfHelper({"sh", "-c", R"(trap "" TERM; echo $$ > "$0"; exec sleep 600)", tree.path("/pid")},
+                          HelperErrors::Keep, stop);
         EXPECT_EQ(run.error, std::errc::operation_canceled);
     });
     ASSERT_TRUE(eventually([&] { return tree.root().read("/pid").valueOr("").ends_with('\n'); }));
