@@ -1,5 +1,6 @@
 #include "ui/main_window.h"
 
+#include "ui/feeds/source_requests.h"
 #include "ui/navigation.h"
 #include "ui/panels/about.h"
 #include "ui/panels/banner.h"
@@ -51,6 +52,9 @@ MainWindow::MainWindow(Feed& feed)
         controls_->span->setDuration(Presenter::wholeRecording);
         controls_->indicator->setState(Feed::State::Loading);
         new LoadControl(feed, presenter_, *this);
+    }
+    if (abilities.steering) {
+        timeline_->offerEnabling();
     }
     showPicker_->setChecked(abilities.processList);
     processes_.setWatchList(feed.settings().watch);
@@ -146,7 +150,7 @@ void MainWindow::hideLiveControls()
     timeline_->hideInvitation();
 }
 
-void MainWindow::editPreferences()
+PreferencesDialog& MainWindow::editPreferences()
 {
     auto* dialog = new PreferencesDialog(Preferences::load(), sizeInUse_, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -157,6 +161,7 @@ void MainWindow::editPreferences()
         emit preferencesChanged();
     });
     dialog->open();
+    return *dialog;
 }
 
 void MainWindow::connectFeed()
@@ -203,6 +208,8 @@ void MainWindow::connectControls()
     connect(sources_, &SourcesView::closeRequested, controls_->sources, &QAction::toggle);
     connect(timeline_, &TimelineView::sourcesRequested, this, openSources);
     connect(status_, &StatusLine::sourcesRequested, this, openSources);
+    connect(timeline_, &TimelineView::enablingRequested, this, [this] { enableDram(feed_); });
+    connect(sources_, &SourcesView::peakRequested, this, [this] { editPreferences().editDramPeak(); });
 
     connect(controls_->exportData, &QAction::triggered, export_,
             [this] { export_->exportData(presenter_.snapshot(), Preferences::load().commandLines); });

@@ -12,6 +12,7 @@ namespace loadline::ui {
 class Banner;
 class ControlBar;
 class ExportControl;
+class PreferencesDialog;
 class ProcessPicker;
 class SaveControl;
 class SourcesView;
@@ -49,7 +50,7 @@ private:
     void addMenus();
     void addFileMenu();
     void hideLiveControls();
-    void editPreferences();
+    PreferencesDialog& editPreferences();
     void connectFeed();
     void connectControls();
     void presentNewest(const SnapshotPtr& snapshot);

@@ -56,9 +56,9 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
 
 /// `sampler` is null if there is nothing live to show.
 void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecording> files, const Options& options,
-                 Supervisor& supervisor)
+                 const Settings& commandLine, Supervisor& supervisor)
 {
-    ui::Workspace workspace;
+    ui::Workspace workspace(commandLine);
     if (sampler) {
         showLive(workspace, std::move(sampler), options, supervisor);
     }
@@ -83,6 +83,7 @@ int run(WindowOptions options, const Launcher& launcher)
     auto files = openFiles(options);
 
     Supervisor supervisor(withCommand);
+    const Settings commandLine = options.settings;
     std::unique_ptr<Sampler> sampler;
     if (options.live) {
         options.settings.commandLines = options.settings.commandLines && ui::Preferences::load().commandLines;
@@ -94,7 +95,7 @@ int run(WindowOptions options, const Launcher& launcher)
         if (withCommand) {
             options.settings.watch.processes.push_back(identifyCommand(options.machine.root, pid));
         }
-        showWindows(std::move(sampler), std::move(files), options, supervisor);
+        showWindows(std::move(sampler), std::move(files), options, commandLine, supervisor);
         return 0;
     });
     return withCommand ? supervisor.finish() : windowStatus;

@@ -7,5 +7,6 @@ target_sources(loadline_ui PRIVATE
     job.cpp
     live_feed.cpp
     saving.cpp
+    source_requests.cpp
     stored_recording.cpp
 )

@@ -46,18 +46,19 @@ std::map<TaskId, Thread> watchedThreads(const Directory& directory)
                                         directory.exitTime(info.process, id).has_value()});
         }
     }
+    const Metric* cpu = metricOf(ThreadModel::CpuColumn);
+    const Metric* wait = metricOf(ThreadModel::WaitColumn);
+    const Metric* time = metricOf(ThreadModel::TimeColumn);
     for (const auto& [id, info] : directory.series()) {
+        if (info.metric != cpu && info.metric != wait && info.metric != time) {
+            continue;
+        }
         const auto found = threads.find(info.subject.thread);
         if (found == threads.end()) {
             continue;
         }
-        if (info.metric == metricOf(ThreadModel::CpuColumn)) {
-            found->second.cpu = id;
-        } else if (info.metric == metricOf(ThreadModel::WaitColumn)) {
-            found->second.wait = id;
-        } else if (info.metric == metricOf(ThreadModel::TimeColumn)) {
-            found->second.time = id;
-        }
+        Thread& thread = found->second;
+        (info.metric == cpu ? thread.cpu : info.metric == wait ? thread.wait : thread.time) = id;
     }
     return threads;
 }

@@ -1,5 +1,6 @@
 #include "ui/panels/source_row.h"
 
+#include "ui/feeds/source_requests.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
@@ -9,6 +10,7 @@
 #include <QCheckBox>
 #include <QLabel>
 #include <QStyle>
+#include <QToolButton>
 
 namespace loadline::ui {
 
@@ -18,7 +20,19 @@ int textIndentOf(const QCheckBox& box)
            box.style()->pixelMetric(QStyle::PM_CheckBoxLabelSpacing, nullptr, &box);
 }
 
-SourceRow::SourceRow(const std::string& id, QWidget* parent)
+QToolButton* enableButton(QWidget* parent)
+{
+    auto* button = new QToolButton(parent);
+    button->setFont(scaledFont(0.92, QFont::DemiBold));
+    button->setFocusPolicy(Qt::TabFocus);
+    button->setText(SourceRow::tr("Enable…"));
+    button->setToolTip(plainToolTip(
+        SourceRow::tr("Asks for an administrator's password, so that a small helper can open "
+                      "the counters.\nThe window itself gains no rights, and no system setting changes.")));
+    return button;
+}
+
+SourceRow::SourceRow(const std::string& id, bool steering, QWidget* parent)
     : QWidget(parent),
       switch_(new QCheckBox(titleOf(id).replace(u'&', "&&"))),
       verdict_(plainLabel()),
@@ -26,11 +40,15 @@ SourceRow::SourceRow(const std::string& id, QWidget* parent)
       remedy_(wrappingLabel())
 {
     setObjectName("source:" + displayText(id));
-    const bool optional = std::ranges::count(optionalSources(), id) > 0;
+    setEnabled(steering);
+    const bool counters = id == hardwareCountersSource;
+    const bool optional = counters || std::ranges::count(optionalSources(), id) > 0;
     switch_->setEnabled(optional);
     setColor(*switch_, QPalette::WindowText, Theme::current().text); // A source that is always on is not out of use.
-    switch_->setToolTip(
-        plainToolTip(optional ? tr("To start with it off: --without %1").arg(displayText(id)) : tr("Always on")));
+    switch_->setToolTip(plainToolTip(counters   ? tr("Cycles, instructions, cache and branch events of the watched "
+                                                       "processes.\nTo start with it on: --counters")
+                                     : optional ? tr("To start with it off: --without %1").arg(displayText(id))
+                                                : tr("Always on")));
     verdict_->setObjectName("verdict");
     verdict_->setFont(scaledFont(0.92, QFont::Bold));
     setColor(*detail_, QPalette::WindowText, Theme::current().dimText);
@@ -50,6 +68,27 @@ SourceRow::SourceRow(const std::string& id, QWidget* parent)
         column->addWidget(label);
     }
     connect(switch_, &QCheckBox::clicked, this, &SourceRow::switched);
+    if (steering && id == "dram") {
+        addDramButtons();
+    }
+}
+
+void SourceRow::addDramButtons()
+{
+    enable_ = enableButton(this);
+    peak_ = new QToolButton(this);
+    peak_->setFont(smallFont());
+    peak_->setFocusPolicy(Qt::TabFocus);
+    peak_->setText(tr("Set Peak…"));
+    auto* line = new QHBoxLayout;
+    line->setContentsMargins(textIndentOf(*switch_), 2, 0, 0);
+    line->setSpacing(6);
+    line->addWidget(enable_);
+    line->addWidget(peak_);
+    line->addStretch();
+    static_cast<QBoxLayout*>(layout())->addLayout(line);
+    connect(enable_, &QToolButton::clicked, this, &SourceRow::enablingRequested);
+    connect(peak_, &QToolButton::clicked, this, &SourceRow::peakRequested);
 }
 
 void SourceRow::present(const SourceStatus& status)
@@ -67,15 +106,25 @@ void SourceRow::present(const SourceStatus& status)
     detail_->setVisible(status.enabled && !status.detail.empty());
     remedy_->setText(displayText(status.remedy));
     remedy_->setVisible(status.enabled && !status.remedy.empty());
+    if (enable_ != nullptr) {
+        enable_->setVisible(needsEnabling(status));
+        peak_->setVisible(status.enabled && (!status.problem || status.problem == GapReason::Partial));
+    }
 }
 
 QString SourceRow::titleOf(const std::string& id)
 {
     const QHash<QString, QString> titles{
-        {"process", tr("Processes")},          {"thread", tr("Threads")},
-        {"host", tr("Machine CPU")},           {"nvidia", tr("NVIDIA GPUs")},
-        {"drm", tr("AMD, Intel, other GPUs")}, {"gpu-process", tr("GPU use by process")},
+        {"process", tr("Processes")},
+        {"thread", tr("Threads")},
+        {"host", tr("Whole machine")},
+        {"nvidia", tr("NVIDIA GPUs")},
+        {"drm", tr("AMD, Intel, other GPUs")},
+        {"gpu-process", tr("GPU use by process")},
         {"dram", tr("DRAM bandwidth")},
+        {"limits", tr("CPU and memory limits")},
+        {"pss", tr("Proportional memory (PSS)")},
+        {"counters", tr("Hardware counters")},
     };
     return titles.value(displayText(id), displayText(id));
 }

@@ -6,6 +6,7 @@
 
 class QCheckBox;
 class QLabel;
+class QToolButton;
 
 namespace loadline::ui {
 
@@ -14,14 +15,18 @@ class SourceRow final : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SourceRow(const std::string& id, QWidget* parent = nullptr);
+    /// Without `steering` it only tells.
+    SourceRow(const std::string& id, bool steering, QWidget* parent = nullptr);
 
     void present(const SourceStatus& status);
 
 signals:
     void switched(bool on);
+    void enablingRequested();
+    void peakRequested();
 
 private:
+    void addDramButtons();
     static QString titleOf(const std::string& id);
     static QString verdictOf(const SourceStatus& status);
 
@@ -29,8 +34,13 @@ private:
     QLabel* verdict_;
     QLabel* detail_;
     QLabel* remedy_;
+    QToolButton* enable_ = nullptr; ///< These two are only in the DRAM source's row.
+    QToolButton* peak_ = nullptr;
     std::optional<SourceStatus> shown_;
 };
+
+/// Asks for permission to read the DRAM counters, here and on their track.
+QToolButton* enableButton(QWidget* parent);
 
 /// How far the text of a tick box lies from its left edge.
 int textIndentOf(const QCheckBox& box);

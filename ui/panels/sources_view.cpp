@@ -1,6 +1,7 @@
 #include "ui/panels/sources_view.h"
 
 #include "ui/feeds/feed.h"
+#include "ui/feeds/source_requests.h"
 #include "ui/panels/device_choice.h"
 #include "ui/panels/labels.h"
 #include "ui/panels/source_row.h"
@@ -19,6 +20,23 @@ QLabel* heading(const QString& text)
     QLabel* label = plainLabel(text);
     label->setFont(scaledFont(1.1, QFont::Bold));
     return label;
+}
+
+/// Leaves out the counts that the recording does not have.
+QString topologyText(const Recording& recording)
+{
+    QStringList parts;
+    const auto add = [&](int count, const QString& one, const QString& many) {
+        if (count > 0) {
+            parts << (count == 1 ? one : many.arg(count));
+        }
+    };
+    const Topology& topology = recording.topology;
+    add(recording.logicalCpus, SourcesView::tr("1 logical CPU"), SourcesView::tr("%1 logical CPUs"));
+    add(topology.cores, SourcesView::tr("1 core"), SourcesView::tr("%1 cores"));
+    add(topology.packages, SourcesView::tr("1 package"), SourcesView::tr("%1 packages"));
+    add(topology.numaNodes, SourcesView::tr("1 NUMA node"), SourcesView::tr("%1 NUMA nodes"));
+    return parts.join(QStringLiteral(", "));
 }
 
 } // namespace
@@ -48,6 +66,12 @@ SourcesView::SourcesView(Feed& feed, QWidget* parent)
     column->addSpacing(10);
     column->addWidget(devicesHeading_);
     column->addWidget(devices_);
+    if (const QString topology = topologyText(feed.recording()); !topology.isEmpty()) {
+        QLabel* label = wrappingLabel(topology);
+        label->setObjectName("topology");
+        column->addWidget(heading(tr("Processors")));
+        column->addWidget(label);
+    }
     column->addStretch(1);
     sources_->setSpacing(12);
     devicesHeading_->hide();
@@ -89,22 +113,13 @@ SourceRow& SourcesView::rowFor(const std::string& id)
 {
     SourceRow*& row = rows_[id];
     if (row == nullptr) {
-        row = new SourceRow(id);
-        row->setEnabled(feed_.abilities().steering);
+        row = new SourceRow(id, feed_.abilities().steering);
         sources_->addWidget(row);
-        connect(row, &SourceRow::switched, this, [this, id](bool on) { switchSource(id, on); });
+        connect(row, &SourceRow::switched, this, [this, id](bool on) { switchSource(feed_, id, on); });
+        connect(row, &SourceRow::enablingRequested, this, [this] { enableDram(feed_); });
+        connect(row, &SourceRow::peakRequested, this, &SourcesView::peakRequested);
     }
     return *row;
-}
-
-void SourcesView::switchSource(const std::string& id, bool on)
-{
-    std::vector<std::string> without = feed_.settings().without;
-    std::erase(without, id);
-    if (!on) {
-        without.push_back(id);
-    }
-    feed_.request(&Settings::without, without);
 }
 
 } // namespace loadline::ui

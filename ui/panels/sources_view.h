@@ -13,7 +13,7 @@ class DeviceChoice;
 class Feed;
 class SourceRow;
 
-/// The right pane: every source with its state and switch, and the choice of GPUs.
+/// The right pane: every source with its state and switch, the choice of GPUs, and the machine's topology.
 class SourcesView final : public QScrollArea {
     Q_OBJECT
 
@@ -27,10 +27,10 @@ public:
 
 signals:
     void closeRequested();
+    void peakRequested();
 
 private:
     SourceRow& rowFor(const std::string& id);
-    void switchSource(const std::string& id, bool on);
 
     Feed& feed_;
     QVBoxLayout* sources_;

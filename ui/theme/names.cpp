@@ -19,9 +19,14 @@ QString deviceNumber(const Directory& directory, const DeviceInfo& device)
     return (parent != nullptr ? QString::number(parent->index) + u'.' : QString()) + QString::number(device.index);
 }
 
+bool isCgroupPath(std::string_view part)
+{
+    return part.starts_with('/');
+}
+
 QString partName(std::string_view part)
 {
-    return displayText(part).replace(u'-', u' ').replace(u'_', u' ');
+    return isCgroupPath(part) ? displayText(part) : displayText(part).replace(u'-', u' ').replace(u'_', u' ');
 }
 
 QString namelessLabel()

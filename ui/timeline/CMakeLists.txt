@@ -19,4 +19,5 @@ target_sources(loadline_ui PRIVATE
     track_plot.cpp
     track_stack.cpp
     value_scale.cpp
+    watched_cpu.cpp
 )

@@ -2,10 +2,14 @@
 
 #include "core/model/units.h"
 #include "ui/theme/reading_text.h"
+#include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/legend.h"
 #include "ui/timeline/time_axis.h"
 
+#include <QHelpEvent>
 #include <QPainter>
+#include <QToolTip>
 
 #include <algorithm>
 #include <numeric>
@@ -122,6 +126,7 @@ void Headline::readValues()
 void Headline::findSeries()
 {
     series_.clear();
+    watched_.findSeries(*directory_);
     for (const auto& [id, info] : directory_->series()) {
         const Subject& subject = info.subject;
         if (subject.process || !subject.part.empty()) {
@@ -186,18 +191,62 @@ Headline::Figure Headline::memory(const QString& pool, std::string_view usedId, 
 Headline::Figure Headline::dram() const
 {
     const Total traffic = totalOf("dram.total");
-    return traffic.figure(Subsystem::Dram, tr("DRAM"), valueText(traffic.sum, "B/s"));
+    const Total peak = totalOf("dram.peak");
+    QString number = valueText(traffic.sum, "B/s");
+    if (traffic.values == 0 || peak.values == 0) {
+        return traffic.figure(Subsystem::Dram, tr("DRAM"), number);
+    }
+    const bool estimate = std::ranges::any_of(series_, [this](const SeriesInfo* info) {
+        return info->metric->id == "dram.peak" && isEstimate(*axis_.snapshot(), info->id, axis_.instant());
+    });
+    const QString limit = valueText(peak.sum, "B/s");
+    if (number.section(u' ', 1) == limit.section(u' ', 1)) {
+        number = number.section(u' ', 0, 0);
+    }
+    Figure figure = traffic.figure(Subsystem::Dram, tr("DRAM"), number,
+                                   (estimate ? tr("/ %1 est.") : QStringLiteral("/ %1")).arg(limit));
+    figure.about = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
+                            : tr("Of the peak that was set in Preferences or with --dram-peak.");
+    return figure;
 }
 
 Headline::Figure Headline::cpu() const
 {
     const Total busy = totalOf("cpu.utilization");
     const int cores = axis_.snapshot()->recording().logicalCpus;
+    if (const auto use = watched_.at(*axis_.snapshot(), axis_.instant()); use && use->cores) {
+        Figure figure{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .about = use->why};
+        if (const auto used = use->cores->value()) {
+            figure.value = qualified(QString::number(*used, 'f', use->allowed < 1 ? 2 : 1), use->cores->qualifier());
+            figure.tail = QStringLiteral("/ ") + coresText(use->allowed);
+        } else {
+            figure.tail = reasonText(use->cores->gap()->reason);
+        }
+        return figure;
+    }
     if (cores == 0) {
         return busy.figure(Subsystem::Cpu, tr("CPU"), valueText(busy.sum, "%"));
     }
     return busy.figure(Subsystem::Cpu, tr("CPU"), QString::number(busy.sum * cores / 100, 'f', 1),
-                       cores == 1 ? tr("/ 1 core") : tr("/ %1 cores").arg(cores));
+                       QStringLiteral("/ ") + coresText(cores));
+}
+
+int Headline::cellWidth() const
+{
+    const int cells = std::max(static_cast<int>(figures_.size()), 1);
+    return std::clamp((width() - margin) / cells, 1, 32 * fontMetrics().horizontalAdvance(u'0'));
+}
+
+bool Headline::event(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip) {
+        return QWidget::event(event);
+    }
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto index = static_cast<std::size_t>(std::max(help->x() - margin, 0) / cellWidth());
+    QToolTip::showText(help->globalPos(), plainToolTip(index < figures_.size() ? figures_[index].about : QString()),
+                       this);
+    return true;
 }
 
 void Headline::paintEvent(QPaintEvent* /*event*/)
@@ -208,11 +257,10 @@ void Headline::paintEvent(QPaintEvent* /*event*/)
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     const int digit = fontMetrics().horizontalAdvance(u'0');
-    const int cellWidth = std::min((width() - margin) / static_cast<int>(figures_.size()), 32 * digit);
-    QRect cell(margin, margin, cellWidth, height() - margin - margin / 2);
+    QRect cell(margin, margin, cellWidth(), height() - margin - margin / 2);
     for (const Figure& figure : figures_) {
-        paintFigure(painter, cell, figure, cellWidth >= 23 * digit);
-        cell.translate(cellWidth, 0);
+        paintFigure(painter, cell, figure, cell.width() >= 23 * digit);
+        cell.translate(cell.width(), 0);
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/directory.h"
+#include "ui/timeline/watched_cpu.h"
 
 #include <QWidget>
 
@@ -18,6 +18,7 @@ public:
         QString label;
         QString value; ///< Empty if there is none.
         QString tail;  ///< The limit after the value, or the reason in place of it.
+        QString about; ///< For the tooltip.
     };
 
     Headline(const TimeAxis& axis, QWidget* parent);
@@ -26,6 +27,7 @@ public:
     QSize sizeHint() const override;
 
 protected:
+    bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
@@ -38,10 +40,12 @@ private:
     Figure memory(const QString& pool, std::string_view usedId, std::string_view sizeId) const;
     Figure dram() const;
     Figure cpu() const;
+    int cellWidth() const;
 
     const TimeAxis& axis_;
     std::shared_ptr<const Directory> directory_;
     std::vector<const SeriesInfo*> series_; ///< Those about the whole machine or a whole chosen device.
+    WatchedCpu watched_;
     std::vector<Figure> figures_;
 };
 

@@ -22,6 +22,12 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
 {
     const Subject& subject = line.series->subject;
     const QString metricLabel = catalogueText(line.series->metric->label);
+    if (line.style == Line::Style::Limit && isCgroupPath(subject.part)) {
+        row.label = metricLabel;
+        row.aside = displayText(subject.part).section(u'/', -1);
+        row.about += u'\n' + Legend::tr("Cgroup: %1").arg(displayText(subject.part));
+        return;
+    }
     if (!subject.process) {
         const bool share = plan.device.empty() && !subject.device.empty() && subject.device != "all";
         row.label = share ? displayText(subject.device) : subject.part.empty() ? metricLabel : partName(subject.part);
@@ -112,7 +118,22 @@ LegendRow legendRow(const TrackPlan& plan, const Line& line, const QColor& color
         row.value = exited ? Legend::tr("exited") : noReading();
         row.absent = true;
     }
+    if (line.style == Line::Style::Limit && row.warning) { // The readings are as good without it.
+        row.about += u'\n' + std::exchange(row.caveat, {});
+        row.warning = false;
+        row.absent = true;
+    } else if (line.style == Line::Style::Limit && isEstimate(snapshot, series.id, instant)) {
+        row.aside = Legend::tr("estimate");
+    }
     return row;
+}
+
+bool isEstimate(const Snapshot& snapshot, SeriesId series, Nanoseconds instant)
+{
+    const auto point = snapshot.at(series, instant);
+    return point && point->reading.qualifier() == Qualifier::Approximate &&
+           snapshot.statistics(series, {point->time - point->span + Nanoseconds{1}, point->time}).qualifier ==
+               Qualifier::Approximate;
 }
 
 bool hasUnattributed(const TrackPlan& plan)

@@ -29,6 +29,9 @@ struct LegendRow {
 LegendRow legendRow(const TrackPlan& plan, const Line& line, const QColor& color, const Snapshot& snapshot,
                     Nanoseconds instant);
 
+/// Whether its source called the reading approximate. Snapshot::at() alone says so of any reading that is summarised.
+bool isEstimate(const Snapshot& snapshot, SeriesId series, Nanoseconds instant);
+
 /// What the device uses beyond the sum of a stacked track's processes. None if the track lacks either.
 std::optional<LegendRow> unattributedRow(const TrackPlan& plan, const QColor& color, const Snapshot& snapshot,
                                          Nanoseconds instant);

@@ -47,4 +47,23 @@ LineChoice chooseLines(const std::vector<Line>& lines, const Snapshot& snapshot,
     return choice;
 }
 
+std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& snapshot, TimeRange visible)
+{
+    std::vector<std::pair<double, const Line*>> inView;
+    for (const Line& line : limits) {
+        const SeriesId id = line.series->id;
+        if (const Summary summary = snapshot.statistics(id, visible); summary.count > 0) {
+            inView.emplace_back(summary.minimum, &line);
+        } else if (const auto point = snapshot.at(id, visible.to); point && point->reading.value()) {
+            inView.emplace_back(*point->reading.value(), &line); // The view is shorter than the series' period.
+        }
+    }
+    std::ranges::sort(inView);
+    std::vector<Line> chosen;
+    for (std::size_t i = 0; i < std::min(inView.size(), mostCgroupLimits); ++i) {
+        chosen.push_back(*inView[i].second);
+    }
+    return chosen;
+}
+
 } // namespace loadline::ui

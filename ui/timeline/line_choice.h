@@ -17,4 +17,8 @@ struct LineChoice {
 LineChoice chooseLines(const std::vector<Line>& lines, const Snapshot& snapshot, TimeRange visible, std::size_t rows,
                        const std::vector<SeriesId>& namedBefore);
 
+inline constexpr std::size_t mostCgroupLimits = 2;
+/// The lowest of the `limits` that have a value in view, mostCgroupLimits at most.
+std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& snapshot, TimeRange visible);
+
 } // namespace loadline::ui

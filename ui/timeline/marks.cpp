@@ -5,6 +5,7 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
+#include <QCoreApplication>
 #include <QPainter>
 
 #include <algorithm>
@@ -31,6 +32,23 @@ std::vector<Trace::Columns> stretchesAboveZero(const Trace& trace)
         stretches.back().to = std::max(step.columns.to, stretches.back().from + 1);
     }
     return stretches;
+}
+
+/// A cgroup's path is too long for a band, and the track's note has it.
+QString bandName(const SeriesInfo& series)
+{
+    const std::string& part = series.subject.part;
+    return part.empty() || isCgroupPath(part) ? catalogueText(series.metric->label) : partName(part);
+}
+
+QString eventText(const Event& event)
+{
+    const QString text = displayText(event.text);
+    if (event.kind != Event::Kind::OutOfMemory || text.startsWith("out of memory", Qt::CaseInsensitive)) {
+        return text;
+    }
+    const QString name = QCoreApplication::translate("Marks", "Out of memory");
+    return text.isEmpty() ? name : name + QStringLiteral(": ") + text;
 }
 
 QRect areaOf(const Marks::Mark& mark, const QRect& plot)
@@ -72,13 +90,13 @@ Marks marksOf(const TrackPlan& plan, const std::vector<Event>& events, const Sna
     for (const SeriesInfo* series : plan.bands) {
         const auto stretches = stretchesAboveZero(traceOf(snapshot, series->id, scale));
         for (const Trace::Columns& columns : stretches) {
-            marks.bands.push_back({columns, partName(series->subject.part), lane});
+            marks.bands.push_back({columns, bandName(*series), lane});
         }
         lane += stretches.empty() ? 0 : 1;
     }
     for (const Event& event : events) {
         const double column = std::min(std::round(scale.columnOf(event.time)), scale.width - 1.0);
-        const QString text = displayText(event.text);
+        const QString text = eventText(event);
         if (marks.events.empty() || marks.events.back().columns.from != column) {
             marks.events.push_back({{column, column + 1}, text});
         } else if (QString& texts = marks.events.back().text; texts.size() < 500 && !texts.contains(text)) {
@@ -145,14 +163,14 @@ void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& mar
     }
 }
 
-void DeviceEvents::update(const Snapshot& snapshot)
+void TrackEvents::update(const Snapshot& snapshot)
 {
     const TimeRange extent = snapshot.extent();
     if (readUntil_ > extent.to) {
         *this = {};
     }
     for (Event& event : snapshot.events({readUntil_.value_or(extent.from), extent.to})) {
-        if (event.kind == Event::Kind::Device && event.time > readUntil_) {
+        if ((event.kind == Event::Kind::Device || event.kind == Event::Kind::OutOfMemory) && event.time > readUntil_) {
             events_.push_back(std::move(event));
         }
     }
@@ -160,11 +178,16 @@ void DeviceEvents::update(const Snapshot& snapshot)
     events_.erase(events_.begin(), events_.end() - std::min(std::ssize(events_), mostEvents));
 }
 
-std::vector<Event> DeviceEvents::within(TimeRange range, const std::string& device) const
+std::vector<Event> TrackEvents::within(TimeRange range, const TrackPlan& plan) const
 {
+    const bool ofDevice = plan.kind == TrackPlan::Kind::Lead;
+    if (!ofDevice && (plan.track == nullptr || plan.track->id != "memory")) {
+        return {};
+    }
     std::vector<Event> found;
     std::ranges::copy_if(events_, std::back_inserter(found), [&](const Event& event) {
-        return event.time >= range.from && event.time <= range.to && event.device == device;
+        return event.time >= range.from && event.time <= range.to &&
+               (event.kind == Event::Kind::Device ? ofDevice && event.device == plan.device : !ofDevice);
     });
     return found;
 }

@@ -7,7 +7,7 @@ class QPainter;
 
 namespace loadline::ui {
 
-/// What a plot shows of a device besides its lines.
+/// What a plot shows besides its lines.
 struct Marks {
     struct Mark {
         Trace::Columns columns;
@@ -31,11 +31,13 @@ QStringList eventsNear(const Marks& marks, double column);
 void paintBands(QPainter& painter, const QRect& area, const Marks& marks);
 void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& marks);
 
-/// The device events of a growing history. It looks at each event once, since starts and exits can be very many.
-class DeviceEvents {
+/// The events of a growing history that are marked on a track. It looks at each event once, since starts and exits can
+/// be very many.
+class TrackEvents {
 public:
     void update(const Snapshot& snapshot);
-    std::vector<Event> within(TimeRange range, const std::string& device) const;
+    /// A device's events are on its first track, and out-of-memory kills on that of the processes' memory.
+    std::vector<Event> within(TimeRange range, const TrackPlan& plan) const;
 
 private:
     std::vector<Event> events_;

@@ -1,5 +1,6 @@
 #include "ui/timeline/notice_row.h"
 
+#include "ui/panels/source_row.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -46,16 +47,28 @@ Notice Notice::of(const std::vector<SourceStatus>& problems)
     return notice;
 }
 
-NoticeRow::NoticeRow(QWidget* parent) : QWidget(parent), link_(new QToolButton(this))
+NoticeRow::NoticeRow(QWidget* parent) : QWidget(parent), enable_(enableButton(this)), link_(new QToolButton(this))
 {
     link_->setFont(smallFont());
     link_->setFocusPolicy(Qt::TabFocus);
     link_->setText(tr("Sources…"));
     connect(link_, &QToolButton::clicked, this, &NoticeRow::sourcesRequested);
+    enable_->hide();
+    connect(enable_, &QToolButton::clicked, this, &NoticeRow::enablingRequested);
 
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(0, 1, spacing + 2, 0);
-    layout->addWidget(link_, 0, Qt::AlignRight | Qt::AlignVCenter);
+    layout->addStretch();
+    layout->addWidget(enable_, 0, Qt::AlignVCenter);
+    layout->addWidget(link_, 0, Qt::AlignVCenter);
+}
+
+void NoticeRow::offerEnabling(bool offered)
+{
+    if (enable_->isHidden() == offered) {
+        enable_->setVisible(offered);
+        update();
+    }
 }
 
 void NoticeRow::set(const QString& title, const Notice& notice)
@@ -82,7 +95,8 @@ void NoticeRow::paintEvent(QPaintEvent* /*event*/)
     const Theme theme = Theme::current();
     QPainter painter(this);
     painter.fillRect(0, 0, width(), 1, theme.rule);
-    QRect line(TrackHeader::indent, padding, link_->x() - spacing - TrackHeader::indent, fontMetrics().height() + 1);
+    const int textEnd = (enable_->isHidden() ? link_ : enable_)->x();
+    QRect line(TrackHeader::indent, padding, textEnd - spacing - TrackHeader::indent, fontMetrics().height() + 1);
 
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(QPen(notice_.warning ? theme.warning : theme.faint, 1.5));

@@ -27,12 +27,15 @@ public:
     explicit NoticeRow(QWidget* parent);
 
     void set(const QString& title, const Notice& notice);
+    /// Shows or hides the button that asks for the missing permission.
+    void offerEnabling(bool offered);
     const Notice& notice() const { return notice_; }
 
     QSize sizeHint() const override;
 
 signals:
     void sourcesRequested();
+    void enablingRequested();
 
 protected:
     void paintEvent(QPaintEvent* event) override;
@@ -40,6 +43,7 @@ protected:
 private:
     QString title_;
     Notice notice_;
+    QToolButton* enable_;
     QToolButton* link_;
 };
 

@@ -72,6 +72,7 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     new CursorLine(*axis_, *ruler_, this);
 
     connect(tracks_, &TrackStack::sourcesRequested, this, &TimelineView::sourcesRequested);
+    connect(tracks_, &TrackStack::enablingRequested, this, &TimelineView::enablingRequested);
     connect(tracks_, &TrackStack::heightsChanged, this, &TimelineView::shareHeight);
     connect(threads_, &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
     connect(threads_, &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
@@ -117,6 +118,11 @@ void TimelineView::keyPressEvent(QKeyEvent* event)
 void TimelineView::hideInvitation()
 {
     tracks_->hideInvitation();
+}
+
+void TimelineView::offerEnabling()
+{
+    tracks_->offerEnabling();
 }
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/)

@@ -36,10 +36,13 @@ public:
     QByteArray picture(PictureFormat format);
     /// For a recording in which no process can be picked.
     void hideInvitation();
+    /// For a feed that can be steered: a denied DRAM source gets a button that asks for permission.
+    void offerEnabling();
 
 signals:
     /// The user followed the link in the row of an unavailable source.
     void sourcesRequested();
+    void enablingRequested();
     void plotWidthChanged(int width);
 
 protected:

@@ -24,13 +24,15 @@ constexpr int labelGap = 6;
 constexpr std::size_t leastRows = 3;
 constexpr std::size_t usualRows = 5; ///< Process lines get what the others leave of these, and two at least.
 constexpr int mostRows = 13;
+/// A cgroup's limit further above the lines than this would flatten them, and is only in the legend.
+constexpr double farthestLimit = 4;
 
 const Metric& firstMetric(const TrackPlan& plan)
 {
     return *(plan.machineLines.empty() ? plan.processLines : plan.machineLines).front().series->metric;
 }
 
-Trace layerTrace(const Line& line, const TimeAxis& axis)
+Trace heldTrace(const Line& line, const TimeAxis& axis)
 {
     return heldTraceOf(*axis.snapshot(), line.series->id, axis.scale(), axis.newest());
 }
@@ -41,7 +43,7 @@ std::vector<Trace> tracesOfTheRest(const TrackPlan& plan, const std::vector<Seri
     std::vector<Trace> traces;
     for (const Line& line : plan.processLines) {
         if (std::ranges::count(named, line.series->id) == 0) {
-            traces.push_back(layerTrace(line, axis));
+            traces.push_back(heldTrace(line, axis));
         }
     }
     return traces;
@@ -124,7 +126,8 @@ void TrackChart::fitHeight()
         return;
     }
     const std::size_t fixedRows = plan_->machineLines.size() + (hasUnattributed(*plan_) ? 1 : 0);
-    const std::size_t rows = std::min(fixedRows + plan_->processLines.size(), std::max(usualRows, fixedRows + 2));
+    const std::size_t rows = std::min(fixedRows + plan_->processLines.size(), std::max(usualRows, fixedRows + 2)) +
+                             std::min(plan_->cgroupLimits.size(), mostCgroupLimits);
     const int least = static_cast<int>(std::max(rows, leastRows));
     QSizePolicy policy = sizePolicy();
     policy.setVerticalStretch(least + 1);
@@ -177,13 +180,17 @@ std::vector<Line> TrackChart::chooseNamedLines()
     if (!isOpenChart() && !named_.empty()) {
         return {};
     }
-    const std::size_t fixedRows = named_.size() + (hasUnattributed(*plan_) ? 1 : 0);
+    const std::vector<Line> limits = chooseLimits(plan_->cgroupLimits, *axis_.snapshot(), axis_.scale().visible);
+    const std::size_t fixedRows = named_.size() + limits.size() + (hasUnattributed(*plan_) ? 1 : 0);
     const std::size_t room = std::clamp<std::size_t>(rows - std::min(rows, fixedRows), 2, ProcessColors::count);
     LineChoice choice = chooseLines(plan_->processLines, *axis_.snapshot(), axis_.scale().visible, room, namedBefore_);
     namedBefore_.clear();
     for (const Line& line : choice.named) {
         named_.push_back({line, colors_.color(line.series->subject.process)});
         namedBefore_.push_back(line.series->id);
+    }
+    for (const Line& line : limits) {
+        named_.push_back({line, machineColor(*plan_, line, 0)});
     }
     unnamed_ = choice.unnamed;
     return std::move(choice.others);
@@ -193,10 +200,14 @@ void TrackChart::drawPlot(const std::vector<Line>& others)
 {
     std::vector<TrackPlot::Curve> curves;
     double peak = 0;
-    double limit = 0;
+    std::vector<double> limits;
     const auto add = [&](Trace trace, Line::Style style, const QColor& color) {
-        double& highest = style == Line::Style::Limit ? limit : peak;
-        highest = std::max(highest, trace.peak);
+        if (style == Line::Style::Limit) {
+            limits.push_back(trace.peak);
+            trace.gaps.clear(); // Hatching would say that the readings under it are missing.
+        } else {
+            peak = std::max(peak, trace.peak);
+        }
         if (isStrip() && trace.vertices.empty()) {
             trace.gaps.clear(); // The note says why, and a row of hatching would drown the other strips.
         }
@@ -210,7 +221,10 @@ void TrackChart::drawPlot(const std::vector<Line>& others)
     }
     TraceStack stack(axis_.scale().width);
     for (const auto& [line, color] : named_) {
-        add(line.style == Line::Style::Layer ? stack.add({layerTrace(line, axis_)}) : traced(line), line.style, color);
+        add(line.style == Line::Style::Layer   ? stack.add({heldTrace(line, axis_)})
+            : line.style == Line::Style::Limit ? heldTrace(line, axis_)
+                                               : traced(line),
+            line.style, color);
     }
     if (plan_->track->stacked && unnamed_ > 0) {
         add(stack.add(tracesOfTheRest(*plan_, namedBefore_, axis_)), Line::Style::Layer, Theme::current().faint);
@@ -220,6 +234,10 @@ void TrackChart::drawPlot(const std::vector<Line>& others)
     if (std::exchange(scaledSpan_, time.visible.length()) != time.visible.length() || !axis_.live()) {
         scale_ = {};
     }
+    if (!plan_->cgroupLimits.empty()) {
+        std::erase_if(limits, [peak](double each) { return each > farthestLimit * peak; });
+    }
+    const double limit = limits.empty() ? 0 : std::ranges::max(limits);
     scale_.fit(neededTop(firstMetric(*plan_), peak, limit), axis_.newest());
 
     std::vector<double> tickColumns;

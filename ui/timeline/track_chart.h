@@ -14,7 +14,7 @@ class TimeAxis;
 class TrackHeader;
 class TrackPlot;
 
-/// What a device's first track tells besides its series.
+/// What a track tells besides its series.
 struct DeviceNews {
     std::vector<Event> events; ///< Those in view.
     QString lag;               ///< Set for a straggler.

@@ -18,6 +18,7 @@ struct TrackPlans {
 };
 
 using SeriesList = std::vector<const SeriesInfo*>;
+using SeriesByTrack = std::vector<std::pair<const Track*, SeriesList>>;
 
 /// With more devices than this, each starts as a strip.
 constexpr std::size_t mostOpenDevices = 2;
@@ -32,19 +33,38 @@ const Metric* leadMetric(const Track& track)
     return lead == metrics.end() ? nullptr : &*lead;
 }
 
+/// Cores and interfaces can be hundreds, so off a device's tracks a part is drawn only as a cgroup's limit or band.
 /// Every process that uses a device is drawn on its tracks. Elsewhere the unwatched were recorded only now and then.
-SeriesList drawnSeries(const Directory& directory, const Track& track, const std::set<TaskId>& asWatched)
+bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& directory, const std::set<TaskId>& asWatched)
 {
-    SeriesList drawn;
+    if (track.layout == Track::Layout::PerDevice) {
+        return true;
+    }
+    if (!info.subject.part.empty() && (info.metric->role == Metric::Role::Line || info.subject.process)) {
+        return false;
+    }
+    const ProcessInfo* process = directory.process(info.subject.process);
+    return !info.subject.process || (process != nullptr && process->watched) ||
+           asWatched.contains(info.subject.process);
+}
+
+/// In one pass, since there can be a dozen series for each of thousands of threads.
+SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& asWatched)
+{
+    SeriesByTrack drawn;
+    for (const Track& track : allTracks()) {
+        if (track.layout != Track::Layout::PerThread && !track.startsHidden) {
+            drawn.emplace_back(&track, SeriesList());
+        }
+    }
     for (const auto& [id, info] : directory.series()) {
-        if (info.subject.thread || info.metric->role == Metric::Role::Detail || info.metric->track != track.id ||
-            (!info.subject.part.empty() && track.layout != Track::Layout::PerDevice)) {
+        if (info.subject.thread || info.metric->role == Metric::Role::Detail) {
             continue;
         }
-        const ProcessInfo* process = directory.process(info.subject.process);
-        if (!info.subject.process || track.layout == Track::Layout::PerDevice || (process && process->watched) ||
-            asWatched.contains(info.subject.process)) {
-            drawn.push_back(&info);
+        const auto entry =
+            std::ranges::find(drawn, info.metric->track, [](const auto& each) { return each.first->id; });
+        if (entry != drawn.end() && isDrawn(info, *entry->first, directory, asWatched)) {
+            entry->second.push_back(&info);
         }
     }
     return drawn;
@@ -66,7 +86,11 @@ void addMachineLines(TrackPlan& plan, SeriesList series, const Metric* lead)
     });
     for (const SeriesInfo* info : series) {
         if (info->metric->role == Metric::Role::Limit) {
-            plan.machineLines.push_back({info, Line::Style::Limit});
+            if (plan.device.empty() && !info->subject.part.empty()) {
+                plan.cgroupLimits.push_back({info, Line::Style::Limit});
+            } else if (!isShare(plan, *info) || !wholeKnown) {
+                plan.machineLines.push_back({info, Line::Style::Limit});
+            }
         } else if (info->metric->role == Metric::Role::Band) {
             plan.bands.push_back(info);
         } else if (!isShare(plan, *info)) {
@@ -150,8 +174,6 @@ QString numbered(QString title, const QString& number)
     return title.insert(space < 0 ? title.size() : space, u' ' + number);
 }
 
-using SeriesByTrack = std::vector<std::pair<const Track*, SeriesList>>;
-
 /// The device's tracks that start collapsed, or those that do not.
 std::vector<TrackPlan> chartsOf(const DeviceInfo& device, const std::shared_ptr<const Directory>& directory,
                                 const SeriesByTrack& drawn, bool collapsed)
@@ -229,6 +251,7 @@ void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Direct
                const SeriesList& series)
 {
     TrackPlan whole{.directory = directory, .track = &track, .title = catalogueText(track.title)};
+    whole.startsOpen = !track.startsCollapsed;
     whole.problems = problemsOf(*directory, track);
     if (std::ranges::count(plans, &track, &TrackPlan::track) > 0) {
         // One vendor's absence is no news beside another's GPU, but a broken driver is.
@@ -243,12 +266,7 @@ void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Direct
 
 std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched)
 {
-    SeriesByTrack drawn;
-    for (const Track& track : allTracks()) {
-        if (track.layout != Track::Layout::PerThread) {
-            drawn.emplace_back(&track, drawnSeries(*directory, track, asWatched));
-        }
-    }
+    const SeriesByTrack drawn = drawnSeries(*directory, asWatched);
     std::vector<TrackPlan> plans;
     const auto devices = chosenDevices(*directory);
     for (const DeviceInfo* device : devices) {

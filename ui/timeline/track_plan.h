@@ -39,7 +39,8 @@ struct TrackPlan {
     std::vector<Line> processLines;     ///< By process, oldest first.
     std::vector<SourceStatus> problems; ///< Its sources that do not work; those that the user can mend come first.
     std::vector<const SeriesInfo*> bands;
-    std::vector<Line> glance; ///< The first line of each track that it folds away.
+    std::vector<Line> cgroupLimits; ///< Ceilings on the process lines. They make no chart on their own.
+    std::vector<Line> glance;       ///< The first line of each track that it folds away.
     Kind kind = Kind::Chart;
     int depth = 0; ///< Closing a track folds away the deeper ones that follow it.
     bool startsOpen = true;

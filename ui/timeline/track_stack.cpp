@@ -1,5 +1,6 @@
 #include "ui/timeline/track_stack.h"
 
+#include "ui/feeds/source_requests.h"
 #include "ui/timeline/invitation.h"
 #include "ui/timeline/notice_row.h"
 #include "ui/timeline/straggler.h"
@@ -133,14 +134,14 @@ void TrackStack::present()
     for (const Entry& entry : entries_) {
         const TrackPlan& plan = *entry.plan;
         const bool lead = plan.kind == TrackPlan::Kind::Lead;
-        DeviceNews news = lead ? DeviceNews{events_.within(axis_.scale().visible, plan.device), stragglers[plan.device]}
-                               : DeviceNews{};
+        DeviceNews news{events_.within(axis_.scale().visible, plan), lead ? stragglers[plan.device] : QString()};
         // A notice has no place for events, and cannot be opened or closed.
-        const bool needsChart =
-            !news.events.empty() || !plan.startsOpen || (lead && !entry.chart->header().isChecked());
+        const bool needsChart = !news.events.empty() || (!plan.startsOpen && plan.problems.empty()) ||
+                                (lead && !entry.chart->header().isChecked());
         const auto notice = needsChart ? std::nullopt : noticeFor(plan, axis_);
         if (notice) {
             entry.notice->set(entry.plan->title, *notice);
+            entry.notice->offerEnabling(offersEnabling_ && std::ranges::any_of(plan.problems, needsEnabling));
             entry.notice->setFixedHeight(entry.notice->sizeHint().height());
         } else {
             entry.chart->present(entry.plan, std::move(news));
@@ -211,6 +212,7 @@ TrackStack::Entry TrackStack::takeOrMakeEntry(const TrackPlan& plan)
     entry.chart->header().setChecked(plan.startsOpen);
     connect(&entry.chart->header(), &TrackHeader::toggled, this, &TrackStack::refold);
     connect(entry.notice, &NoticeRow::sourcesRequested, this, &TrackStack::sourcesRequested);
+    connect(entry.notice, &NoticeRow::enablingRequested, this, &TrackStack::enablingRequested);
     return entry;
 }
 

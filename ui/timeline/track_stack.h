@@ -29,9 +29,11 @@ public:
     void paint(PlotPainter& painter) const;
     int paintedHeight() const;
     void hideInvitation() { inviting_ = false; }
+    void offerEnabling() { offersEnabling_ = true; }
 
 signals:
     void sourcesRequested();
+    void enablingRequested();
     /// leastHeight() or greatestHeight() may have changed.
     void heightsChanged();
 
@@ -58,10 +60,11 @@ private:
     QVBoxLayout* layout_;
     QWidget* invitation_;
     bool inviting_ = true;
+    bool offersEnabling_ = false;
     std::shared_ptr<const Directory> directory_;
     std::vector<const SeriesInfo*> formerWatches_;
     std::set<TaskId> asWatched_;
-    DeviceEvents events_;
+    TrackEvents events_;
     std::vector<Entry> entries_; ///< Tracks that are folded away have none.
 };
 

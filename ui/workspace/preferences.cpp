@@ -10,6 +10,7 @@ namespace {
 
 constexpr auto sizeCapKey = "recording/sizeCapBytes";
 constexpr auto commandLinesKey = "recording/commandLines";
+constexpr auto dramPeakKey = "dram/peakBytesPerSecond";
 constexpr auto recentKey = "files/recent";
 constexpr qsizetype mostRecentFiles = 10;
 
@@ -24,8 +25,10 @@ Preferences Preferences::load()
 {
     const QSettings stored = configuration();
     const std::uint64_t cap = stored.value(sizeCapKey).toULongLong();
+    const double peak = stored.value(dramPeakKey).toDouble();
     return {.sizeCap = cap >= smallestSizeCap && cap <= largestSizeCap ? cap : Spool::defaultSizeCap,
-            .commandLines = stored.value(commandLinesKey, true).toBool()};
+            .commandLines = stored.value(commandLinesKey, true).toBool(),
+            .dramPeak = peak > 0 && peak <= largestDramPeak ? std::optional(peak) : std::nullopt};
 }
 
 bool Preferences::store() const
@@ -33,6 +36,11 @@ bool Preferences::store() const
     QSettings stored = configuration();
     stored.setValue(sizeCapKey, qulonglong{sizeCap});
     stored.setValue(commandLinesKey, commandLines);
+    if (dramPeak) {
+        stored.setValue(dramPeakKey, *dramPeak);
+    } else {
+        stored.remove(dramPeakKey);
+    }
     stored.sync();
     return stored.status() == QSettings::NoError;
 }

@@ -12,11 +12,15 @@
 #include <QLabel>
 #include <QSpinBox>
 
+#include <cmath>
+
 namespace loadline::ui {
 namespace {
 
 constexpr qulonglong mebibyte = 1U << 20U;
 constexpr qulonglong gibibyte = 1U << 30U;
+constexpr double gigabyte = 1e9;
+constexpr double firstPeak = 100 * gigabyte;
 
 QLabel* note(const QString& text = {})
 {
@@ -34,7 +38,9 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
       amount_(new QSpinBox),
       unit_(new QComboBox),
       use_(note()),
-      leaveOut_(new QCheckBox(tr("&Leave command lines out")))
+      leaveOut_(new QCheckBox(tr("&Leave command lines out"))),
+      ownPeak_(new QCheckBox(tr("Set the &peak DRAM bandwidth to"))),
+      peak_(new QDoubleSpinBox)
 {
     setWindowTitle(tr("Preferences"));
     const qulonglong unit = preferences.sizeCap % gibibyte == 0 ? gibibyte : mebibyte;
@@ -66,6 +72,10 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
     column->addWidget(note(tr("They can hold passwords and tokens. None is recorded from now on,\n"
                               "and Save Capture takes out those recorded before.")));
     column->addSpacing(12);
+    column->addLayout(dramPeakRow(preferences.dramPeak));
+    column->addWidget(note(tr("It replaces the estimate: channels × MT/s × 8 B, so 204.8 GB/s for\n"
+                              "eight of DDR4-3200. In a run with --dram-peak, that option wins.")));
+    column->addSpacing(12);
     column->addWidget(buttons);
     describeUse();
 
@@ -76,10 +86,35 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
 
+QLayout* PreferencesDialog::dramPeakRow(std::optional<double> peak)
+{
+    ownPeak_->setObjectName("ownDramPeak");
+    ownPeak_->setChecked(peak.has_value());
+    peak_->setAccessibleName(tr("Peak DRAM bandwidth"));
+    peak_->setSuffix(tr(" GB/s"));
+    peak_->setDecimals(1);
+    peak_->setRange(0.1, Preferences::largestDramPeak / gigabyte);
+    peak_->setValue(peak.value_or(firstPeak) / gigabyte);
+    peak_->setEnabled(peak.has_value());
+    connect(ownPeak_, &QCheckBox::toggled, peak_, &QWidget::setEnabled);
+    auto* row = new QHBoxLayout;
+    row->addWidget(ownPeak_);
+    row->addWidget(peak_, 1);
+    return row;
+}
+
+void PreferencesDialog::editDramPeak()
+{
+    ownPeak_->setChecked(true);
+    peak_->setFocus();
+    peak_->selectAll();
+}
+
 Preferences PreferencesDialog::chosen() const
 {
     return {.sizeCap = static_cast<std::uint64_t>(amount_->value()) * unit_->currentData().toULongLong(),
-            .commandLines = !leaveOut_->isChecked()};
+            .commandLines = !leaveOut_->isChecked(),
+            .dramPeak = ownPeak_->isChecked() ? std::optional(std::round(peak_->value() * gigabyte)) : std::nullopt};
 }
 
 void PreferencesDialog::describeUse()

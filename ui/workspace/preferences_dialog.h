@@ -8,6 +8,7 @@
 
 class QCheckBox;
 class QComboBox;
+class QDoubleSpinBox;
 class QLabel;
 class QSpinBox;
 
@@ -21,8 +22,11 @@ public:
     PreferencesDialog(const Preferences& preferences, std::optional<std::uint64_t> sizeInUse, QWidget* parent);
 
     Preferences chosen() const;
+    /// Ticks the box for a peak of the user's own, and goes to its figure.
+    void editDramPeak();
 
 private:
+    QLayout* dramPeakRow(std::optional<double> peak);
     void describeUse();
 
     std::optional<std::uint64_t> sizeInUse_;
@@ -30,6 +34,8 @@ private:
     QComboBox* unit_;
     QLabel* use_;
     QCheckBox* leaveOut_;
+    QCheckBox* ownPeak_;
+    QDoubleSpinBox* peak_;
 };
 
 } // namespace loadline::ui

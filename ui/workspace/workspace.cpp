@@ -25,7 +25,8 @@ bool needsColumns(const std::exception& error)
 
 } // namespace
 
-Workspace::Workspace() = default;
+Workspace::Workspace(Settings commandLine) : commandLine_(std::move(commandLine)) {}
+
 Workspace::~Workspace() = default;
 
 MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed, const std::string& spoolFolder)
@@ -123,7 +124,11 @@ void Workspace::applyPreferences()
     if (live_) {
         const Preferences preferences = Preferences::load();
         live_->setSizeCap(preferences.sizeCap);
-        live_->request(&Settings::commandLines, preferences.commandLines);
+        Settings settings = live_->settings();
+        settings.commandLines = commandLine_.commandLines && preferences.commandLines;
+        settings.options.dramPeak =
+            commandLine_.options.dramPeak ? commandLine_.options.dramPeak : preferences.dramPeak;
+        live_->request(settings);
     }
 }
 

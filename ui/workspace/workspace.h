@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/sampling/settings.h"
 #include "ui/feeds/stored_recording.h"
 
 #include <QObject>
@@ -18,7 +19,8 @@ class Workspace final : public QObject {
     Q_OBJECT
 
 public:
-    Workspace();
+    /// What `commandLine` chose holds for the whole run, whatever the preferences say.
+    explicit Workspace(Settings commandLine = {});
     ~Workspace() override;
 
     /// `feed` has been started. Its window offers what a crash left in `spoolFolder`.
@@ -42,6 +44,7 @@ private:
     void askForColumns(const QString& path, MainWindow& asker, const QString& columns, const QString& problem);
     void applyPreferences();
 
+    Settings commandLine_;
     std::list<Entry> entries_;
     QPointer<LiveFeed> live_;
 };
