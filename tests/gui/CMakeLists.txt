@@ -4,6 +4,7 @@ add_executable(loadline-gui-tests
     explore_test.cpp
     feed_test.cpp
     gpu_view_test.cpp
+    limits_view_test.cpp
     main.cpp
     picker_test.cpp
     process_model_test.cpp
