@@ -118,7 +118,7 @@ constexpr auto metrics = std::to_array<Metric>({
      "Reads at the memory controllers, machine-wide."},
     {"dram.write", "write", "B/s", Rate, 0, unbounded, "dram", Line,
      "Writes at the memory controllers, machine-wide."},
-    {"dram.peak", "peak estimate", "B/s", Level, 0, unbounded, "dram", Limit,
+    {"dram.peak", "peak", "B/s", Level, 0, unbounded, "dram", Limit,
      "The theoretical peak: an estimate from the firmware's memory table, or the user's own figure."},
     {"dram.coverage", "coverage", "%", Level, 2, 100, "", Detail,
      "Share of the memory-controller counters that answered."},
