@@ -11,6 +11,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 
 namespace loadline {
 namespace {
@@ -35,6 +36,25 @@ Nanoseconds parseInterval(const std::string& text)
                                      formatDuration(longestInterval)));
     }
     return interval;
+}
+
+/// The unit is required, since a bare 57.6 could be meant in any of them.
+double parseDramPeak(const std::string& text)
+{
+    constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
+        {{"B/s", 1}, {"MB/s", 1e6}, {"GB/s", 1e9}, {"TB/s", 1e12}, {"MiB/s", 0x1p20}, {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}});
+    for (const auto& [unit, bytes] : units) {
+        const auto number =
+            text.ends_with(unit) ? parseNumber<double>(text.substr(0, text.size() - unit.size())) : std::nullopt;
+        if (!number) {
+            continue;
+        }
+        if (const double rate = *number * bytes; rate >= 1e6 && rate <= 1e15) {
+            return rate;
+        }
+        throw UsageError(fmt::format("--dram-peak: {} is not between 1 MB/s and 1000 TB/s", text));
+    }
+    throw UsageError(fmt::format("--dram-peak: '{}' is not a rate such as 57.6GB/s, 800MB/s or 50GiB/s", text));
 }
 
 void switchOff(const std::string& source, Settings& settings)
@@ -98,6 +118,8 @@ void SharedOptions::addWatch(OptionParser& parser)
                 [this] { settings_.options.hardwareCounters = true; });
     parser.value("--interval", "T", "Time between readings, from 10ms to 1h (default 250ms)",
                  [this](const std::string& text) { settings_.interval = parseInterval(text); });
+    parser.value("--dram-peak", "RATE", "The DRAM's peak bandwidth, such as 57.6GB/s, in place of the estimate",
+                 [this](const std::string& text) { settings_.options.dramPeak = parseDramPeak(text); });
     parser.flag("--no-command-lines", "Leave out command lines, which can hold secrets",
                 [this] { settings_.commandLines = false; });
     parser.footer("End with -- COMMAND [ARG...] to launch a command and watch it.\n"

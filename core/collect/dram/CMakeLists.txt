@@ -1,8 +1,15 @@
 target_sources(loadline_core PRIVATE
+    absence.cpp
     bandwidth.cpp
+    counter_set.cpp
+    cpu_model.cpp
     dram_collector.cpp
     dram_report.cpp
     imc_counters.cpp
+    memory_modules.cpp
+    peak.cpp
+    platforms.cpp
+    resctrl.cpp
 )
 
 # Permission, and the check against a streaming copy.

@@ -36,10 +36,13 @@ public:
         }
         ++answered_;
         // Count × enabled ÷ running makes up for multiplexing, and dividing by enabled makes that a rate.
-        Part& part = counter.traffic == Traffic::Read ? read_ : write_;
-        part.rate += static_cast<double>(progress->count) * counter.bytesPerCount / toSeconds(progress->running);
-        if (scheduledShare(*progress) < leastReliableShare || progress->running < leastReliableTime) {
-            part.qualifier = Qualifier::Unreliable;
+        const double rate = static_cast<double>(progress->count) * counter.bytesPerCount / toSeconds(progress->running);
+        const bool unreliable = scheduledShare(*progress) < leastReliableShare || progress->running < leastReliableTime;
+        const Qualifier qualifier = unreliable ? Qualifier::Unreliable : counter.source.qualifier;
+        jumped_ = jumped_ || rate > counter.source.ceiling;
+        total_.add(rate, qualifier);
+        if (counter.traffic != Traffic::Both) {
+            (counter.traffic == Traffic::Read ? read_ : write_).add(rate, qualifier);
         }
     }
 
@@ -47,27 +50,40 @@ public:
 
     Bandwidth bandwidth() const
     {
-        if (answered_ < expected_) {
-            const Reading gap = coverageGap(answered_, expected_);
+        if (answered_ < expected_ || jumped_) {
+            const Reading gap = jumped_ ? impossibleJump() : coverageGap(answered_, expected_);
             return {gap, gap, gap};
         }
-        const Qualifier either = read_.qualifier == Qualifier::None ? write_.qualifier : read_.qualifier;
-        return {{read_.rate, read_.qualifier}, {write_.rate, write_.qualifier}, {read_.rate + write_.rate, either}};
+        return {read_.reading(), write_.reading(), total_.reading()};
     }
 
 private:
     struct Part {
         double rate = 0;
         Qualifier qualifier = Qualifier::None;
+
+        void add(double more, Qualifier its)
+        {
+            rate += more;
+            qualifier = qualifier == Qualifier::Unreliable ? qualifier : its;
+        }
+        Reading reading() const { return {rate, qualifier}; }
     };
 
     Part read_;
     Part write_;
+    Part total_;
+    bool jumped_ = false;
     std::size_t expected_ = 0;
     std::size_t answered_ = 0;
 };
 
 } // namespace
+
+Gap impossibleJump()
+{
+    return {GapReason::Failed, "a counter jumped by more than the memory can move", {}};
+}
 
 DramUsage measureBandwidth(std::span<const CounterInterval> intervals)
 {

@@ -15,7 +15,7 @@ struct CounterInterval {
     std::optional<PerfCount> after;
 };
 
-/// In bytes a second.
+/// In bytes a second. From counters of Traffic::Both, only the total has a meaning.
 struct Bandwidth {
     Reading read;
     Reading write;
@@ -29,7 +29,10 @@ struct DramUsage {
     Reading scheduled;   ///< Percent of the interval that the least lucky counter was counting.
 };
 
-/// A sum is given only if every counter that belongs to it answered. `intervals` must not be empty.
+/// For an interval in which a counter passed its ceiling.
+Gap impossibleJump();
+
+/// A sum is given only if every counter that belongs to it gave a possible answer. `intervals` must not be empty.
 DramUsage measureBandwidth(std::span<const CounterInterval> intervals);
 
 } // namespace loadline

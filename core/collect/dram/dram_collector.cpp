@@ -1,26 +1,47 @@
 #include "core/collect/dram/dram_collector.h"
 
-#include "core/collect/dram/bandwidth.h"
+#include "core/collect/dram/absence.h"
+#include "core/collect/dram/counter_set.h"
 #include "core/collect/dram/dram_report.h"
 #include "core/collect/dram/imc_counters.h"
-#include "core/platform/log.h"
+#include "core/collect/dram/peak.h"
+#include "core/collect/dram/resctrl.h"
+#include "core/collect/pmu.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 namespace loadline {
 namespace {
 
-constexpr Method method{"uncore_imc"};
-/// So that following the remedy takes effect without a restart.
-constexpr Nanoseconds retryPause = std::chrono::seconds(10);
+using namespace std::chrono_literals;
 
-void addBandwidth(const std::string& device, const Bandwidth& bandwidth, Batch& batch)
+/// So that following the remedy takes effect without a restart.
+constexpr Nanoseconds retryPause = 10s;
+constexpr Nanoseconds hotplugCheckPause = 1s;
+/// AMD's UMC counters stick at 2^48, which takes more than a day.
+constexpr Nanoseconds saturationPause = 12h;
+
+SourceStatus describeWorking(std::span<const DramCounter> counters)
 {
-    batch.add(metric("dram.total"), {.device = device}, bandwidth.total, method);
-    batch.add(metric("dram.read"), {.device = device}, bandwidth.read, method);
-    batch.add(metric("dram.write"), {.device = device}, bandwidth.write, method);
+    std::set<std::optional<int>> sockets;
+    for (const DramCounter& counter : counters) {
+        sockets.insert(counter.socket);
+    }
+    const DramCounter& first = counters.front();
+    const std::string_view qualifier = nameOf(first.source.qualifier);
+    return SourceStatus::working(
+        "dram", fmt::format("{} {} counters on {} socket{}{}{}{}", counters.size(), first.source.name, sockets.size(),
+                            sockets.size() == 1 ? "" : "s", qualifier.empty() ? "" : ", ", qualifier,
+                            first.traffic == Traffic::Both ? ", total only" : ""));
+}
+
+void addSplit(const std::string& device, const Reading& read, const Reading& write, Method method, Batch& batch)
+{
+    batch.add(metric("dram.read"), {.device = device}, read, method);
+    batch.add(metric("dram.write"), {.device = device}, write, method);
 }
 
 class DramCollector final : public Collector {
@@ -31,89 +52,157 @@ public:
 
     void collect(const Tick& tick, Batch& batch) override
     {
+        const Nanoseconds now = machine_.clock->monotonic();
         if (tick.baseline) {
-            open();
+            discover();
+            open(now);
         }
-        if (unavailable_) {
-            addBandwidth("all", {*unavailable_, *unavailable_, *unavailable_}, batch);
-            batch.statuses.push_back(SourceStatus::from("dram", *unavailable_->gap()));
-            if (machine_.clock->monotonic() >= nextAttempt_) {
-                open();
-            }
-        } else if (tick.baseline) {
-            const std::size_t opened = openCount();
-            batch.statuses.push_back(opened == counters_.size()
-                                         ? workingDramStatus(counters_)
-                                         : SourceStatus::from("dram", coverageGap(opened, counters_.size())));
+        if (!unavailable_) {
+            reportCounters(tick, batch);
+        } else if (resctrl_.available()) {
+            reportResctrl(tick, now, batch);
         } else {
-            measure(batch);
+            batch.add(metric("dram.total"), {.device = "all"}, *unavailable_, method());
+            addSplit("all", *unavailable_, *unavailable_, method(), batch);
+            batch.statuses.push_back(SourceStatus::from("dram", *unavailable_->gap()));
+        }
+        // After measuring, so that the next interval is whole.
+        if (!tick.baseline) {
+            reopenIfDue(now);
         }
     }
 
 private:
-    /// Opens every counter afresh, and takes its baseline.
-    void open()
+    Method method() const { return {found_.empty() ? "perf_event" : found_.front().source.name}; }
+
+    std::string_view onlineCpus()
     {
-        files_.clear();
-        intervals_.clear();
-        counters_ = findImcCounters(machine_.root);
-        std::error_code error;
-        for (const DramCounter& counter : counters_) {
-            auto file = counter.event ? opener_(*counter.event) : File();
-            if (!file) {
-                error = isDenial(error) ? error : file.error();
-                log::debug(fmt::format("cannot open {} on CPU {}: {}", counter.name, counter.event->cpu,
-                                       file.error().message()));
+        return onlineFile_.read(machine_.root, buffer_).valueOr({});
+    }
+
+    void discover()
+    {
+        online_ = onlineCpus();
+        pmus_ = machine_.root.list(pmuFolder).valueOr({});
+        found_ = findImcCounters(machine_.root);
+        missing_.reset();
+        if (std::ranges::none_of(found_, [](const DramCounter& counter) { return counter.event.has_value(); })) {
+            missing_ = explainMissingCounters(machine_.root);
+        }
+    }
+
+    void open(Nanoseconds now)
+    {
+        const std::error_code error = set_.open(found_, opener_);
+        openedAt_ = now;
+        if (set_.openCount() > 0) {
+            unavailable_.reset();
+            resctrl_ = {};
+            working_ = describeWorking(set_.counters());
+        } else {
+            unavailable_ = missing_ ? *missing_ : unavailableGap(machine_.root, found_, error);
+            resctrl_.open(machine_.root, now);
+        }
+    }
+
+    void reopenIfDue(Nanoseconds now)
+    {
+        const Nanoseconds age = now - openedAt_;
+        const bool retry = age >= retryPause && (unavailable_ || set_.stalled());
+        const bool worn = age >= saturationPause && !unavailable_ && set_.counters().front().source.saturates;
+        bool changed = retry && machine_.root.list(pmuFolder).valueOr({}) != pmus_;
+        if (retry || (!unavailable_ && now - checkedAt_ >= hotplugCheckPause)) {
+            checkedAt_ = now;
+            changed = changed || onlineCpus() != online_;
+        }
+        if (changed) {
+            discover();
+        }
+        if (changed || retry || worn) {
+            open(now);
+        }
+    }
+
+    void reportCounters(const Tick& tick, Batch& batch)
+    {
+        const std::span<const DramCounter> counters = set_.counters();
+        if (tick.baseline) {
+            const std::size_t opened = set_.openCount();
+            batch.statuses.push_back(
+                opened == counters.size() ? working_ : SourceStatus::from("dram", coverageGap(opened, counters.size())));
+            return;
+        }
+        set_.read();
+        const DramUsage usage = measureBandwidth(set_.intervals());
+        const Method used{counters.front().source.name};
+        const auto add = [&](const std::string& device, const Bandwidth& bandwidth) {
+            batch.add(metric("dram.total"), {.device = device}, bandwidth.total, used);
+            if (counters.front().traffic != Traffic::Both) {
+                addSplit(device, bandwidth.read, bandwidth.write, used, batch);
             }
-            files_.push_back(std::move(file).valueOr({}));
-            intervals_.push_back({&counter});
-        }
-        readCounters();
-        unavailable_.reset();
-        if (openCount() == 0) {
-            unavailable_ = unavailableGap(machine_.root, counters_, error);
-            nextAttempt_ = machine_.clock->monotonic() + retryPause;
-        }
-    }
-
-    std::size_t openCount() const
-    {
-        return static_cast<std::size_t>(std::ranges::count_if(files_, &File::operator bool));
-    }
-
-    void readCounters()
-    {
-        for (std::size_t index = 0; index < files_.size(); ++index) {
-            if (files_[index]) {
-                const auto count = readPerfCounter(files_[index]);
-                CounterInterval& interval = intervals_[index];
-                interval.before = std::exchange(interval.after, count ? std::optional(*count) : std::nullopt);
-            }
-        }
-    }
-
-    void measure(Batch& batch)
-    {
-        readCounters();
-        const DramUsage usage = measureBandwidth(intervals_);
-        addBandwidth("all", usage.machine, batch);
+        };
+        add("all", usage.machine);
         for (const auto& [socket, bandwidth] : usage.sockets) {
-            addBandwidth(fmt::format("socket{}", socket), bandwidth, batch);
+            add(fmt::format("socket{}", socket), bandwidth);
         }
-        batch.add(metric("dram.coverage"), {.device = "all"}, usage.coverage, method);
-        batch.add(metric("dram.scheduled"), {.device = "all"}, usage.scheduled, method);
+        addPeak(tick, batch);
+        batch.add(metric("dram.coverage"), {.device = "all"}, usage.coverage, used);
+        batch.add(metric("dram.scheduled"), {.device = "all"}, usage.scheduled, used);
         const Gap* gap = usage.machine.total.gap();
-        batch.statuses.push_back(gap != nullptr ? SourceStatus::from("dram", *gap) : workingDramStatus(counters_));
+        batch.statuses.push_back(gap != nullptr ? SourceStatus::from("dram", *gap) : working_);
+    }
+
+    /// Where there are better counters that did not open, the status still says why and what to do.
+    void reportResctrl(const Tick& tick, Nanoseconds now, Batch& batch)
+    {
+        SourceStatus status = SourceStatus::working("dram", "resctrl, approximate, total only");
+        if (!tick.baseline) {
+            const Reading total = resctrl_.measure(machine_.root, now);
+            batch.add(metric("dram.total"), {.device = "all"}, total, {"resctrl"});
+            addPeak(tick, batch);
+            if (total.gap() != nullptr) {
+                status = SourceStatus::from("dram", *total.gap());
+            }
+        }
+        if (!missing_) {
+            addSplit("all", *unavailable_, *unavailable_, method(), batch);
+            status = SourceStatus::from("dram", *unavailable_->gap());
+            status.detail += ", so there is only resctrl's approximate total";
+        }
+        batch.statuses.push_back(std::move(status));
+    }
+
+    /// Only beside a measurement: alone, it would turn the track's notice into an empty chart.
+    void addPeak(const Tick& tick, Batch& batch)
+    {
+        if (tick.options.dramPeak) {
+            batch.add(metric("dram.peak"), {.device = "all"}, *tick.options.dramPeak, {"set by the user"});
+            return;
+        }
+        if (!estimate_) {
+            estimate_ = estimatePeak(readMemoryModules(machine_.root));
+        }
+        batch.add(metric("dram.peak"), {.device = "all"}, *estimate_, {"estimate from SMBIOS"});
     }
 
     Machine machine_;
     PerfCounterOpener opener_;
-    // These three run in parallel.
-    std::vector<DramCounter> counters_;
-    std::vector<File> files_;
-    std::vector<CounterInterval> intervals_;
+
+    // What discovery saw and found.
+    KeptFile onlineFile_{"/sys/devices/system/cpu/online"};
+    std::string buffer_;
+    std::string online_;
+    std::vector<std::string> pmus_;
+    std::vector<DramCounter> found_;
+    std::optional<Gap> missing_; ///< Set if there is nothing to open.
+
+    CounterSet set_;
+    SourceStatus working_;
     std::optional<Reading> unavailable_; ///< The gap to report while no counter is open.
-    Nanoseconds nextAttempt_{};
+    ResctrlTotal resctrl_;               ///< Used only while no counter is open.
+    std::optional<Reading> estimate_;
+    Nanoseconds openedAt_{};
+    Nanoseconds checkedAt_{};
 };
 
 } // namespace

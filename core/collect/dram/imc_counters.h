@@ -4,8 +4,7 @@
 
 namespace loadline {
 
-/// The read and write counters of every `uncore_imc_N`, which is one memory channel of an Intel server, on every
-/// socket.
+/// The memory-controller counters of the first platform in dramPlatforms() that fits, on every socket.
 std::vector<DramCounter> findImcCounters(const FileRoot& root);
 
 } // namespace loadline

@@ -59,6 +59,16 @@ TEST(Options, PidIsLookedUpBelowASysrootGivenAfterIt)
     EXPECT_THROW(parse({"--pid", "1", "--sysroot", tree.path()}), Failure);
 }
 
+TEST(Options, DramPeakIsARateWithItsUnit)
+{
+    EXPECT_EQ(parse({}).settings.options.dramPeak, std::nullopt);
+    EXPECT_EQ(parse({"--dram-peak", "57.5GB/s"}).settings.options.dramPeak, 57.5e9);
+    EXPECT_EQ(parse({"--dram-peak", "2 GiB/s"}).settings.options.dramPeak, 2'147'483'648.0);
+    for (const char* text : {"", "57.6", "57.6Gb/s", "57,6GB/s", "0GB/s", "-1GB/s", "nanGB/s", "infB/s", "GB/s"}) {
+        EXPECT_THROW(parse({"--dram-peak", text}), UsageError) << text;
+    }
+}
+
 TEST(Options, IntervalIsFromTenMillisecondsToAnHour)
 {
     EXPECT_EQ(parse({}).settings.interval, 250ms);

@@ -1,0 +1,108 @@
+#include "core/collect/dram/counter_set.h"
+
+#include "core/platform/log.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace loadline {
+namespace {
+
+/// The CPU is left out: when it goes offline, the kernel moves the event to another one of the socket.
+bool countsTheSame(const DramCounter& one, const DramCounter& other)
+{
+    return one.name == other.name && one.socket == other.socket;
+}
+
+/// Sockets with different numbers of channels share their PMUs, and an absent channel gives EINVAL. That is believed
+/// only if the same event opens elsewhere and the socket has other channels.
+bool isAbsentChannel(const DramCounter& counter, std::span<const DramCounter> all, std::span<const File> files)
+{
+    bool opensElsewhere = false;
+    bool socketHasOthers = false;
+    for (std::size_t index = 0; index < all.size(); ++index) {
+        if (files[index] && all[index].socket != counter.socket) {
+            opensElsewhere = opensElsewhere || all[index].name == counter.name;
+        } else if (files[index] && all[index].event->type == counter.event->type) {
+            return false;
+        } else if (files[index]) {
+            socketHasOthers = true;
+        }
+    }
+    return opensElsewhere && socketHasOthers;
+}
+
+} // namespace
+
+std::error_code CounterSet::open(std::vector<DramCounter> wanted, const PerfCounterOpener& opener)
+{
+    std::error_code error;
+    std::vector<File> files;
+    std::vector<bool> invalid;
+    for (auto counter = wanted.begin(); counter != wanted.end(); ++counter) {
+        auto file = counter->event ? opener(*counter->event) : File();
+        if (!file) {
+            error = isDenial(error) ? error : file.error();
+            log::debug(
+                fmt::format("cannot open {} on CPU {}: {}", counter->name, counter->event->cpu, file.error().message()));
+        }
+        invalid.push_back(file.error() == std::errc::invalid_argument);
+        // A socket of several dies has the same counter once for each.
+        const auto nth = std::count_if(wanted.begin(), counter,
+                                       [&](const DramCounter& earlier) { return countsTheSame(earlier, *counter); });
+        File old = counter->event ? takeFileOf(*counter, static_cast<std::size_t>(nth)) : File();
+        files.push_back(file ? std::move(*file) : std::move(old));
+    }
+
+    if (std::ranges::any_of(files, &File::operator bool) || openCount() == 0) {
+        std::vector<bool> absent;
+        for (std::size_t index = 0; index < wanted.size(); ++index) {
+            absent.push_back(invalid[index] && !files[index] && isAbsentChannel(wanted[index], wanted, files));
+        }
+        counters_.clear();
+        files_.clear();
+        for (std::size_t index = 0; index < wanted.size(); ++index) {
+            if (!absent[index]) {
+                counters_.push_back(std::move(wanted[index]));
+                files_.push_back(std::move(files[index]));
+            }
+        }
+    }
+    intervals_.clear();
+    for (const DramCounter& counter : counters_) {
+        intervals_.push_back({&counter});
+    }
+    read();
+    return error;
+}
+
+File CounterSet::takeFileOf(const DramCounter& counter, std::size_t nth)
+{
+    for (std::size_t index = 0; index < counters_.size(); ++index) {
+        if (countsTheSame(counters_[index], counter) && nth-- == 0) {
+            return std::move(files_[index]);
+        }
+    }
+    return {};
+}
+
+void CounterSet::read()
+{
+    stalled_ = false;
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+        if (files_[index]) {
+            const auto count = readPerfCounter(files_[index]);
+            CounterInterval& interval = intervals_[index];
+            interval.before = std::exchange(interval.after, count ? std::optional(*count) : std::nullopt);
+            stalled_ = stalled_ || !count || (interval.before && interval.before->enabled == count->enabled);
+        }
+    }
+}
+
+std::size_t CounterSet::openCount() const
+{
+    return static_cast<std::size_t>(std::ranges::count_if(files_, &File::operator bool));
+}
+
+} // namespace loadline
