@@ -41,8 +41,13 @@ Nanoseconds parseInterval(const std::string& text)
 /// The unit is required, since a bare 57.6 could be meant in any of them.
 double parseDramPeak(const std::string& text)
 {
-    constexpr auto units = std::to_array<std::pair<std::string_view, double>>(
-        {{"B/s", 1}, {"MB/s", 1e6}, {"GB/s", 1e9}, {"TB/s", 1e12}, {"MiB/s", 0x1p20}, {"GiB/s", 0x1p30}, {"TiB/s", 0x1p40}});
+    constexpr auto units = std::to_array<std::pair<std::string_view, double>>({{"B/s", 1},
+                                                                               {"MB/s", 1e6},
+                                                                               {"GB/s", 1e9},
+                                                                               {"TB/s", 1e12},
+                                                                               {"MiB/s", 0x1p20},
+                                                                               {"GiB/s", 0x1p30},
+                                                                               {"TiB/s", 0x1p40}});
     for (const auto& [unit, bytes] : units) {
         const auto number =
             text.ends_with(unit) ? parseNumber<double>(text.substr(0, text.size() - unit.size())) : std::nullopt;

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import CLI, parse_csv, record, run, select, values
+from harness import CLI, parse_csv, record, run, run_cli, select, values
 from simulated_machine import SimulatedMachine
 
 BRIEFLY = ("--interval", "100ms", "--duration", "0.6")
@@ -25,8 +25,8 @@ def machine():
         yield SimulatedMachine(Path(folder))
 
 
-def record_with_counters(machine):
-    rows = record("--sysroot", machine.root, *BRIEFLY)
+def record_with_counters(machine, *arguments):
+    rows = record("--sysroot", machine.root, *BRIEFLY, *arguments)
     if select(rows, "dram.total", device="all")[0]["note"].startswith("denied"):
         pytest.skip("needs privilege: machine-wide perf events")
     return rows
@@ -60,6 +60,16 @@ def test_a_channel_that_does_not_open_leaves_no_machine_total(machine):
 def test_a_machine_without_counters_gets_one_gap_for_each_metric(machine):
     rows = record("--sysroot", machine.root, *BRIEFLY)
     assert [(value, note.split(":")[0]) for value, note in gaps(rows)] == [("", "unsupported")] * 3
+
+
+def test_the_peak_given_is_recorded_beside_the_traffic(machine):
+    machine.add_memory_channel(0, read=64e9, write=16e9)
+    assert set(values(record_with_counters(machine, "--dram-peak", "204.8GB/s"), "dram.peak")) == {204.8e9}
+
+
+def test_doctor_tells_a_virtual_machine_that_it_has_no_counters(machine):
+    machine.write("proc/cpuinfo", "vendor_id : GenuineIntel\nflags : fpu hypervisor")
+    assert "this virtual machine has no memory-controller counters" in run_cli("doctor", "--sysroot", machine.root).stdout
 
 
 def test_an_ordinary_user_is_told_why_the_kernel_refuses(machine):

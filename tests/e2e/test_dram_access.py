@@ -24,6 +24,7 @@ NOBODY = 65534
 PMUS = "sys/bus/event_source/devices"
 ENTER = f"""
 mount --bind "$0/{PMUS}" /{PMUS}
+mount --bind "$0/cpuinfo" /proc/cpuinfo
 mount --bind "$0/sudoers" /etc/sudoers
 mount -t tmpfs none /run
 exec "$@"
@@ -36,6 +37,8 @@ class Server:
         self.machine = SimulatedMachine(root)
         self.machine.add_memory_channel(0, read=64e9, write=16e9)
         self.machine.add_memory_channel(2, read=32e9, write=8e9)
+        # For some real processors, built-in encodings would go before the simulated event files.
+        self.machine.write("cpuinfo", "vendor_id : GenuineIntel\ncpu family : 6\nmodel : 85")
         for folder in ("bin", "out", "libexec/loadline"):
             (root / folder).mkdir(parents=True)
         os.chown(root / "out", NOBODY, NOBODY)

@@ -18,6 +18,10 @@ std::optional<PerfCount> progressOf(const CounterInterval& interval)
         after->running < before->running) {
         return std::nullopt;
     }
+    constexpr std::uint64_t saturated = (std::uint64_t{1} << 48U) - 1;
+    if (counter->source.saturates && after->count == saturated) {
+        return std::nullopt;
+    }
     return PerfCount{after->count - before->count, after->enabled - before->enabled, after->running - before->running};
 }
 

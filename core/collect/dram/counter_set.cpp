@@ -44,18 +44,31 @@ std::error_code CounterSet::open(std::vector<DramCounter> wanted, const PerfCoun
         auto file = counter->event ? opener(*counter->event) : File();
         if (!file) {
             error = isDenial(error) ? error : file.error();
-            log::debug(
-                fmt::format("cannot open {} on CPU {}: {}", counter->name, counter->event->cpu, file.error().message()));
+            log::debug(fmt::format("cannot open {} on CPU {}: {}", counter->name, counter->event->cpu,
+                                   file.error().message()));
         }
         invalid.push_back(file.error() == std::errc::invalid_argument);
         // A socket of several dies has the same counter once for each.
         const auto nth = std::count_if(wanted.begin(), counter,
                                        [&](const DramCounter& earlier) { return countsTheSame(earlier, *counter); });
-        File old = counter->event ? takeFileOf(*counter, static_cast<std::size_t>(nth)) : File();
-        files.push_back(file ? std::move(*file) : std::move(old));
+        const auto old = findWorking(*counter, static_cast<std::size_t>(nth));
+        File kept = old ? std::move(files_[*old]) : File();
+        if (file && *file) {
+            files.push_back(std::move(*file));
+            continue;
+        }
+        if (old) { // With its description, which sysfs may have failed to give this time.
+            *counter = counters_[*old];
+        }
+        files.push_back(std::move(kept));
     }
 
-    if (std::ranges::any_of(files, &File::operator bool) || openCount() == 0) {
+    // A discovery that found nothing to open is not believed while the old counters count.
+    bool anyWorks = false;
+    for (std::size_t index = 0; index < files_.size(); ++index) {
+        anyWorks = anyWorks || works(index);
+    }
+    if (std::ranges::any_of(files, &File::operator bool) || !anyWorks) {
         std::vector<bool> absent;
         for (std::size_t index = 0; index < wanted.size(); ++index) {
             absent.push_back(invalid[index] && !files[index] && isAbsentChannel(wanted[index], wanted, files));
@@ -77,14 +90,20 @@ std::error_code CounterSet::open(std::vector<DramCounter> wanted, const PerfCoun
     return error;
 }
 
-File CounterSet::takeFileOf(const DramCounter& counter, std::size_t nth)
+std::optional<std::size_t> CounterSet::findWorking(const DramCounter& counter, std::size_t nth) const
 {
     for (std::size_t index = 0; index < counters_.size(); ++index) {
         if (countsTheSame(counters_[index], counter) && nth-- == 0) {
-            return std::move(files_[index]);
+            return works(index) ? std::optional(index) : std::nullopt;
         }
     }
-    return {};
+    return std::nullopt;
+}
+
+bool CounterSet::works(std::size_t index) const
+{
+    const auto& [counter, before, after] = intervals_[index];
+    return files_[index] && after && (!before || before->enabled != after->enabled);
 }
 
 void CounterSet::read()
@@ -95,7 +114,7 @@ void CounterSet::read()
             const auto count = readPerfCounter(files_[index]);
             CounterInterval& interval = intervals_[index];
             interval.before = std::exchange(interval.after, count ? std::optional(*count) : std::nullopt);
-            stalled_ = stalled_ || !count || (interval.before && interval.before->enabled == count->enabled);
+            stalled_ = stalled_ || !works(index);
         }
     }
 }

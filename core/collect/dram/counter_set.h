@@ -8,7 +8,7 @@ namespace loadline {
 /// The machine's memory-controller counters, their descriptors and their last two readings.
 class CounterSet {
 public:
-    /// Opens `wanted` and takes new baselines. A counter that cannot be opened again keeps the descriptor it had.
+    /// Opens `wanted` and takes new baselines. A working counter that cannot be opened again keeps its descriptor.
     /// Returns why some did not open; a denial goes before other errors.
     std::error_code open(std::vector<DramCounter> wanted, const PerfCounterOpener& opener);
     void read();
@@ -20,7 +20,8 @@ public:
     bool stalled() const { return stalled_; }
 
 private:
-    File takeFileOf(const DramCounter& counter, std::size_t nth);
+    std::optional<std::size_t> findWorking(const DramCounter& counter, std::size_t nth) const;
+    bool works(std::size_t index) const;
 
     // These three run in parallel.
     std::vector<DramCounter> counters_;

@@ -9,6 +9,14 @@
 namespace loadline {
 namespace {
 
+/// The kernel detaches an event for good when the last CPU of its socket goes offline, and its time then stands still.
+bool isAttached(const File& counter)
+{
+    const auto first = readPerfCounter(counter);
+    const auto second = readPerfCounter(counter);
+    return first && second && second->enabled > first->enabled;
+}
+
 class AuthorisedDramCollector final : public Collector {
 public:
     AuthorisedDramCollector(const Machine& machine, std::shared_ptr<DramAccess> access)
@@ -71,7 +79,11 @@ Result<File> DramAccess::open(const PerfEvent& event) const
     if (!isDenial(own.error()) || passed == grant_.counters.end()) {
         return own;
     }
-    return passed->file ? duplicate(*passed->file) : passed->file.error();
+    if (!passed->file) {
+        return passed->file.error();
+    }
+    // The denial stands for a dead counter, so that the user is offered the helper again.
+    return isAttached(*passed->file) ? duplicate(*passed->file) : own.error();
 }
 
 void DramAccess::request(const DramAuthorisation& authorisation)

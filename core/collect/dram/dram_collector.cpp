@@ -11,7 +11,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 namespace loadline {
 namespace {
@@ -23,20 +22,6 @@ constexpr Nanoseconds retryPause = 10s;
 constexpr Nanoseconds hotplugCheckPause = 1s;
 /// AMD's UMC counters stick at 2^48, which takes more than a day.
 constexpr Nanoseconds saturationPause = 12h;
-
-SourceStatus describeWorking(std::span<const DramCounter> counters)
-{
-    std::set<std::optional<int>> sockets;
-    for (const DramCounter& counter : counters) {
-        sockets.insert(counter.socket);
-    }
-    const DramCounter& first = counters.front();
-    const std::string_view qualifier = nameOf(first.source.qualifier);
-    return SourceStatus::working(
-        "dram", fmt::format("{} {} counters on {} socket{}{}{}{}", counters.size(), first.source.name, sockets.size(),
-                            sockets.size() == 1 ? "" : "s", qualifier.empty() ? "" : ", ", qualifier,
-                            first.traffic == Traffic::Both ? ", total only" : ""));
-}
 
 void addSplit(const std::string& device, const Reading& read, const Reading& write, Method method, Batch& batch)
 {
@@ -63,7 +48,7 @@ public:
             reportResctrl(tick, now, batch);
         } else {
             batch.add(metric("dram.total"), {.device = "all"}, *unavailable_, method());
-            addSplit("all", *unavailable_, *unavailable_, method(), batch);
+            addMissingSplit(batch);
             batch.statuses.push_back(SourceStatus::from("dram", *unavailable_->gap()));
         }
         // After measuring, so that the next interval is whole.
@@ -75,10 +60,7 @@ public:
 private:
     Method method() const { return {found_.empty() ? "perf_event" : found_.front().source.name}; }
 
-    std::string_view onlineCpus()
-    {
-        return onlineFile_.read(machine_.root, buffer_).valueOr({});
-    }
+    std::string_view onlineCpus() { return onlineFile_.read(machine_.root, buffer_).valueOr({}); }
 
     void discover()
     {
@@ -93,22 +75,41 @@ private:
 
     void open(Nanoseconds now)
     {
-        const std::error_code error = set_.open(found_, opener_);
+        openError_ = set_.open(found_, opener_);
         openedAt_ = now;
-        if (set_.openCount() > 0) {
-            unavailable_.reset();
-            resctrl_ = {};
-            working_ = describeWorking(set_.counters());
-        } else {
-            unavailable_ = missing_ ? *missing_ : unavailableGap(machine_.root, found_, error);
+        refusal_.reset();
+        if (set_.openCount() == 0) {
+            unavailable_ = missing_ ? *missing_ : unavailableGap(machine_.root, openError_);
             resctrl_.open(machine_.root, now);
+            return;
+        }
+        unavailable_.reset();
+        resctrl_ = {};
+        working_ = workingDramStatus(set_.counters());
+        if (incomplete() && isDenial(openError_)) {
+            refusal_ = unavailableGap(machine_.root, openError_);
+        }
+    }
+
+    bool incomplete() const { return set_.openCount() < set_.counters().size(); }
+
+    /// A refusal goes before the gap that it causes, since it has a remedy.
+    SourceStatus statusWith(const Gap* gap) const
+    {
+        return gap == nullptr ? working_ : SourceStatus::from("dram", refusal_.value_or(*gap));
+    }
+
+    void addMissingSplit(Batch& batch) const
+    {
+        if (found_.empty() || found_.front().traffic != Traffic::Both) {
+            addSplit("all", *unavailable_, *unavailable_, method(), batch);
         }
     }
 
     void reopenIfDue(Nanoseconds now)
     {
         const Nanoseconds age = now - openedAt_;
-        const bool retry = age >= retryPause && (unavailable_ || set_.stalled());
+        const bool retry = age >= retryPause && (unavailable_ || set_.stalled() || (openError_ && incomplete()));
         const bool worn = age >= saturationPause && !unavailable_ && set_.counters().front().source.saturates;
         bool changed = retry && machine_.root.list(pmuFolder).valueOr({}) != pmus_;
         if (retry || (!unavailable_ && now - checkedAt_ >= hotplugCheckPause)) {
@@ -127,9 +128,8 @@ private:
     {
         const std::span<const DramCounter> counters = set_.counters();
         if (tick.baseline) {
-            const std::size_t opened = set_.openCount();
-            batch.statuses.push_back(
-                opened == counters.size() ? working_ : SourceStatus::from("dram", coverageGap(opened, counters.size())));
+            const Gap gap = coverageGap(set_.openCount(), counters.size());
+            batch.statuses.push_back(statusWith(incomplete() ? &gap : nullptr));
             return;
         }
         set_.read();
@@ -148,8 +148,7 @@ private:
         addPeak(tick, batch);
         batch.add(metric("dram.coverage"), {.device = "all"}, usage.coverage, used);
         batch.add(metric("dram.scheduled"), {.device = "all"}, usage.scheduled, used);
-        const Gap* gap = usage.machine.total.gap();
-        batch.statuses.push_back(gap != nullptr ? SourceStatus::from("dram", *gap) : working_);
+        batch.statuses.push_back(statusWith(usage.machine.total.gap()));
     }
 
     /// Where there are better counters that did not open, the status still says why and what to do.
@@ -165,7 +164,7 @@ private:
             }
         }
         if (!missing_) {
-            addSplit("all", *unavailable_, *unavailable_, method(), batch);
+            addMissingSplit(batch);
             status = SourceStatus::from("dram", *unavailable_->gap());
             status.detail += ", so there is only resctrl's approximate total";
         }
@@ -197,7 +196,9 @@ private:
     std::optional<Gap> missing_; ///< Set if there is nothing to open.
 
     CounterSet set_;
+    std::error_code openError_;
     SourceStatus working_;
+    std::optional<Gap> refusal_;         ///< Set if the kernel refused some counters while others are open.
     std::optional<Reading> unavailable_; ///< The gap to report while no counter is open.
     ResctrlTotal resctrl_;               ///< Used only while no counter is open.
     std::optional<Reading> estimate_;

@@ -13,7 +13,7 @@ struct DramSource {
     Qualifier qualifier = Qualifier::None;
     /// Bytes a second, far above what one counter can really see. The fastest channel today moves about 70 GB/s.
     double ceiling = 500e9;
-    bool saturates = false; ///< The count sticks at its highest value instead of wrapping.
+    bool saturates = false; ///< The count sticks at 2^48 - 1 instead of wrapping.
 };
 
 /// One of the counters that together see all of the machine's DRAM traffic.

@@ -8,16 +8,8 @@
 
 namespace loadline {
 
-Gap unavailableGap(const FileRoot& root, std::span<const DramCounter> counters, std::error_code error)
+Gap unavailableGap(const FileRoot& root, std::error_code error)
 {
-    if (counters.empty()) {
-        return {GapReason::Unsupported, "this machine has no uncore_imc_N memory-controller counters",
-                "Measure on an Intel server, outside a virtual machine."};
-    }
-    if (!error) {
-        return {GapReason::Unsupported, "the kernel describes no usable cas_count events for uncore_imc_N",
-                "If this is a server, a newer kernel may describe them."};
-    }
     if (isDenial(error)) {
         return machineWidePerfDenied(root);
     }
@@ -42,8 +34,12 @@ SourceStatus workingDramStatus(std::span<const DramCounter> counters)
     for (const DramCounter& counter : counters) {
         sockets.insert(counter.socket);
     }
-    return SourceStatus::working("dram", fmt::format("{} uncore_imc counters on {} socket{}", counters.size(),
-                                                     sockets.size(), sockets.size() == 1 ? "" : "s"));
+    const DramCounter& first = counters.front();
+    const std::string_view qualifier = nameOf(first.source.qualifier);
+    return SourceStatus::working("dram", fmt::format("{} {} counters on {} socket{}{}{}{}", counters.size(),
+                                                     first.source.name, sockets.size(), sockets.size() == 1 ? "" : "s",
+                                                     qualifier.empty() ? "" : ", ", qualifier,
+                                                     first.traffic == Traffic::Both ? ", total only" : ""));
 }
 
 } // namespace loadline

@@ -9,7 +9,7 @@
 namespace loadline {
 
 /// Why not one of `counters` is open. `error` is what opening gave, if it came to that.
-Gap unavailableGap(const FileRoot& root, std::span<const DramCounter> counters, std::error_code error);
+Gap unavailableGap(const FileRoot& root, std::error_code error);
 
 Gap coverageGap(std::size_t answered, std::size_t expected);
 

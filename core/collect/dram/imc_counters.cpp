@@ -56,9 +56,8 @@ void addPmu(const FileRoot& root, const std::string& name, const DramPlatform& p
             std::vector<DramCounter>& counters)
 {
     const Pmu pmu = readPmu(root, name);
-    const std::vector<int> sockets = platform.numberedBySocket
-                                         ? std::vector<int>(pmu.cpus.size(), *numberOf(name, platform))
-                                         : socketsOf(root, pmu);
+    const std::vector<int> sockets =
+        platform.numberedBySocket ? std::vector<int>(pmu.cpus.size(), *numberOf(name, platform)) : socketsOf(root, pmu);
     for (const DramEvent& event : platform.events) {
         if (event.remote && pmu.cpus.size() == 1) {
             continue;

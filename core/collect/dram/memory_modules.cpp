@@ -39,7 +39,10 @@ struct Structure {
     std::string_view fields;
     std::string_view strings;
 
-    int byte(std::size_t offset) const { return offset < fields.size() ? static_cast<unsigned char>(fields[offset]) : 0; }
+    int byte(std::size_t offset) const
+    {
+        return offset < fields.size() ? static_cast<unsigned char>(fields[offset]) : 0;
+    }
     int word(std::size_t offset) const { return byte(offset) + 256 * byte(offset + 1); }
     int knownWord(std::size_t offset) const { return word(offset) == 0xffff ? 0 : word(offset); }
     std::string text(std::size_t offset) const
@@ -52,7 +55,16 @@ struct Structure {
 
 std::vector<MemoryModule> parseSmbiosTable(std::string_view table)
 {
-    enum Offset : std::size_t { Length = 1, DataWidth = 0x0a, Size = 0x0c, Locator = 0x10, Bank = 0x11, MemoryType = 0x12, Speed = 0x15, ConfiguredSpeed = 0x20 };
+    enum Offset : std::size_t {
+        Length = 1,
+        DataWidth = 0x0a,
+        Size = 0x0c,
+        Locator = 0x10,
+        Bank = 0x11,
+        MemoryType = 0x12,
+        Speed = 0x15,
+        ConfiguredSpeed = 0x20
+    };
     constexpr int memoryDevice = 17;
     constexpr int flash = 0x09;
     constexpr int nonVolatile = 0x1f;
@@ -71,8 +83,9 @@ std::vector<MemoryModule> parseSmbiosTable(std::string_view table)
         const int type = entry.byte(MemoryType);
         if (entry.byte(0) == memoryDevice && entry.word(Size) != 0 && type != flash && type != nonVolatile) {
             const int configured = entry.knownWord(ConfiguredSpeed);
-            modules.push_back({entry.text(Locator), entry.text(Bank), configured > 0 ? configured : entry.knownWord(Speed),
-                               entry.knownWord(DataWidth), type == ddr5});
+            modules.push_back({entry.text(Locator), entry.text(Bank),
+                               configured > 0 ? configured : entry.knownWord(Speed), entry.knownWord(DataWidth),
+                               type == ddr5});
         }
         table.remove_prefix(end + endOfStrings.size());
     }

@@ -26,7 +26,8 @@ std::string_view upToChannel(std::string_view text)
     if (name == std::string_view::npos) {
         return {};
     }
-    return text.substr(0, digits.find(text[name]) == std::string_view::npos ? name + 1 : text.find_first_not_of(digits, name));
+    return text.substr(0, digits.find(text[name]) == std::string_view::npos ? name + 1
+                                                                            : text.find_first_not_of(digits, name));
 }
 
 /// "CPU1_DIMM_A" of "CPU1_DIMM_A2". Empty for "DIMM2", and for a bare "A2", whose letter is the socket on Dell servers.

@@ -32,7 +32,8 @@ bool isZen1To3(const CpuModel& cpu, const PmuFormat& format)
 {
     const auto umask = format.find("umask");
     const bool splitUmask = umask != format.end() && umask->second.find(',') != std::string::npos;
-    return !splitUmask && (isAmd(cpu, 0x17, 0x00, 0xff) || isAmd(cpu, 0x19, 0x00, 0x0f) || isAmd(cpu, 0x19, 0x20, 0x5f));
+    return !splitUmask &&
+           (isAmd(cpu, 0x17, 0x00, 0xff) || isAmd(cpu, 0x19, 0x00, 0x0f) || isAmd(cpu, 0x19, 0x20, 0x5f));
 }
 
 bool isZen1To3Server(const CpuModel& cpu, const PmuFormat& format)

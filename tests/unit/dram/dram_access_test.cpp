@@ -118,6 +118,33 @@ TEST_F(Authorisation, ARefusalStaysUntilTheNextAttempt)
     EXPECT_EQ(prompts, 2);
 }
 
+TEST_F(Authorisation, TheHelpersCountersOutlastSuspendAndHotplug)
+{
+    answered.release();
+    tick(1, true);
+    ASSERT_TRUE(eventually([&] { return readRate(1) > 0; }));
+    tick(1, true);
+    EXPECT_NEAR(readRate(1), 192e6, 1);
+
+    tree.write("/sys/bus/event_source/devices/uncore_imc_0/cpumask", "1\n");
+    tick(1, true);
+    EXPECT_NEAR(readRate(1), 192e6, 1);
+    EXPECT_EQ(prompts, 1);
+}
+
+TEST_F(Authorisation, CanBeAskedForAgainOnceTheHelpersCountersHaveDied)
+{
+    answered.release();
+    tick(1, true);
+    ASSERT_TRUE(eventually([&] { return readRate(1) > 0; }));
+    ASSERT_TRUE(eventually([&] { return readRate(1) < 0; })); // The pipes have run dry.
+    EXPECT_EQ(tick(1, true).status("dram")->problem, GapReason::Denied);
+
+    answered.release();
+    ASSERT_TRUE(eventually([&] { return readRate(2) > 0; }));
+    EXPECT_EQ(prompts, 2);
+}
+
 TEST_F(Authorisation, NobodyIsAskedWhereThereAreNoCounters)
 {
     tree.remove("/sys/bus/event_source/devices/uncore_imc_0");

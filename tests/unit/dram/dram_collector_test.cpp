@@ -1,88 +1,9 @@
-#include "core/collect/dram/dram_collector.h"
-#include "tests/support/manual_clock.h"
-#include "tests/unit/dram/imc_tree.h"
-
-#include <gtest/gtest.h>
-
-#include <map>
-
-#include <fcntl.h>
-#include <unistd.h>
+#include "tests/unit/dram/dram_fixture.h"
 
 namespace loadline::test {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// The collector on a synthetic server. A pipe stands for each counter.
-class Dram : public testing::Test {
-protected:
-    using Key = std::tuple<std::uint32_t, int, std::uint64_t>; // PMU type, CPU, config
-    static constexpr std::uint64_t reads = 0x0304;
-    static constexpr std::uint64_t writes = 0x0c04;
-    struct Step {
-        std::uint64_t count = 0;
-        Nanoseconds running = 1s;
-    };
-
-    void addChannel(int number, std::string_view cpus = "0") const
-    {
-        addImcPmu(tree, fmt::format("uncore_imc_{}", number), 20 + number, cpus,
-                  {{"cas_count_read", "event=0x04,umask=0x03"}, {"cas_count_write", "event=0x04,umask=0x0c"}});
-    }
-
-    /// The first call takes the baseline. Counters left out of `steps` run all the time and count nothing.
-    void collect(const std::map<Key, Step>& steps = {}, Nanoseconds time = 1s)
-    {
-        clock->advance(time);
-        for (auto& [key, counter] : counters) {
-            const Step step = steps.contains(key) ? steps.at(key) : Step{0, time};
-            counter.totals[0] += step.count;
-            counter.totals[1] += time.count();
-            counter.totals[2] += step.running.count();
-            counter.publish();
-        }
-        batch = {};
-        collector->collect({.baseline = std::exchange(first, false)}, batch);
-    }
-
-    /// "640", "640 unreliable", "denied: ..." or "absent".
-    std::string shown(std::string_view metricId, const std::string& device = "all") const
-    {
-        const Reading* reading = batch.find(metricId, {.device = device});
-        if (reading == nullptr || reading->gap() != nullptr) {
-            return reading == nullptr ? "absent" : describe(*reading->gap());
-        }
-        const std::string_view qualifier = nameOf(reading->qualifier());
-        return fmt::format("{:.12g}{}{}", *reading->value(), qualifier.empty() ? "" : " ", qualifier);
-    }
-
-    struct Counter {
-        File pipe;
-        std::array<std::uint64_t, 3> totals{123'456, 7'000'000'000, 5'000'000'000};
-
-        void publish() const { EXPECT_EQ(write(pipe.descriptor(), totals.data(), sizeof totals), 24); }
-    };
-    Result<File> open(const PerfEvent& event)
-    {
-        if (const auto refusal = refusals.find(event.cpu); refusal != refusals.end()) {
-            return std::make_error_code(refusal->second);
-        }
-        int ends[2];
-        EXPECT_EQ(pipe2(ends, O_NONBLOCK | O_CLOEXEC), 0);
-        (counters[{event.type, event.cpu, event.config[0]}] = {File(ends[1])}).publish();
-        return File(ends[0]);
-    }
-
-    ScratchTree tree;
-    std::shared_ptr<ManualClock> clock = std::make_shared<ManualClock>();
-    std::map<int, std::errc> refusals; ///< By CPU.
-    std::map<Key, Counter> counters;
-    std::unique_ptr<Collector> collector =
-        makeDramCollectorWith({tree.root(), clock}, [this](const PerfEvent& event) { return open(event); });
-    bool first = true;
-    Batch batch;
-};
 
 TEST_F(Dram, AddsChannelsForEachSocketAndForTheMachine)
 {
@@ -110,6 +31,59 @@ TEST_F(Dram, AgreesWithAPublishedReading)
     collect();
     collect({{{20, 0, reads}, {3'810'370'168, 1'002'008'151ns}}}, 1'002'008'151ns);
     EXPECT_NEAR(std::stod(shown("dram.total")), 243.37e9, 0.01e9);
+}
+
+TEST_F(Dram, AgreesWithAReadingThatPerfScaled)
+{
+    addChannel(0);
+    collect();
+    collect({{{20, 0, writes}, {4'005'984}}});
+    EXPECT_NEAR(std::stod(shown("dram.write")) / 0x1p20, 244.51, 0.005);
+}
+
+TEST_F(Dram, AnImpossibleJumpIsAGapForOneInterval)
+{
+    addImcPmu(tree, "uncore_imc", 20, "0", {{"data_reads", "event=0x01"}, {"data_writes", "event=0x02"}});
+    collect();
+    collect({{{20, 0, 1}, {0xffff'fff0}}});
+    EXPECT_EQ(shown("dram.total"), "failed: a counter jumped by more than the memory can move");
+    collect({{{20, 0, 1}, {500'000'000}}});
+    EXPECT_EQ(shown("dram.total"), "32000000000");
+}
+
+TEST_F(Dram, AFabricThatCannotSplitGivesOnlyAnApproximateTotal)
+{
+    writeCpu(tree, "AuthenticAMD", 0x19, 0x21, "AMD Ryzen 9 5950X");
+    addPmu(tree, "amd_df", 20, "0", {{"event", "config:0-7,32-35,59-60"}, {"umask", "config:8-15"}});
+    collect();
+    collect({{{20, 0, 0x3807}, {10}}, {{20, 0, 0x3847}, {5}}});
+    EXPECT_EQ(shown("dram.total"), "960 approximate");
+    EXPECT_EQ(shown("dram.read"), "absent");
+    EXPECT_EQ(batch.status("dram")->detail, "2 amd_df counters on 1 socket, approximate, total only");
+}
+
+TEST_F(Dram, AChannelThatOneSocketLacksIsNotMissed)
+{
+    addChannel(0, "0,18");
+    addChannel(1, "0,18");
+    absentChannel = {21, 18};
+    collect();
+    collect({{{21, 0, reads}, {1}}, {{20, 18, reads}, {2}}});
+    EXPECT_EQ(shown("dram.total"), "192");
+}
+
+TEST_F(Dram, ThePeakIsAnEstimateUntilTheUserGivesOne)
+{
+    addChannel(0);
+    tree.write(
+        "/run/udev/data/+dmi:id",
+        "E:MEMORY_DEVICE_0_SIZE=8589934592\nE:MEMORY_DEVICE_0_DATA_WIDTH=64\nE:MEMORY_DEVICE_0_SPEED_MTS=3200\n");
+    collect();
+    collect();
+    EXPECT_EQ(shown("dram.peak"), "25600000000 approximate");
+    options.dramPeak = 20e9;
+    collect();
+    EXPECT_EQ(shown("dram.peak"), "20000000000");
 }
 
 TEST_F(Dram, AddsBothSubChannelsAndNothingThatCountsTheSameTrafficAgain)
