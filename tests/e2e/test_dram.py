@@ -69,7 +69,8 @@ def test_the_peak_given_is_recorded_beside_the_traffic(machine):
 
 def test_doctor_tells_a_virtual_machine_that_it_has_no_counters(machine):
     machine.write("proc/cpuinfo", "vendor_id : GenuineIntel\nflags : fpu hypervisor")
-    assert "this virtual machine has no memory-controller counters" in run_cli("doctor", "--sysroot", machine.root).stdout
+    report = run_cli("doctor", "--sysroot", machine.root).stdout
+    assert "this virtual machine has no memory-controller counters" in report
 
 
 def test_an_ordinary_user_is_told_why_the_kernel_refuses(machine):

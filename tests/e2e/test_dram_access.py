@@ -83,7 +83,8 @@ def server():
 def terminal(spawn):
     """Starts a command on a terminal of its own, and gives the process and the terminal's other end."""
     screen, line = pty.openpty()
-    yield lambda command: (spawn(["setsid", "--wait", "--ctty", *command], stdin=line, stdout=line, stderr=line), screen)
+    streams = {"stdin": line, "stdout": line, "stderr": line}
+    yield lambda command: (spawn(["setsid", "--wait", "--ctty", *command], **streams), screen)
     os.close(screen)
     os.close(line)
 

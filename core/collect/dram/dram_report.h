@@ -8,7 +8,7 @@
 /// What the DRAM source can measure here, and the words for what it cannot.
 namespace loadline {
 
-/// Why not one of `counters` is open. `error` is what opening gave, if it came to that.
+/// Why counters did not open. `error` is what opening gave.
 Gap unavailableGap(const FileRoot& root, std::error_code error);
 
 Gap coverageGap(std::size_t answered, std::size_t expected);
