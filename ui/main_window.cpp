@@ -133,7 +133,7 @@ void MainWindow::addFileMenu()
     file->addAction(save);
     file->addActions({controls_->exportData, controls_->exportPicture});
     file->addSeparator();
-    file->addAction(tr("&Preferences…"), QKeySequence(tr("Ctrl+,")), this, &MainWindow::editPreferences)
+    file->addAction(tr("&Preferences…"), QKeySequence(tr("Ctrl+,")), this, [this] { editPreferences(); })
         ->setObjectName("preferences");
     file->addSeparator();
     file->addAction(tr("&Close Window"), QKeySequence(tr("Ctrl+W")), this, &QWidget::close);
