@@ -129,6 +129,9 @@ Gap gapForProcess(std::error_code error)
         return {GapReason::Failed, "too few descriptors are left for a counter on every thread",
                 "Raise the limit on open files (ulimit -n), or launch the job through Loadline."};
     }
+    if (isAbsence(error)) {
+        return {GapReason::Failed, "the process ended before its counters were open", {}};
+    }
     return {GapReason::Failed, "cannot open a counter: " + error.message(), {}};
 }
 

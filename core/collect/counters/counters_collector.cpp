@@ -43,9 +43,12 @@ public:
         for (const WatchedProcess& process : tick.watched) {
             ProcessCounters& counters =
                 processes_.try_emplace(process.id, machine_.root, calls_, *support_, process.id).first->second;
-            report(process.id, counters.read(calls_, *machine_.clock), batch);
+            report(process.id, counters.read(machine_, calls_), batch);
             if (const auto& problem = counters.problem()) {
                 status = SourceStatus::from("counters", {GapReason::Partial, problem->detail, problem->remedy});
+            }
+            if (counters.detached()) {
+                processes_.erase(process.id);
             }
         }
         batch.statuses.push_back(std::move(status));

@@ -24,7 +24,7 @@ void EventSum::addThread(std::span<const PerfCount> gains)
 
 Reading EventSum::perSecond(Nanoseconds interval) const
 {
-    if (enabled_ == Nanoseconds{0}) { // A task's event is enabled only while the task is on a CPU.
+    if (!anyThreadRan()) {
         return 0.0;
     }
     if (counted_ == Nanoseconds{0}) {

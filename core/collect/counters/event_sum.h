@@ -14,6 +14,8 @@ public:
     void addThread(std::span<const PerfCount> gains);
     /// Approximate if the event had to take turns with others, and a gap if it never got one.
     Reading perSecond(Nanoseconds interval) const;
+    /// A task's event is enabled only while the task is on a CPU.
+    bool anyThreadRan() const { return enabled_ > Nanoseconds{0}; }
 
 private:
     double count_ = 0;      ///< Scaled, of the threads that were counted.

@@ -12,17 +12,31 @@ namespace loadline {
 namespace {
 
 constexpr int mostAttempts = 3;
+/// User and system time are each rounded down to a tick, and are up to one more behind.
+constexpr Nanoseconds cpuTimeSlack = 3 * clockTick;
+
+Result<ProcStat> readStat(const FileRoot& root, TaskId process)
+{
+    auto stat = parseProcStat(root.read(fmt::format("/proc/{}/stat", process.id)));
+    if (stat && stat->id != process) {
+        return std::make_error_code(std::errc::no_such_process);
+    }
+    return stat;
+}
+
+std::optional<Nanoseconds> readCpuTime(const FileRoot& root, TaskId process)
+{
+    const auto stat = readStat(root, process);
+    return stat ? std::optional(stat->cpu) : std::nullopt;
+}
 
 /// In rising order. An error if the process has gone, even if its id is in use again.
 Result<std::vector<Pid>> listThreads(const FileRoot& root, TaskId process)
 {
     const auto entries = root.listNumbered(fmt::format("/proc/{}/task", process.id));
-    const auto stat = parseProcStat(root.read(fmt::format("/proc/{}/stat", process.id)));
+    const auto stat = readStat(root, process);
     if (!entries || !stat) {
         return entries ? stat.error() : entries.error();
-    }
-    if (stat->id != process) {
-        return std::make_error_code(std::errc::no_such_process);
     }
     std::vector<Pid> threads;
     std::ranges::transform(*entries, std::back_inserter(threads), &NumberedEntry::number);
@@ -40,6 +54,7 @@ bool leavesEnoughDescriptors(const File& file)
 
 ProcessCounters::ProcessCounters(const FileRoot& root, const CounterCalls& calls, const CounterSupport& support,
                                  TaskId process)
+    : process_(process)
 {
     if (support.status.problem) {
         open(calls, support, {});
@@ -108,13 +123,24 @@ void ProcessCounters::open(const CounterCalls& calls, const CounterSupport& supp
     }
 }
 
-ProcessCounters::Rates ProcessCounters::read(const CounterCalls& calls, const Clock& clock)
+ProcessCounters::Rates ProcessCounters::read(const Machine& machine, const CounterCalls& calls)
 {
+    // CPU time is taken inside the interval at both ends, so whatever it gained, the counters must have seen.
+    const bool counting = std::ranges::any_of(events_, [](const EventCounters& event) { return !event.gap; });
+    const auto cpu = counting ? readCpuTime(machine.root, process_) : std::nullopt;
+    const bool ran = cpu && cpuAfterRead_ && *cpu - *cpuAfterRead_ > cpuTimeSlack;
     Rates rates;
     for (std::size_t index = 0; index < events_.size(); ++index) {
         EventCounters& event = events_[index];
-        rates[index] = event.gap ? event.gap : readEvent(event, calls, clock.monotonic());
+        rates[index] = event.gap ? event.gap : readEvent(event, calls, machine.clock->monotonic());
+        if (ran && event.stoodStill) { // begin_new_exec() in the kernel's fs/exec.c is one cause.
+            detached_ = true;
+            rates[index] = Gap{GapReason::Failed,
+                               "the kernel took the counters off the process, as it does for a set-user-ID program",
+                               {}};
+        }
     }
+    cpuAfterRead_ = counting ? readCpuTime(machine.root, process_) : std::nullopt;
     return rates;
 }
 
@@ -122,6 +148,7 @@ std::optional<Reading> ProcessCounters::readEvent(EventCounters& event, const Co
                                                   Nanoseconds now) const
 {
     const auto before = std::exchange(event.readAt, now);
+    event.stoodStill = false;
     EventSum sum;
     std::vector<PerfCount> gains;
     for (ThreadCounters& thread : event.threads) {
@@ -144,6 +171,7 @@ std::optional<Reading> ProcessCounters::readEvent(EventCounters& event, const Co
     if (!before || now <= *before) {
         return std::nullopt;
     }
+    event.stoodStill = !sum.anyThreadRan();
     const Reading rate = sum.perSecond(now - *before);
     return complete_ || !rate.value() ? rate : Reading(*rate.value(), Qualifier::LowerBound);
 }

@@ -15,7 +15,9 @@ public:
     ProcessCounters(const FileRoot& root, const CounterCalls& calls, const CounterSupport& support, TaskId process);
 
     /// Events a second since the last call.
-    Rates read(const CounterCalls& calls, const Clock& clock);
+    Rates read(const Machine& machine, const CounterCalls& calls);
+    /// The process runs but its counters stand still. They are of no more use, though new ones may be.
+    bool detached() const { return detached_; }
     /// Why an event that the machine has is not counted for this process, if so.
     const std::optional<Gap>& problem() const { return problem_; }
 
@@ -29,12 +31,16 @@ private:
         std::vector<ThreadCounters> threads;
         std::optional<Reading> gap;
         std::optional<Nanoseconds> readAt;
+        bool stoodStill = false; ///< Between its last two readings.
     };
 
     void open(const CounterCalls& calls, const CounterSupport& support, const std::vector<Pid>& threads);
     void giveUp(EventCounters& event, std::error_code error);
     std::optional<Reading> readEvent(EventCounters& event, const CounterCalls& calls, Nanoseconds now) const;
 
+    TaskId process_;
+    std::optional<Nanoseconds> cpuAfterRead_; ///< The process's CPU time.
+    bool detached_ = false;
     std::array<EventCounters, hardwareEvents.size()> events_;
     std::optional<Gap> problem_;
     bool complete_ = false; ///< No thread started while the counters were being opened.

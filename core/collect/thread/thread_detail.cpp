@@ -101,7 +101,7 @@ bool ThreadDetail::isDue(Nanoseconds now) const
 
 void ThreadDetail::report(const Totals* totals, const Subject& subject, Batch& batch)
 {
-    // A reading stands until twice its span has passed, so a pause grows by less than that.
+    // FrameBuilder takes a series for ended after 1.9 times its last span, so a pause grows by less than that.
     const Nanoseconds span = now_ - std::exchange(reportedAt_, now_);
     pause_ = awake() ? shortestPause : std::min(span * 7 / 4, longestPause);
     hasRun_ = hasRun_ || awake();

@@ -27,6 +27,7 @@ public:
 
     /// The thread has been on a CPU since the last tick.
     void noteRan() { ranSinceState_ = ranSinceTotals_ = hasRun_ = true; }
+    bool hasRun() const { return hasRun_; }
     bool wantsState(Nanoseconds now, Nanoseconds period) const;
     void noteState(const ProcStat& stat, Nanoseconds now);
     /// Call it every tick, after noteState(): the time since the last tick goes to the state last seen.
@@ -39,8 +40,9 @@ public:
     bool wantsTotals(Nanoseconds now) const { return ranSinceTotals_ && isDue(now); }
     /// `totals` is null if they were not wanted.
     void report(const Totals* totals, const Subject& subject, Batch& batch);
-    /// Gives each series that has begun this gap, from where it left off.
+    /// Gives each series that has begun this gap, from where it left off. From then on it can give only gaps.
     void interrupt(const Reading& gap, Nanoseconds now, const Subject& subject, Batch& batch);
+    bool interrupted() const { return interruption_.has_value(); }
 
 private:
     enum State : std::uint8_t { Running, Sleeping, Disk, Stopped };

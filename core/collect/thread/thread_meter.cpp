@@ -78,14 +78,13 @@ ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& sc
 {
     const auto counters = read(machine.root, scan.buffer);
     const Nanoseconds now = machine.clock->monotonic();
-    if (!counters && isAbsence(counters.error())) {
+    auto stat = counters ? measureDetail(machine.root, *counters, now, scan, batch) : counters.error();
+    if (!stat && isAbsence(stat.error())) {
         return Outcome::Gone;
     }
-    auto stat = counters ? measureDetail(machine.root, *counters, now, scan, batch) : counters.error();
-    if (!stat && !isAbsence(stat.error()) && detail_) {
+    if (!stat && detail_) {
         detail_->interrupt(gapForRead("the thread's counters", stat.error()), now,
                            {.process = info_.process, .thread = info_.id}, batch);
-        detail_.reset();
     }
     describe(machine.root, std::move(stat).valueOr(std::nullopt), now, batch);
     if (counters) {
@@ -96,7 +95,8 @@ ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& sc
     for (const Metric* each : {&metrics().cpu, &metrics().wait, &metrics().time}) {
         batch.add(*each, {.process = info_.process, .thread = info_.id}, gap, countsTicks_ ? fromTicks : fromSchedstat);
     }
-    restart();
+    running_ = {};
+    waiting_ = {};
     return Outcome::Unreadable;
 }
 
@@ -140,7 +140,8 @@ Result<std::optional<ProcStat>> ThreadMeter::measureDetail(const FileRoot& root,
         detail_->noteRan();
     }
     std::optional<ProcStat> stat;
-    const bool wantsTotals = !detail_ || detail_->wantsTotals(now);
+    const bool needsBaseline = !detail_ || detail_->interrupted();
+    const bool wantsTotals = needsBaseline || detail_->wantsTotals(now);
     if (wantsTotals || detail_->wantsState(now, scan.statePeriod)) {
         auto fresh = readStat(root);
         if (!fresh) {
@@ -156,8 +157,12 @@ Result<std::optional<ProcStat>> ThreadMeter::measureDetail(const FileRoot& root,
         }
         totals = {*stat, std::move(*scheduler), counters.timeslices};
     }
-    if (!detail_) {
+    if (needsBaseline) {
+        const bool hadRun = detail_ && detail_->hasRun();
         detail_.emplace(*totals, now);
+        if (hadRun) { // Its series have a gap, which only a value ends.
+            detail_->noteRan();
+        }
         return stat;
     }
     if (stat) {
