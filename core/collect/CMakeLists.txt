@@ -6,6 +6,7 @@ target_sources(loadline_core PRIVATE
 )
 add_subdirectory(process)
 add_subdirectory(thread)
+add_subdirectory(pss)
 add_subdirectory(counters)
 add_subdirectory(host)
 add_subdirectory(limits)

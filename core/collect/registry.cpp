@@ -5,6 +5,7 @@
 #include "core/collect/host/host_collector.h"
 #include "core/collect/limits/limits_collector.h"
 #include "core/collect/nvidia/nvidia_collector.h"
+#include "core/collect/pss/pss_collector.h"
 #include "core/collect/thread/thread_collector.h"
 
 namespace loadline {
@@ -19,6 +20,8 @@ std::vector<CollectorEntry> allCollectors()
         // /proc/stat counts in steps of 10 ms, which would be most of a shorter period.
         {.source = "host", .make = makeHostCollector, .shortestPeriod = 250ms},
         {.source = "limits", .make = makeLimitsCollector},
+        // Reading smaps_rollup walks the page tables, under a lock that the process may hold.
+        {.source = "pss", .make = makePssCollector, .canBlock = true, .shortestPeriod = 1s},
         // The driver renews its figures six times a second at most.
         {.source = "nvidia", .make = makeNvidiaCollector, .canBlock = true, .shortestPeriod = 100ms},
         // Each read of a client's fdinfo has the driver walk its buffers.

@@ -10,6 +10,7 @@ std::span<const std::string_view> optionalSources()
         "thread",
         "host",
         "limits",
+        "pss",
         "nvidia",
         "drm",
         "gpu-process",

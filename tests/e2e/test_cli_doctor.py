@@ -17,7 +17,8 @@ def test_every_source_works_or_says_why_not():
     report = doctor_json()
     sources = {source["id"]: source for source in report["sources"]}
     assert report["version"] == 1
-    assert set(sources) == {"process", "thread", "host", "limits", "nvidia", "drm", "gpu-process", "dram", "counters"}
+    assert set(sources) == {"process", "thread", "host", "limits", "pss", "nvidia", "drm", "gpu-process", "dram",
+                            "counters"}
     assert [sources[name]["status"] for name in ("process", "thread", "host")] == ["ok"] * 3
     for source in sources.values():
         assert set(source) == {"id", "status", "detail", "remedy"}

@@ -1,6 +1,9 @@
 target_sources(loadline_core PRIVATE
     detail_loader.cpp
+    disk_account.cpp
+    disk_meter.cpp
     identify.cpp
+    memory_kinds.cpp
     proc_stat.cpp
     proc_status.cpp
     process_meter.cpp
@@ -8,6 +11,7 @@ target_sources(loadline_core PRIVATE
     process_table.cpp
     survey_rates.cpp
     tree_account.cpp
+    tree_sum.cpp
     watch_set.cpp
     watched_processes.cpp
 )

@@ -16,15 +16,35 @@ std::optional<std::int64_t> statusNumber(std::string_view status, std::string_vi
     return parseNumber<std::int64_t>(rest.substr(0, rest.find_first_of(" \t\n")));
 }
 
+std::optional<double> statusBytes(std::string_view status, std::string_view key)
+{
+    const auto kibibytes = statusNumber(status, key);
+    return kibibytes && *kibibytes >= 0 ? std::optional(static_cast<double>(*kibibytes) * 1024) : std::nullopt;
+}
+
+Gap kernelThreadGap()
+{
+    return {GapReason::Unsupported, "a kernel thread has no memory of its own", {}};
+}
+
+Reading MemoryUse::reading(Field field) const
+{
+    if (const std::optional<double>& bytes = this->*field) {
+        return *bytes;
+    }
+    return failure.value_or(Gap{GapReason::Unsupported, "this kernel does not report it", {}});
+}
+
 MemoryUse parseMemoryUse(std::string_view status)
 {
-    const auto bytes = [status](std::string_view key) -> std::optional<double> {
-        const auto kibibytes = statusNumber(status, key);
-        return kibibytes && *kibibytes >= 0 ? std::optional(static_cast<double>(*kibibytes) * 1024) : std::nullopt;
-    };
-    MemoryUse use{.resident = bytes("VmRSS"), .peak = bytes("VmHWM"), .swap = bytes("VmSwap")};
-    if (const auto anonymous = bytes("RssAnon"); anonymous && use.swap) {
-        use.own = *anonymous + *use.swap;
+    MemoryUse use{.resident = statusBytes(status, "VmRSS"),
+                  .peak = statusBytes(status, "VmHWM"),
+                  .swap = statusBytes(status, "VmSwap"),
+                  .anonymous = statusBytes(status, "RssAnon"),
+                  .file = statusBytes(status, "RssFile"),
+                  .shared = statusBytes(status, "RssShmem")};
+    if (use.anonymous && use.swap) {
+        use.own = *use.anonymous + *use.swap;
     }
     return use;
 }

@@ -1,7 +1,6 @@
 #include "core/collect/process/process_meter.h"
 
 #include "core/collect/process/identify.h"
-#include "core/collect/process/proc_status.h"
 #include "core/collect/read_failure.h"
 #include "core/platform/system.h"
 
@@ -15,7 +14,7 @@ namespace {
 struct Metrics {
     const Metric& cpu = metric("process.cpu");
     const Metric& threads = metric("process.threads");
-    std::array<std::pair<const Metric*, std::optional<double> MemoryUse::*>, 4> memory{{
+    std::array<std::pair<const Metric*, MemoryUse::Field>, 4> memory{{
         {&metric("process.memory.rss"), &MemoryUse::resident},
         {&metric("process.memory.peak"), &MemoryUse::peak},
         {&metric("process.memory.swap"), &MemoryUse::swap},
@@ -104,50 +103,45 @@ ProcessMeter::Outcome ProcessMeter::read(const Machine& machine, std::string& bu
     return Outcome::Measured;
 }
 
-void ProcessMeter::report(const FileRoot& root, std::string& buffer, Batch& batch)
+std::optional<MemoryUse> ProcessMeter::report(const FileRoot& root, std::string& buffer, Batch& batch)
 {
     const Subject subject{.process = stat_.id};
-    if (failure_) {
-        const Reading gap = *failure_;
-        batch.add(metrics().cpu, subject, gap, cpuMethod(cpuClock_));
-        batch.add(metrics().threads, subject, gap, fromStat);
-        for (const auto& [memory, field] : metrics().memory) {
-            batch.add(*memory, subject, gap, fromStatus);
-        }
-        return;
-    }
     if (share_) {
         batch.add(metrics().cpu, subject, {*share_, cpuClock_ ? Qualifier::None : Qualifier::Approximate},
                   cpuMethod(cpuClock_));
     }
-    if (!stat_.exited()) {
+    std::optional<MemoryUse> use;
+    if (failure_) {
+        batch.add(metrics().cpu, subject, *failure_, cpuMethod(cpuClock_));
+        batch.add(metrics().threads, subject, *failure_, fromStat);
+        use.emplace().failure = failure_;
+    } else if (!stat_.exited()) {
         batch.add(metrics().threads, subject, stat_.threads - (stat_.state == 'Z' ? 1 : 0), fromStat);
-        reportMemory(root, buffer, batch);
+        use = readMemory(root, buffer);
     }
+    if (use) {
+        for (const auto& [memory, field] : metrics().memory) {
+            batch.add(*memory, subject, use->reading(field), fromStatus);
+        }
+    }
+    return use;
 }
 
-void ProcessMeter::reportMemory(const FileRoot& root, std::string& buffer, Batch& batch)
+std::optional<MemoryUse> ProcessMeter::readMemory(const FileRoot& root, std::string& buffer)
 {
     const auto status = statusFile_.read(root, buffer);
     MemoryUse use = status ? parseMemoryUse(*status) : MemoryUse{};
-    std::optional<Gap> gap;
     if (stat_.kernelThread) {
-        gap = {GapReason::Unsupported, "a kernel thread has no memory of its own", {}};
+        use.failure = kernelThreadGap();
     } else if (!status && status.error() != std::errc::no_such_process) {
-        gap = gapForRead("/proc/PID/status", status.error());
+        use.failure = gapForRead("/proc/PID/status", status.error());
     } else if (!use.resident) {
         use = readThroughThreads(root, stat_.id.id);
         if (!use.resident) {
-            return; // It is exiting.
+            return std::nullopt;
         }
     }
-    for (const auto& [memory, field] : metrics().memory) {
-        const std::optional<double>& bytes = use.*field;
-        batch.add(*memory, {.process = stat_.id},
-                  bytes ? Reading(*bytes)
-                        : gap.value_or(Gap{GapReason::Unsupported, "this kernel does not report it", {}}),
-                  fromStatus);
-    }
+    return use;
 }
 
 } // namespace loadline

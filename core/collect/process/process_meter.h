@@ -3,6 +3,7 @@
 #include "core/collect/collector.h"
 #include "core/collect/cpu_share.h"
 #include "core/collect/process/proc_stat.h"
+#include "core/collect/process/proc_status.h"
 #include "core/platform/kept_file.h"
 
 namespace loadline {
@@ -28,8 +29,8 @@ public:
     ProcessMeter(const ProcStat& stat, bool cpuClock, std::optional<Nanoseconds> bornAfter);
 
     Outcome read(const Machine& machine, std::string& buffer);
-    /// Adds the CPU and memory of the last read, or its gaps.
-    void report(const FileRoot& root, std::string& buffer, Batch& batch);
+    /// Adds the CPU and memory of the last read, or its gaps. Returns the memory, unless the process is exiting.
+    std::optional<MemoryUse> report(const FileRoot& root, std::string& buffer, Batch& batch);
     /// The next read is a baseline.
     void restart();
 
@@ -39,10 +40,12 @@ public:
     const std::optional<Gap>& failure() const { return failure_; }
     /// Its own and its reaped CPU time as of the last read.
     Nanoseconds counted() const { return cpu_ + stat_.reapedCpu; }
+    /// False only if its clock proves that it did not run between the last two reads.
+    bool mayHaveRun() const { return !cpuClock_ || !progress_ || progress_->own > Nanoseconds{0}; }
     bool ranExec() const { return ranExec_; }
 
 private:
-    void reportMemory(const FileRoot& root, std::string& buffer, Batch& batch);
+    std::optional<MemoryUse> readMemory(const FileRoot& root, std::string& buffer);
 
     ProcStat stat_;
     bool cpuClock_;

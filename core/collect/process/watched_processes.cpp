@@ -8,10 +8,17 @@ WatchedProcesses::Findings WatchedProcesses::measure(bool baseline, WatchSet& wa
     const Nanoseconds now = machine_.clock->monotonic();
     if (baseline) {
         previousTick_.reset();
+        memoryKindsAt_.reset();
         trees_.clear();
+    }
+    // A tick that comes a moment early still counts.
+    memoryKindsDue_ = !baseline && (!memoryKindsAt_ || now - *memoryKindsAt_ >= MemoryKinds::period * 19 / 20);
+    if (memoryKindsDue_) {
+        memoryKindsAt_ = now;
     }
     for (auto& [id, tracked] : tracked_) {
         tracked.member = false;
+        tracked.reported = false;
         if (baseline) {
             tracked.meter.restart();
         }
@@ -21,6 +28,7 @@ WatchedProcesses::Findings WatchedProcesses::measure(bool baseline, WatchSet& wa
         measureMember(member, watchSet.list().children, table, batch, findings);
     }
     dropFormerMembers(table, batch, findings);
+    reportDisks(previousTick_ ? std::optional(now - *previousTick_) : std::nullopt, batch);
     if (watchSet.list().children) {
         reportTrees(table.hasCpuClocks(), batch);
     } else {
@@ -48,7 +56,8 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
                          member.id.started + 2 * clockTick >= *previousTick_ + suspended;
     if (first) {
         const auto bornAfter = newborn ? previousTick_ : std::nullopt;
-        tracked_.emplace(member.id, Tracked{ProcessMeter(entry->stat, table.hasCpuClocks(), bornAfter)});
+        tracked_.emplace(member.id, Tracked{ProcessMeter(entry->stat, table.hasCpuClocks(), bornAfter),
+                                            DiskMeter(member.id.id, newborn)});
     }
     Tracked& tracked = tracked_.at(member.id);
     ProcessMeter& meter = tracked.meter;
@@ -60,6 +69,7 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
         return;
     }
     table.update(meter.stat());
+    tracked.disk.read(meter, trees, machine_.root, buffer_);
 
     Tree& tree = trees_[member.root];
     tree.threads += meter.stat().threads;
@@ -82,7 +92,10 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
         return;
     }
     describe(tracked, table, batch);
-    meter.report(machine_.root, buffer_, batch);
+    tracked.reported = true;
+    if (const auto memory = meter.report(machine_.root, buffer_, batch); memory && memoryKindsDue_) {
+        tree.memory.reportMember(member.id, *memory, batch);
+    }
     if (newborn) {
         batch.events.push_back({.kind = Event::Kind::Start, .process = member.id});
     }
@@ -115,7 +128,7 @@ void WatchedProcesses::dropFormerMembers(ProcessTable& table, Batch& batch, Find
     std::erase_if(tracked_, [](const auto& entry) { return !entry.second.member; });
 }
 
-/// Its time went to its parent, and with a parent that has gone too, on up. Outside the tree it is nobody's debt.
+/// Its counters went to its parent, and with a parent that has gone too, on up. Outside the tree it is nobody's debt.
 void WatchedProcesses::chargeDeparture(const Tracked& gone)
 {
     const Tracked* reaper = &gone;
@@ -128,6 +141,20 @@ void WatchedProcesses::chargeDeparture(const Tracked& gone)
         reaper = &found->second;
     }
     trees_[reaper->root].account.addDeparture(gone.meter.counted());
+    tracked_.at(reaper->meter.stat().id).disk.inherit(gone.disk);
+}
+
+void WatchedProcesses::reportDisks(std::optional<Nanoseconds> span, Batch& batch)
+{
+    for (auto& [id, tracked] : tracked_) {
+        const auto rates = tracked.disk.settle(span);
+        if (rates || !tracked.meter.stat().exited()) {
+            trees_[tracked.root].disk.add(rates);
+        }
+        if (rates && tracked.reported) {
+            rates->report(id, batch);
+        }
+    }
 }
 
 void WatchedProcesses::reportTrees(bool cpuClock, Batch& batch)
@@ -140,6 +167,8 @@ void WatchedProcesses::reportTrees(bool cpuClock, Batch& batch)
         return root == tracked_.end() || root->second.root != entry.first;
     });
     for (auto& [root, tree] : trees_) {
+        std::exchange(tree.disk, {}).report(root, batch);
+        std::exchange(tree.memory, {}).reportTree(root, batch);
         if (!tree.share.started() && previousTick_ && tracked_.at(root).meter.progress()) {
             tree.share.restartAt({}, *previousTick_);
         }

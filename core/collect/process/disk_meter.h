@@ -1,0 +1,52 @@
+#pragma once
+
+#include "core/collect/batch.h"
+#include "core/collect/process/disk_account.h"
+#include "core/collect/process/process_meter.h"
+#include "core/collect/process/tree_sum.h"
+
+namespace loadline {
+
+/// In bytes a second.
+struct DiskRates {
+    Reading read;
+    Reading write;
+
+    void report(TaskId process, Batch& batch) const;
+};
+
+class TreeDiskRates {
+public:
+    /// None for a member that has only just been read for the first time.
+    void add(const std::optional<DiskRates>& member);
+    void report(TaskId root, Batch& batch) const;
+
+private:
+    TreeSum read_;
+    TreeSum write_;
+};
+
+/// Measures the disk traffic of one watched process. Each tick calls read(), then inherit() for the descendants that
+/// have gone, then settle().
+class DiskMeter {
+public:
+    /// The counters of a `newborn` process were 0 on the previous tick.
+    DiskMeter(Pid pid, bool newborn);
+
+    /// `process` has just been read. `childrenWatched` says whether inherit() will be called for its children.
+    void read(const ProcessMeter& process, bool childrenWatched, const FileRoot& root, std::string& buffer);
+    void inherit(const DiskMeter& gone);
+    /// None for a baseline. `span` is the time since the previous tick.
+    std::optional<DiskRates> settle(std::optional<Nanoseconds> span);
+
+private:
+    void readCounters(const ProcStat& stat, const FileRoot& root, std::string& buffer);
+
+    KeptFile file_;
+    DiskAccount account_;
+    std::optional<DiskBytes> counters_;
+    std::optional<Reading> failure_;
+    bool reapedStranger_ = false; ///< This tick may hold the whole life of a child that could not be followed.
+};
+
+} // namespace loadline

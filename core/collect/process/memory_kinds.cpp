@@ -1,0 +1,44 @@
+#include "core/collect/process/memory_kinds.h"
+
+namespace loadline {
+namespace {
+
+struct Kind {
+    MemoryUse::Field field;
+    const Metric& ofProcess;
+    const Metric& ofTree;
+};
+
+const std::array<Kind, 3>& kinds()
+{
+    static const std::array<Kind, 3> table{{
+        {&MemoryUse::anonymous, metric("process.memory.anonymous"), metric("tree.memory.anonymous")},
+        {&MemoryUse::file, metric("process.memory.file"), metric("tree.memory.file")},
+        {&MemoryUse::shared, metric("process.memory.shared"), metric("tree.memory.shared")},
+    }};
+    return table;
+}
+
+constexpr Method fromStatus{"status", MemoryKinds::period};
+
+} // namespace
+
+void MemoryKinds::reportMember(TaskId process, const MemoryUse& use, Batch& batch)
+{
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+        const Reading bytes = use.reading(kinds()[i].field);
+        batch.add(kinds()[i].ofProcess, {.process = process}, bytes, fromStatus);
+        sums_[i].add(bytes);
+    }
+}
+
+void MemoryKinds::reportTree(TaskId root, Batch& batch) const
+{
+    for (std::size_t i = 0; i < sums_.size(); ++i) {
+        if (const auto total = sums_[i].total()) {
+            batch.add(kinds()[i].ofTree, {.process = root}, *total, fromStatus);
+        }
+    }
+}
+
+} // namespace loadline

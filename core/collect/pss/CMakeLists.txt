@@ -1,0 +1,4 @@
+target_sources(loadline_core PRIVATE
+    pss_collector.cpp
+    rollup.cpp
+)

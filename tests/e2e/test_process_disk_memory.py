@@ -1,0 +1,171 @@
+"""Disk traffic and kinds of memory of real processes, compared with the sizes they were given and with pidstat."""
+
+import os
+import resource
+import textwrap
+from pathlib import Path
+
+import pytest
+
+from harness import PATIENCE, cli, parse_csv, python, read_csv, select, values, wait_for_text, wait_until
+
+MIB = 1024 * 1024
+PRELUDE = """
+import mmap, os, time
+MIB = 1 << 20
+def write(name, mebibytes):
+    with open(name, "wb", buffering=0) as file:
+        for _ in range(mebibytes):
+            file.write(bytes(MIB))
+        os.fsync(file.fileno())
+def pause():
+    print(flush=True)
+    input()
+"""
+
+
+@pytest.fixture
+def disk():
+    """The test's folder must be on storage that the kernel accounts for."""
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_oublock
+    Path("probe").write_bytes(bytes(MIB))
+    if resource.getrusage(resource.RUSAGE_SELF).ru_oublock == before:
+        pytest.skip("needs a temporary folder on a disk")
+
+
+class Job:
+    """Python source that is recorded from its first pause() on."""
+
+    def __init__(self, spawn, source):
+        self.process = spawn(python(PRELUDE + textwrap.dedent(source)))
+        self.pid = self.process.pid
+        assert self.process.stdout.readline(), self.process.stderr.read()
+        self.recorder = spawn(cli("record", "--pid", self.pid, "--interval", "250ms", "-o", "run.csv"))
+        wait_for_text("run.csv", "tree.disk.write")
+
+    def step(self):
+        """Lets it run to its next pause()."""
+        print(file=self.process.stdin, flush=True)
+        assert self.process.stdout.readline(), self.process.stderr.read()
+
+    def rows(self):
+        text = Path("run.csv").read_text()
+        return parse_csv(text[:text.rfind("\n") + 1])
+
+    def stop_recording(self):
+        self.recorder.terminate()
+        assert self.recorder.wait(PATIENCE) == 0
+        return read_csv("run.csv")
+
+
+def volume(rows, metric, pid):
+    """The integral of a rate that was recorded from the start."""
+    total = since = 0.0
+    for row in select(rows, metric, pid=pid):
+        total += float(row["value"]) * (float(row["elapsed_s"]) - since)
+        since = float(row["elapsed_s"])
+    return total
+
+
+def test_disk_traffic_is_what_was_moved_and_agrees_with_pidstat(disk, spawn):
+    job = Job(spawn, """
+        pause()
+        write("data", 32)
+        with open("data", "rb") as file:
+            os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+            for _ in range(2):  # The page cache serves the second pass.
+                file.seek(0)
+                file.read()
+        pause()
+    """)
+    peer = spawn(["pidstat", "-h", "-d", "-p", str(job.pid), "1"], env={**os.environ, "LC_ALL": "C"})
+    lines = (line.lstrip("# ").split() for line in peer.stdout if "kB_rd/s" in line or f" {job.pid} " in line)
+    reports = (dict(zip(heading, next(lines))) for heading in lines)
+    next(reports)
+    job.step()
+    rows = job.stop_recording()
+
+    # Each report is a rate over about a second; on a busy machine that second is not exact.
+    seen = {"kB_rd/s": 0.0, "kB_wr/s": 0.0}
+    for _, report in zip(range(PATIENCE), reports):
+        seen = {column: total + float(report[column]) * 1024 for column, total in seen.items()}
+        if seen["kB_rd/s"] > 0 and float(report["kB_rd/s"]) == 0:
+            break
+    for metric, column in (("process.disk.read", "kB_rd/s"), ("process.disk.write", "kB_wr/s")):
+        assert volume(rows, metric, job.pid) == pytest.approx(32 * MIB, rel=0.05)
+        assert volume(rows, metric, job.pid) == pytest.approx(seen[column], rel=0.15)
+
+
+def test_a_tree_counts_lasting_and_short_lived_children_once(disk, spawn):
+    job = Job(spawn, """
+        def child(name, mebibytes, lasting=False):
+            if os.fork() == 0:
+                write(name, mebibytes)
+                if lasting:
+                    pause()
+                os._exit(0)
+            os.wait()
+        pause()
+        child("lasting", 32, lasting=True)
+        for number in range(16):
+            child(f"short-{number}", 1)
+        write("own", 16)
+        pause()
+    """)
+    job.step()
+    wait_until(lambda: volume(job.rows(), "tree.disk.write", job.pid) > 30 * MIB)
+    job.step()
+    rows = job.stop_recording()
+    assert volume(rows, "tree.disk.write", job.pid) == pytest.approx(64 * MIB, rel=0.05)
+    assert 15 * MIB < volume(rows, "process.disk.write", job.pid) < 36 * MIB
+
+
+def test_forked_workers_that_write_to_shared_pages_show_as_growth_of_the_tree(spawn):
+    job = Job(spawn, """
+        data = bytearray(b"x") * (64 * MIB)
+        (go, send_go), (done, send_done) = os.pipe(), os.pipe()
+        for _ in range(2):
+            if os.fork() == 0:
+                os.read(go, 1)
+                data[::4096] = bytes(len(data) // 4096)
+                os.write(send_done, b".")
+                time.sleep(999)
+        pause()
+        os.write(send_go, b"..")
+        os.read(done, 1), os.read(done, 1)
+        pause()
+    """)
+    wait_until(lambda: values(job.rows(), "tree.memory.pss.anonymous"))
+    job.step()
+    rounds = len(values(job.rows(), "tree.memory.pss.anonymous"))
+    wait_until(lambda: len(values(job.rows(), "tree.memory.pss.anonymous")) >= rounds + 2)
+    rows = job.stop_recording()
+
+    def growth(metric):
+        series = values(rows, metric, pid=job.pid)
+        return series[-1] - series[0]
+
+    assert values(rows, "tree.memory.pss.anonymous")[0] == pytest.approx(68 * MIB, abs=8 * MIB)
+    assert growth("tree.memory.pss") == pytest.approx(128 * MIB, abs=8 * MIB)
+    assert growth("tree.memory.pss.anonymous") == pytest.approx(128 * MIB, abs=8 * MIB)
+    assert growth("tree.memory.anonymous") == pytest.approx(0, abs=8 * MIB)
+
+
+def test_a_mapped_file_and_shared_memory_are_not_anonymous(disk, spawn):
+    job = Job(spawn, """
+        write("data", 64)
+        pause()
+        mapped = mmap.mmap(os.open("data", os.O_RDONLY), 0, prot=mmap.PROT_READ)
+        mapped[::4096]
+        shared = mmap.mmap(-1, 32 * MIB)
+        shared[::4096] = bytes(len(shared) // 4096)
+        pause()
+    """)
+    wait_until(lambda: values(job.rows(), "process.memory.pss"))
+    job.step()
+    rounds = len(values(job.rows(), "process.memory.pss"))
+    wait_until(lambda: len(values(job.rows(), "process.memory.pss")) >= rounds + 2)
+    rows = job.stop_recording()
+    for kind, mebibytes in {"file": 64, "shared": 32, "anonymous": 0, "pss": 96, "pss.anonymous": 0}.items():
+        series = values(rows, f"process.memory.{kind}")
+        assert series[-1] - series[0] == pytest.approx(mebibytes * MIB, abs=8 * MIB), kind
