@@ -11,7 +11,7 @@ from harness import PATIENCE, cli, parse_csv, python, read_csv, select, values, 
 
 MIB = 1024 * 1024
 PRELUDE = """
-import mmap, os, time
+import mmap, os, resource, time
 MIB = 1 << 20
 def write(name, mebibytes):
     with open(name, "wb", buffering=0) as file:
@@ -19,7 +19,8 @@ def write(name, mebibytes):
             file.write(bytes(MIB))
         os.fsync(file.fileno())
 def pause():
-    print(flush=True)
+    usage = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    print(512 * sum(each.ru_inblock for each in usage), 512 * sum(each.ru_oublock for each in usage), flush=True)
     input()
 """
 
@@ -39,14 +40,25 @@ class Job:
     def __init__(self, spawn, source):
         self.process = spawn(python(PRELUDE + textwrap.dedent(source)))
         self.pid = self.process.pid
-        assert self.process.stdout.readline(), self.process.stderr.read()
+        self.at_start = self.charged()
         self.recorder = spawn(cli("record", "--pid", self.pid, "--interval", "250ms", "-o", "run.csv"))
         wait_for_text("run.csv", "tree.disk.write")
 
+    def charged(self):
+        """The bytes read and written by the process that pauses next, file system metadata included."""
+        line = self.process.stdout.readline()
+        assert line, self.process.stderr.read()
+        return [int(field) for field in line.split()]
+
     def step(self):
-        """Lets it run to its next pause()."""
+        """Lets it run to its next pause(), and returns what was charged since the first."""
         print(file=self.process.stdin, flush=True)
-        assert self.process.stdout.readline(), self.process.stderr.read()
+        return [now - before for now, before in zip(self.charged(), self.at_start)]
+
+    def await_two_more(self, metric):
+        """The first may have been read before now."""
+        count = len(values(self.rows(), metric, pid=self.pid))
+        wait_until(lambda: len(values(self.rows(), metric, pid=self.pid)) >= count + 2)
 
     def rows(self):
         text = Path("run.csv").read_text()
@@ -80,9 +92,11 @@ def test_disk_traffic_is_what_was_moved_and_agrees_with_pidstat(disk, spawn):
     """)
     peer = spawn(["pidstat", "-h", "-d", "-p", str(job.pid), "1"], env={**os.environ, "LC_ALL": "C"})
     lines = (line.lstrip("# ").split() for line in peer.stdout if "kB_rd/s" in line or f" {job.pid} " in line)
-    reports = (dict(zip(heading, next(lines))) for heading in lines)
+    heading = next(lines)
+    reports = (dict(zip(heading, line)) for line in lines if line != heading)
     next(reports)
-    job.step()
+    moved = job.step()
+    job.await_two_more("tree.disk.write")
     rows = job.stop_recording()
 
     # Each report is a rate over about a second; on a busy machine that second is not exact.
@@ -91,8 +105,9 @@ def test_disk_traffic_is_what_was_moved_and_agrees_with_pidstat(disk, spawn):
         seen = {column: total + float(report[column]) * 1024 for column, total in seen.items()}
         if seen["kB_rd/s"] > 0 and float(report["kB_rd/s"]) == 0:
             break
-    for metric, column in (("process.disk.read", "kB_rd/s"), ("process.disk.write", "kB_wr/s")):
-        assert volume(rows, metric, job.pid) == pytest.approx(32 * MIB, rel=0.05)
+    for metric, column, own in zip(("process.disk.read", "process.disk.write"), seen, moved):
+        assert own >= 32 * MIB
+        assert volume(rows, metric, job.pid) == pytest.approx(own, rel=0.05)
         assert volume(rows, metric, job.pid) == pytest.approx(seen[column], rel=0.15)
 
 
@@ -113,11 +128,13 @@ def test_a_tree_counts_lasting_and_short_lived_children_once(disk, spawn):
         pause()
     """)
     job.step()
-    wait_until(lambda: volume(job.rows(), "tree.disk.write", job.pid) > 30 * MIB)
-    job.step()
+    job.await_two_more("tree.disk.write")
+    _, written = job.step()
+    job.await_two_more("tree.disk.write")
     rows = job.stop_recording()
-    assert volume(rows, "tree.disk.write", job.pid) == pytest.approx(64 * MIB, rel=0.05)
-    assert 15 * MIB < volume(rows, "process.disk.write", job.pid) < 36 * MIB
+    assert written >= 64 * MIB
+    assert volume(rows, "tree.disk.write", job.pid) == pytest.approx(written, rel=0.05)
+    assert 15 * MIB < volume(rows, "process.disk.write", job.pid) < written - 28 * MIB
 
 
 def test_forked_workers_that_write_to_shared_pages_show_as_growth_of_the_tree(spawn):
@@ -137,8 +154,7 @@ def test_forked_workers_that_write_to_shared_pages_show_as_growth_of_the_tree(sp
     """)
     wait_until(lambda: values(job.rows(), "tree.memory.pss.anonymous"))
     job.step()
-    rounds = len(values(job.rows(), "tree.memory.pss.anonymous"))
-    wait_until(lambda: len(values(job.rows(), "tree.memory.pss.anonymous")) >= rounds + 2)
+    job.await_two_more("tree.memory.pss.anonymous")
     rows = job.stop_recording()
 
     def growth(metric):
@@ -163,8 +179,7 @@ def test_a_mapped_file_and_shared_memory_are_not_anonymous(disk, spawn):
     """)
     wait_until(lambda: values(job.rows(), "process.memory.pss"))
     job.step()
-    rounds = len(values(job.rows(), "process.memory.pss"))
-    wait_until(lambda: len(values(job.rows(), "process.memory.pss")) >= rounds + 2)
+    job.await_two_more("process.memory.pss")
     rows = job.stop_recording()
     for kind, mebibytes in {"file": 64, "shared": 32, "anonymous": 0, "pss": 96, "pss.anonymous": 0}.items():
         series = values(rows, f"process.memory.{kind}")

@@ -59,6 +59,7 @@ public:
         std::erase_if(trees_, [&](const auto& entry) { return !watched.contains(entry.first); });
 
         runBegan_ = machine_.clock->monotonic();
+        runCost_ = {};
         for (const TaskId root : dueTrees(watched)) {
             if (!advance(root, watched.at(root), batch)) {
                 break;
@@ -110,13 +111,13 @@ private:
         // After a long period that has now shrunk, the series still missed no sample.
         const Method method{"smaps_rollup", std::max(period_, runBegan_ - tree.finishedAt.value_or(runBegan_))};
         for (const WatchedProcess* process : members) {
-            const Nanoseconds began = machine_.clock->monotonic();
             if (round.done.contains(process->id)) {
                 continue;
             }
-            if (began - runBegan_ > timePerRun) {
+            if (runCost_ >= timePerRun) {
                 return false;
             }
+            const Nanoseconds began = machine_.clock->monotonic();
             if (const auto rollup = readRollup(machine_.root, *process)) {
                 batch.add(all, {.process = process->id}, rollup->all, method);
                 batch.add(anonymous, {.process = process->id}, rollup->anonymous, method);
@@ -124,7 +125,9 @@ private:
                 round.anonymous.add(rollup->anonymous);
             }
             round.done.insert(process->id);
-            round.cost += machine_.clock->monotonic() - began;
+            const Nanoseconds cost = machine_.clock->monotonic() - began;
+            round.cost += cost;
+            runCost_ += cost;
         }
         if (members.front()->root) {
             reportTree(root, round, method, batch);
@@ -151,6 +154,7 @@ private:
     Machine machine_;
     std::map<TaskId, Tree> trees_;
     Nanoseconds runBegan_{};
+    Nanoseconds runCost_{};
     Nanoseconds period_{};
 };
 

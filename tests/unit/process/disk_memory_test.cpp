@@ -266,7 +266,7 @@ TEST_F(Pss, ThePeriodFollowsTheCostButNotOneSlowRound)
 
 TEST_F(Pss, ASlowTreeIsReadOverSeveralRunsAndSaysSo)
 {
-    time->step = 200ms;
+    time->step = 300ms;
     EXPECT_EQ(runsUntilATreeSum(), 2);
     EXPECT_EQ(found("tree.memory.pss", job), Reading(150 << 10, Qualifier::Approximate));
 }
