@@ -1,6 +1,7 @@
 #include "core/sampling/sampling_loop.h"
 #include "tests/unit/sampling/sampler_fixture.h"
 
+#include <algorithm>
 #include <future>
 
 #include <fmt/format.h>
@@ -124,7 +125,8 @@ TEST_F(SamplerTest, QuittingDoesNotWaitForAHungSource)
     sampler = std::make_unique<Sampler>(Machine{tree.root(), clock}, settings,
                                         std::vector{scripted("nvidia", hanging, true)});
     sampler->start(1ms);
-    EXPECT_EQ(sampler->sources().at(3), SourceStatus::from("nvidia", {GapReason::Late, "still starting", {}}));
+    const SourceStatus starting = SourceStatus::from("nvidia", {GapReason::Late, "still starting", {}});
+    EXPECT_EQ(std::ranges::count(sampler->sources(), starting), 1);
     sampler.reset();
     release.set_value();
 }
