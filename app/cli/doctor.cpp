@@ -39,6 +39,32 @@ std::string deviceLines(const DeviceInfo& device, const std::vector<DeviceInfo>&
                        printable(addresses));
 }
 
+/// What the machine does not tell is left out.
+std::string topologyLines(const Recording& recording)
+{
+    std::string text;
+    const auto add = [&](int count, std::string_view noun) {
+        if (count > 0) {
+            text += fmt::format("{}{} {}{}", text.empty() ? "" : ", ", count, noun, count == 1 ? "" : "s");
+        }
+    };
+    add(recording.logicalCpus, "logical CPU");
+    add(recording.topology.cores, "core");
+    add(recording.topology.packages, "package");
+    add(recording.topology.numaNodes, "NUMA node");
+    return text.empty() ? "" : fmt::format("\n\nTopology\n  {}", text);
+}
+
+nlohmann::ordered_json topologyJson(const Recording& recording)
+{
+    using Json = nlohmann::ordered_json;
+    const auto known = [](int count) { return count > 0 ? Json(count) : Json(); };
+    return {{"logical_cpus", known(recording.logicalCpus)},
+            {"cores", known(recording.topology.cores)},
+            {"packages", known(recording.topology.packages)},
+            {"numa_nodes", known(recording.topology.numaNodes)}};
+}
+
 } // namespace
 
 Diagnosis diagnose(const Options& options, bool measure, std::string logPath)
@@ -57,7 +83,7 @@ std::string diagnosisText(const Diagnosis& diagnosis)
     const Recording& recording = diagnosis.recording;
     std::string text = printable(fmt::format("{} on {}", recording.recorder, recording.host));
     text += recording.kernel.empty() ? "" : fmt::format(" ({})", printable(recording.kernel));
-    text += "\n\nSources\n";
+    text += topologyLines(recording) + "\n\nSources\n";
     for (const SourceStatus& source : diagnosis.sources) {
         text += sourceLine(source.id, statusOf(source), source.detail);
         if (!source.remedy.empty()) {
@@ -95,6 +121,7 @@ std::string diagnosisJson(const Diagnosis& diagnosis)
     Json document{{"version", jsonVersion},
                   {"sources", sources},
                   {"devices", devices},
+                  {"topology", topologyJson(diagnosis.recording)},
                   {"log", diagnosis.logPath.empty() ? Json() : Json(diagnosis.logPath)}};
     if (diagnosis.dram) {
         document["dram_measurement"] = dramMeasurementJson(*diagnosis.dram);

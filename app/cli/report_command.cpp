@@ -13,6 +13,10 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 namespace loadline {
 namespace {
 
@@ -68,6 +72,28 @@ std::string seriesLines(const SeriesStatistics& entry)
     return text;
 }
 
+/// Of a metric with a series for each of many cores, the text has only the cores with the least and greatest mean.
+std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
+{
+    constexpr std::size_t mostCores = 8;
+    std::map<const Metric*, std::vector<const SeriesStatistics*>> byMetric;
+    for (const SeriesStatistics& entry : statistics.series) {
+        if (entry.series.metric->id.starts_with("cpu.") && !entry.series.subject.part.empty() &&
+            entry.summary.count > 0) {
+            byMetric[entry.series.metric].push_back(&entry);
+        }
+    }
+    std::set<const SeriesStatistics*> middling;
+    for (auto& [ofMetric, cores] : byMetric) {
+        if (cores.size() > mostCores) {
+            std::ranges::sort(cores, {},
+                              [](const SeriesStatistics* core) { return std::pair(core->summary.mean, core); });
+            middling.insert(cores.begin() + 1, cores.end() - 1);
+        }
+    }
+    return middling;
+}
+
 std::string reportText(const Statistics& statistics)
 {
     if (statistics.series.empty()) {
@@ -80,8 +106,12 @@ std::string reportText(const Statistics& statistics)
     }
     text += recording.host.empty() ? "" : " on " + printable(recording.host);
     text += fmt::format(", started {}\n\n{}\n", startOf(recording), tableRow("", "count", "min", "mean", "max"));
+    const auto leftOut = middlingCores(statistics);
     std::optional<Subject> group;
     for (const SeriesStatistics& entry : statistics.series) {
+        if (leftOut.contains(&entry)) {
+            continue;
+        }
         Subject subject = entry.series.subject;
         subject.part.clear();
         if (group != subject) {
@@ -89,6 +119,9 @@ std::string reportText(const Statistics& statistics)
             group = std::move(subject);
         }
         text += seriesLines(entry);
+    }
+    if (!leftOut.empty()) {
+        text += "\nOnly the cores with the least and the greatest mean are shown; --json has them all.\n";
     }
     return text;
 }

@@ -19,6 +19,16 @@ std::vector<CollectorEntry> allCollectors()
         {.source = "counters", .make = makeCountersCollector, .canBlock = true, .shortestPeriod = 500ms},
         // /proc/stat counts in steps of 10 ms, which would be most of a shorter period.
         {.source = "host", .make = makeHostCollector, .shortestPeriod = 250ms},
+        {.source = "host/memory", .make = makeMemoryCollector, .shortestPeriod = hostDetailPeriod},
+        {.source = "host/frequency",
+         .make = makeFrequencyCollector,
+         .canBlock = true,
+         .shortestPeriod = hostDetailPeriod},
+        {.source = "host/network", .make = makeNetworkCollector, .canBlock = true, .shortestPeriod = hostDetailPeriod},
+        {.source = "host/infiniband",
+         .make = makeInfinibandCollector,
+         .canBlock = true,
+         .shortestPeriod = hostDetailPeriod},
         {.source = "limits", .make = makeLimitsCollector},
         // Reading smaps_rollup walks the page tables, under a lock that the process may hold.
         {.source = "pss", .make = makePssCollector, .canBlock = true, .shortestPeriod = 1s},

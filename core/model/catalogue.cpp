@@ -29,6 +29,11 @@ constexpr Track counterTrack(std::string_view id, std::string_view title)
     return {.id = id, .title = title, .subsystem = Subsystem::Program, .layout = Single, .startsHidden = true};
 }
 
+constexpr Track machineDetailTrack(std::string_view id, std::string_view title, Subsystem subsystem)
+{
+    return {.id = id, .title = title, .subsystem = subsystem, .layout = Single, .startsHidden = true};
+}
+
 constexpr auto tracks = std::to_array<Track>({
     {"gpu", "GPU", Subsystem::Gpu, PerDevice, "nvidia drm"},
     gpuMemoryTrack("gpu-memory", "GPU memory"),
@@ -44,6 +49,14 @@ constexpr auto tracks = std::to_array<Track>({
     gpuDetailTrack("gpu-evicted-memory", "GPU evicted memory", Subsystem::GpuMemory),
     {"dram", "DRAM bandwidth", Subsystem::Dram, Single, "dram"},
     {"machine-cpu", "Machine CPU", Subsystem::Cpu, Single, "host"},
+    machineDetailTrack("frequency", "CPU frequency", Subsystem::Cpu),
+    machineDetailTrack("steal", "Stolen CPU time", Subsystem::Cpu),
+    machineDetailTrack("pressure", "Pressure stalls", Subsystem::Cpu),
+    {"machine-memory", "Machine memory", Subsystem::Memory, Single, "", false, true},
+    machineDetailTrack("swap", "Swap", Subsystem::Memory),
+    machineDetailTrack("swap-traffic", "Swap traffic", Subsystem::Memory),
+    machineDetailTrack("network", "Network", Subsystem::Io),
+    machineDetailTrack("infiniband", "InfiniBand", Subsystem::Io),
     {"cpu", "Process CPU", Subsystem::Cpu, Single, ""},
     {"memory", "Process memory", Subsystem::Memory, Single, ""},
     {"memory-kinds", "Memory by kind", Subsystem::Memory, Single, "", false, false, true},
@@ -129,7 +142,43 @@ constexpr auto metrics = std::to_array<Metric>({
      "The least share of time that any memory-controller counter was counting."},
 
     {"cpu.utilization", "all cores", "%", Rate, 2, 100, "machine-cpu", Line,
-     "Busy share of all the machine's cores."},
+     "Busy share of all the machine's cores, or of the one named by the part."},
+    {"cpu.steal", "stolen", "%", Rate, 2, 100, "steal", Line,
+     "Share of all cores' time that the hypervisor gave to others while this machine wanted it."},
+    {"cpu.frequency", "frequency", "MHz", Level, 0, unbounded, "frequency", Line,
+     "Clock rate of the core named by the part; with no part, the mean of the online cores."},
+    {"memory.used", "used", "B", Level, 0, unbounded, "machine-memory", Line,
+     "The machine's memory that is not available; cache that can be dropped does not count."},
+    {"memory.total", "size", "B", Level, 0, unbounded, "machine-memory", Limit,
+     "The machine's memory, less what firmware and the kernel's image take."},
+    {"memory.available", "available", "B", Level, 0, unbounded, "machine-memory", Detail,
+     "The kernel's estimate of what can still be allocated without swapping."},
+    {"swap.used", "used", "B", Level, 0, unbounded, "swap", Line,
+     "Swap space in use."},
+    {"swap.total", "size", "B", Level, 0, unbounded, "swap", Limit,
+     "Size of all swap space."},
+    {"swap.in", "in", "B/s", Rate, 0, unbounded, "swap-traffic", Line,
+     "Memory read back from swap."},
+    {"swap.out", "out", "B/s", Rate, 0, unbounded, "swap-traffic", Line,
+     "Memory written to swap."},
+    {"pressure.cpu", "CPU", "%", Rate, 2, 100, "pressure", Line,
+     "Share of time in which some task waited for a CPU."},
+    {"pressure.memory", "memory", "%", Rate, 2, 100, "pressure", Line,
+     "Share of time in which some task waited for memory to be reclaimed or paged in."},
+    {"pressure.memory.full", "memory, all tasks", "%", Rate, 2, 100, "pressure", Detail,
+     "Share of time in which all tasks that had work waited for memory."},
+    {"pressure.io", "I/O", "%", Rate, 2, 100, "pressure", Line,
+     "Share of time in which some task waited for a disk."},
+    {"pressure.io.full", "I/O, all tasks", "%", Rate, 2, 100, "pressure", Detail,
+     "Share of time in which all tasks that had work waited for a disk."},
+    {"network.rx", "received", "B/s", Rate, 0, unbounded, "network", Line,
+     "Received by the interface named by the part; with no part, from outside the machine."},
+    {"network.tx", "sent", "B/s", Rate, 0, unbounded, "network", Line,
+     "Sent by the interface named by the part; with no part, out of the machine."},
+    {"infiniband.rx", "received", "B/s", Rate, 0, unbounded, "infiniband", Line,
+     "Received by the InfiniBand or RoCE port named by the part; with no part, by all."},
+    {"infiniband.tx", "sent", "B/s", Rate, 0, unbounded, "infiniband", Line,
+     "Sent by the InfiniBand or RoCE port named by the part; with no part, by all."},
 
     {"tree.cpu", "with children", "%", Rate, 2, unbounded, "cpu", Line,
      "CPU of a watched process and all its descendants, those that lived between two ticks included, of one core."},

@@ -124,7 +124,12 @@ private:
         std::unique_ptr<SourceRunner> runner; ///< Null while switched off.
     };
 
-    bool isOn(std::string_view source) const { return std::ranges::count(settings_.without, source) == 0; }
+    /// A collector named "host/network" keeps its own pace, but is switched with `host`.
+    bool isOn(std::string_view source) const
+    {
+        return std::ranges::count(settings_.without, source.substr(0, source.find('/'))) == 0;
+    }
+
     Nanoseconds patienceOfTick() const { return std::min(settings_.interval / 2, longestWaitForSources); }
 
     bool isLeftOut(const Metric& metric, const Subject& subject) const

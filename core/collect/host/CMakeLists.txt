@@ -1,5 +1,11 @@
 target_sources(loadline_core PRIVATE
     cpu_times.cpp
+    frequency_collector.cpp
     host_collector.cpp
+    infiniband_collector.cpp
+    kernel_counter.cpp
+    memory_collector.cpp
+    network_collector.cpp
     topology.cpp
+    traffic_meter.cpp
 )

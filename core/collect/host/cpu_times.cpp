@@ -2,18 +2,17 @@
 
 #include "core/model/text.h"
 
-namespace loadline {
+#include <algorithm>
 
-std::optional<CpuTimes> parseCpuTimes(std::string_view procStat)
+namespace loadline {
+namespace {
+
+std::optional<CpuTimes> parseLine(std::string_view line)
 {
     // Guest time comes after these, and is already part of User and Nice (proc(5)).
     enum Column : std::size_t { User = 1, Nice, System, Idle, IoWait, Irq, SoftIrq, Steal };
 
-    const auto lines = split(procStat, '\n');
-    if (lines.empty() || !lines[0].starts_with("cpu ")) {
-        return std::nullopt;
-    }
-    const auto columns = split(lines[0], ' ');
+    const auto columns = split(line, ' ');
     if (columns.size() <= Idle) {
         return std::nullopt;
     }
@@ -24,22 +23,59 @@ std::optional<CpuTimes> parseCpuTimes(std::string_view procStat)
             return std::nullopt;
         }
         (column == Idle || column == IoWait || column == Steal ? times.idle : times.busy) += *ticks;
-    }
-    for (std::size_t line = 1; line < lines.size() && lines[line].starts_with("cpu"); ++line) {
-        ++times.cpus;
+        if (column == Steal) {
+            times.stolen = ticks;
+        }
     }
     return times;
 }
 
-std::optional<double> busyShare(const CpuTimes& before, const CpuTimes& after)
+Reading shareOf(std::uint64_t ticks, const CpuTimes& before, const CpuTimes& after)
 {
-    if (after.busy < before.busy || after.cpus != before.cpus) {
+    // The iowait column can step back a little (proc(5)).
+    const std::uint64_t all = after.busy - before.busy + std::max(after.idle, before.idle) - before.idle;
+    if (after.busy < before.busy || all == 0) {
+        return Gap{GapReason::Failed, "the counters of /proc/stat did not advance", {}};
+    }
+    return 100 * static_cast<double>(std::min(ticks, all)) / static_cast<double>(all);
+}
+
+} // namespace
+
+std::optional<MachineTimes> parseCpuTimes(std::string_view procStat, bool withCores)
+{
+    constexpr std::string_view prefix = "cpu";
+    const auto lines = split(procStat, '\n');
+    const auto whole = !lines.empty() && lines[0].starts_with("cpu ") ? parseLine(lines[0]) : std::nullopt;
+    if (!whole) {
         return std::nullopt;
     }
-    const auto busy = static_cast<double>(after.busy - before.busy);
-    // The iowait column can step back a little (proc(5)).
-    const auto idle = static_cast<double>(after.idle > before.idle ? after.idle - before.idle : 0);
-    return busy + idle > 0 ? std::optional(100 * busy / (busy + idle)) : std::nullopt;
+    MachineTimes times{.whole = *whole};
+    for (std::size_t index = 1; index < lines.size() && lines[index].starts_with(prefix); ++index) {
+        ++times.cpus;
+        const std::string_view line = lines[index].substr(prefix.size());
+        const auto number = parseNumber<int>(line.substr(0, line.find(' ')));
+        if (const auto core = withCores && number ? parseLine(line) : std::nullopt) {
+            times.cores.emplace(*number, *core);
+        }
+    }
+    return times;
+}
+
+Reading busyShare(const CpuTimes& before, const CpuTimes& after)
+{
+    return shareOf(after.busy - before.busy, before, after);
+}
+
+Reading stolenShare(const CpuTimes& before, const CpuTimes& after)
+{
+    if (!before.stolen || !after.stolen) {
+        return Gap{GapReason::Unsupported, "/proc/stat has no column for stolen time", {}};
+    }
+    if (*after.stolen < *before.stolen) {
+        return Gap{GapReason::Failed, "the hypervisor's count of stolen time stepped back", {}};
+    }
+    return shareOf(*after.stolen - *before.stolen, before, after);
 }
 
 } // namespace loadline

@@ -39,4 +39,14 @@ Topology readTopology(const FileRoot& root)
             static_cast<int>(numberedEntries(root, "node").size())};
 }
 
+Subject coreSubject(int number)
+{
+    return {.part = fmt::format("cpu{}", number)};
+}
+
+Gap offlineCore()
+{
+    return {GapReason::Asleep, "the CPU is offline", {}};
+}
+
 } // namespace loadline

@@ -57,8 +57,8 @@ TEST(CpuTimes, GuestTimeCountsOnceAndWaitingIsIdle)
     const auto after = parseCpuTimes("cpu  140 0 110 1100 50 0 0 0 90 0\ncpu0 0\ncpu1 0\nintr 9\n");
     ASSERT_TRUE(before && after);
     EXPECT_EQ(after->cpus, 2);
-    EXPECT_EQ(busyShare(*before, *after), 25);
-    EXPECT_EQ(busyShare(*after, *after), std::nullopt);
+    EXPECT_EQ(busyShare(before->whole, after->whole).value(), 25);
+    EXPECT_EQ(busyShare(after->whole, after->whole).value(), std::nullopt);
 }
 
 TEST(TreeAccount, ADepartureMayShowInReapedTimeOneTickLater)

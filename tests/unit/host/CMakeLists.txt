@@ -1,0 +1,3 @@
+target_sources(loadline-unit-tests PRIVATE
+    host_test.cpp
+)
