@@ -204,7 +204,7 @@ private slots:
         feed.report(SourceStatus::working("dram", "8 channels"));
         clickButton(window, "Set Peak…");
         auto* dialog = window.findChild<PreferencesDialog*>();
-        QVERIFY(QTest::qWaitForWindowActive(dialog));
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::activeWindow(), dialog, patience);
         QTest::keyClicks(QApplication::focusWidget(), "57.6");
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
         QCOMPARE(Preferences::load().dramPeak, 57.6e9);

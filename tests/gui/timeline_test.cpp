@@ -1,3 +1,4 @@
+#include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
 #include "ui/models/thread_model.h"
@@ -134,7 +135,7 @@ private slots:
         QCOMPARE(row->notice().remedy, "Lower it to 0.");
         QVERIFY(row->height() < 4 * row->fontMetrics().height());
         const QSignalSpy requests(&timeline.view, &TimelineView::sourcesRequested);
-        QTest::mouseClick(row->findChild<QToolButton*>(), Qt::LeftButton);
+        clickButton(timeline.view, "Sources…");
         QCOMPARE(requests.count(), 1);
 
         timeline.history.next.sources.push_back(SourceStatus::working("dram", "8 counters"));
