@@ -104,6 +104,15 @@ def test_a_refused_recorder_gets_its_counters_from_the_helper(server):
     assert_known_rate_from_the_first_frame(server.record("--dram-sudo")[0])
 
 
+def test_the_helper_finds_a_laptops_counters_as_the_recorder_does(server):
+    for channel in (0, 2):
+        pmu = (server.root / PMUS / f"uncore_imc_{channel}").rename(
+            server.root / PMUS / f"uncore_imc_free_running_{channel}")
+        for file in list((pmu / "events").iterdir()):
+            file.rename(file.with_name(file.name.replace("cas_count", "data")))
+    assert_known_rate_from_the_first_frame(server.record("--dram-sudo")[0])
+
+
 def test_more_counters_than_one_message_could_carry(server):
     for channel in range(3, 133):
         server.machine.add_memory_channel(channel, read=1e9, write=1e9)

@@ -69,9 +69,9 @@ std::error_code CounterSet::open(std::vector<DramCounter> wanted, const PerfCoun
         anyWorks = anyWorks || works(index);
     }
     if (std::ranges::any_of(files, &File::operator bool) || !anyWorks) {
-        std::vector<bool> absent;
+        std::vector<bool> absent(wanted.size());
         for (std::size_t index = 0; index < wanted.size(); ++index) {
-            absent.push_back(invalid[index] && !files[index] && isAbsentChannel(wanted[index], wanted, files));
+            absent[index] = invalid[index] && !files[index] && isAbsentChannel(wanted[index], wanted, files);
         }
         counters_.clear();
         files_.clear();
