@@ -135,7 +135,7 @@ private slots:
         QCOMPARE(row->notice().remedy, "Lower it to 0.");
         QVERIFY(row->height() < 4 * row->fontMetrics().height());
         const QSignalSpy requests(&timeline.view, &TimelineView::sourcesRequested);
-        clickButton(timeline.view, "Sources…");
+        test::clickButton(timeline.view, "Sources…");
         QCOMPARE(requests.count(), 1);
 
         timeline.history.next.sources.push_back(SourceStatus::working("dram", "8 counters"));
