@@ -127,6 +127,7 @@ class Machine:
         busy = int(100 * sum(self.cpu_seconds.values()))
         idle = 1_000_000 + int(100 * now * CORES) - busy
         self.write("proc/stat", f"cpu {busy:12} 0 0 {idle:12}\n" + "".join(f"cpu{n} 0 0 0 0\n" for n in range(CORES)))
+        self.write("proc/meminfo", f"MemTotal: {256 << 20} kB\nMemAvailable: {190 << 20} kB\n")
 
     def advance_process(self, process: Process, now: float, step: float) -> None:
         resident = int(process.mib * MIB * (1 + now / 400 if process.pid == 4121 else 1))
