@@ -1,5 +1,6 @@
 #include "core/collect/dram/copy_plan.h"
 
+#include "core/collect/limits/cgroup_files.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -55,26 +56,12 @@ std::uint64_t spareBytes(const FileRoot& root)
     if (const auto at = memory.find(available); at != std::string::npos) {
         spare = leadingNumber(memory.substr(at + available.size())).value_or(0) * 1024;
     }
-    std::istringstream groups(root.read("/proc/self/cgroup").valueOr(""));
-    for (std::string line; std::getline(groups, line);) {
-        const bool unified = line.starts_with("0::");
-        const auto start = line.find(unified ? "::/" : ":memory:/");
-        if (start == std::string::npos) {
-            continue;
-        }
-        for (std::string path = line.substr(line.find('/', start));; path.resize(path.rfind('/'))) {
-            const auto read = [&](std::string_view name) {
-                const auto file = fmt::format("/sys/fs/cgroup{}{}/memory.{}", unified ? "" : "/memory", path, name);
-                return leadingNumber(root.read(file).valueOr(""));
-            };
-            if (const auto limit = read(unified ? "max" : "limit_in_bytes")) {
-                // Usage includes page cache that would give way, so a tenth of the limit is always taken to be free.
-                const std::uint64_t used = std::min(read(unified ? "current" : "usage_in_bytes").value_or(0), *limit);
-                spare = std::min(spare, std::max(*limit - used, *limit / 10));
-            }
-            if (path.empty()) {
-                break;
-            }
+    const Lineage lineage = CgroupMounts(root).locate(root.read("/proc/self/cgroup").valueOr(""), "memory");
+    for (const Cgroup& group : lineage.groups) {
+        if (const auto limit = readMemoryLimit(root, group).value_or(Gap{}).value()) {
+            // Usage includes page cache that would give way, so a tenth of the limit is always taken to be free.
+            const double room = std::max(*limit - readMemoryUsed(root, group).value().value_or(0), *limit / 10);
+            spare = std::min(spare, static_cast<std::uint64_t>(room));
         }
     }
     return spare;

@@ -215,6 +215,7 @@ TEST(CopyPlan, IsFourTimesAllLastLevelCachesWithinTheMemoryToSpare)
     }
     tree.write("/proc/meminfo", "MemTotal: 67108864 kB\nMemAvailable:   33554432 kB\n");
     tree.write("/proc/self/cgroup", "0::/job/step\n");
+    tree.write("/proc/self/mountinfo", "30 24 0:26 / /sys/fs/cgroup rw - cgroup2 cgroup2 rw\n");
     tree.write("/sys/fs/cgroup/job/step/memory.max", "max\n");
     EXPECT_EQ(planCopy(tree.root()).bufferBytes, 768U << 20);
     EXPECT_TRUE(planCopy(tree.root()).beyondCache());
