@@ -54,6 +54,9 @@ std::string formatValue(double value, std::string_view unit)
     if (unit == "B/s") {
         return scaled(value, 1000, {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"});
     }
+    if (unit == "1/s") {
+        return scaled(value, 1000, {"/s", "k/s", "M/s", "G/s", "T/s"});
+    }
     if (unit == "%") {
         return shortNumber(value, value < 10 ? 1 : 0) + " %";
     }
