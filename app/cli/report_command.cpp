@@ -53,7 +53,10 @@ std::string titleOf(const NamedSeries& series)
 std::string tableRow(std::string_view name, std::string_view count, std::string_view minimum, std::string_view mean,
                      std::string_view maximum)
 {
-    return fmt::format("  {:<30} {:>8} {:>11} {:>11} {:>11}", name, count, minimum, mean, maximum);
+    constexpr std::size_t nameWidth = 32;
+    const bool fits = name.size() <= nameWidth; // A cgroup's path has no bound, and must not push its figures aside.
+    return fmt::format("{}  {:<{}} {:>6} {:>11} {:>11} {:>11}", fits ? "" : fmt::format("  {}\n", name),
+                       fits ? name : "", nameWidth, count, minimum, mean, maximum);
 }
 
 std::string seriesLines(const SeriesStatistics& entry)
@@ -194,9 +197,7 @@ void ReportCommand::run() const
 {
     input_.check("report");
     Excerpt excerpt(input_.opener({}), {.range = input_.range}, {});
-    Statistics statistics = gatherStatistics(excerpt);
-    TimeRange& times = statistics.times;
-    times.from = std::min(std::max(times.from, input_.range.from), times.to);
+    const Statistics statistics = gatherStatistics(excerpt, input_.range.from);
     for (const std::string& warning : excerpt.warnings()) {
         tellUser(cliName, warning);
     }

@@ -31,16 +31,19 @@ void addGap(std::vector<GapTotal>& totals, const Gap& gap, Nanoseconds span)
     }
 }
 
-void addSample(std::vector<SeriesStatistics>& all, std::size_t number, Nanoseconds time, const Sample& sample)
+void addSample(std::vector<SeriesStatistics>& all, std::size_t number, Nanoseconds time, const Sample& sample,
+               Nanoseconds from)
 {
-    const Summary summary = Summary::of(time, sample.span, sample.reading);
+    // A range that starts at zero cuts nothing, though an imported log's first row reaches back before it.
+    const Nanoseconds span = from > Nanoseconds{0} ? std::min(sample.span, std::max(time, from) - from) : sample.span;
+    const Summary summary = Summary::of(time, span, sample.reading);
     if (number == all.size()) {
         all.push_back({.summary = summary});
     } else {
         all[number].summary.extend(summary);
     }
     if (const Gap* gap = sample.reading.gap()) {
-        addGap(all[number].gaps, *gap, sample.span);
+        addGap(all[number].gaps, *gap, span);
     }
 }
 
@@ -52,7 +55,7 @@ auto placeInList(const SeriesStatistics& entry)
 
 } // namespace
 
-Statistics gatherStatistics(FrameSource& source)
+Statistics gatherStatistics(FrameSource& source, Nanoseconds from)
 {
     Statistics statistics{.recording = source.recording()};
     SeriesIndex index;
@@ -65,10 +68,11 @@ Statistics gatherStatistics(FrameSource& source)
         index.declare(*frame);
         for (const Sample& sample : frame->samples) {
             if (const auto number = index.numberOf(sample.series)) {
-                addSample(statistics.series, *number, frame->time, sample);
+                addSample(statistics.series, *number, frame->time, sample, from);
             }
         }
     }
+    statistics.times.from = std::min(std::max(statistics.times.from, from), statistics.times.to);
     std::vector<NamedSeries> names = index.series();
     for (std::size_t number = 0; number < names.size(); ++number) {
         statistics.series[number].series = std::move(names[number]);

@@ -24,7 +24,7 @@ struct Statistics {
     std::vector<SeriesStatistics> series; ///< The machine's, then the devices', then each process's and its threads'.
 };
 
-/// Reads `source` to its end.
-Statistics gatherStatistics(FrameSource& source);
+/// Reads `source` to its end. The part of a span that lies before `from` has no weight.
+Statistics gatherStatistics(FrameSource& source, Nanoseconds from = {});
 
 } // namespace loadline

@@ -105,6 +105,22 @@ def test_report_agrees_with_the_rows(capture):
     assert "=1+1 (PID " in output_of("report", capture)
 
 
+def test_report_weights_only_the_part_of_a_span_that_is_in_range():
+    Path("slow.csv").write_text("elapsed_s,metric,value,note\n1,cpu.steal,0,\n1,cpu.frequency,1,\n"
+                                "31,cpu.steal,10,\n31,cpu.frequency,,failed: gone\n32,cpu.steal,90,\n")
+    frequency, steal = json.loads(run_cli("report", "slow.csv", "--json", "--from", "30").stdout)["series"]
+    assert steal["mean"] == pytest.approx(50)
+    assert frequency["gaps"][0]["duration_s"] == pytest.approx(2)
+
+
+def test_report_keeps_its_columns_beside_a_long_name():
+    group = "/slurm/uid_1000/job_123456/step_batch"
+    Path("job.csv").write_text(f"elapsed_s,part,metric,value\n1,{group},cgroup.cpu.quota,50\n1,,cpu.steal,2\n")
+    heading, _, name, quota, steal = run_cli("report", "job.csv").stdout.splitlines()[2:]
+    assert name.split() == ["cgroup.cpu.quota", group]
+    assert quota.endswith("50 %") and len(heading) == len(quota) == len(steal)
+
+
 def test_damage_is_reported_and_the_rest_is_read(capture):
     Path("cut.loadline").write_bytes(capture.read_bytes()[:-5])
     for command in (["export", "-o", "-"], ["report"]):
