@@ -137,6 +137,9 @@ private slots:
         clickButton(*window.findChild<QWidget*>("source:dram"), "Enable…");
         QCOMPARE(feed.settings().options.dramAuthorisation.attempt, 2);
 
+        feed.report(dramThatIs(GapReason::Denied, "pkexec is not installed"));
+        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "pkexec is not installed.", patience);
+
         feed.report(dramThatIs(GapReason::Unsupported, "this is a virtual machine"));
         QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "This is a virtual machine.", patience);
         QCOMPARE(countButtons(window, "Enable…"), 0);
@@ -310,6 +313,30 @@ private slots:
         const TrackChart& memory = timeline.chart("Process memory");
         timeline.pointAt(memory, timeline.xOf(5s));
         QCOMPARE(memory.header().note(), "Out of memory: 1 kill in /job");
+    }
+
+    void diskReadsAndWritesAreToldApart()
+    {
+        Timeline timeline(3000);
+        const Subject job = addJob(timeline, 6, 45);
+        timeline.history.hold("tree.disk.read", job, 40e6);
+        timeline.history.hold("tree.disk.write", job, 20e6);
+        timeline.history.hold("process.disk.read", job, 30e6);
+        timeline.history.hold("process.disk.write", job, 10e6);
+        timeline.tick(2);
+        const TrackChart& disk = timeline.chart("Process disk");
+        QCOMPARE(disk.header().note(), "job · read 40 MB/s · write 20 MB/s");
+
+        disk.findChild<TrackHeader*>()->click();
+        timeline.tick(2);
+        QTRY_COMPARE_WITH_TIMEOUT(timeline.legend("Process disk"),
+                                  QStringList({"job read, with children: 40 MB/s", "job write, with children: 20 MB/s",
+                                               "job read, 6: 30 MB/s", "job write, 6: 10 MB/s"}),
+                                  patience);
+        for (const std::size_t read : {0U, 2U}) {
+            QVERIFY(disk.legend().at(read).color != disk.legend().at(read + 1).color);
+            QVERIFY(disk.legend().at(read).style != disk.legend().at(read + 1).style);
+        }
     }
 
     void tracksStartAsTheCatalogueSaysAndCoresGetNoLines()

@@ -31,9 +31,10 @@ QString plainToolTip(const QString& text)
 QString sentence(std::string_view clause)
 {
     QString text = displayText(clause);
-    // A first word such as "perf_event_paranoid" or "libnvidia-ml.so.1" is a name, and keeps its case.
-    const QString firstWord = text.section(u' ', 0, 0);
-    if (!text.isEmpty() && std::ranges::all_of(firstWord, [](QChar c) { return c.isLower(); })) {
+    // A first word such as "perf_event_paranoid", "libnvidia-ml.so.1" or "pkexec" is a name, and keeps its case.
+    const QString firstWord = text.section(u' ', 0, 0).section(u';', 0, 0);
+    if (!text.isEmpty() && firstWord != u"pkexec" &&
+        std::ranges::all_of(firstWord, [](QChar c) { return c.isLower(); })) {
         text[0] = text[0].toUpper();
     }
     return text.isEmpty() || text.endsWith(u'.') ? text : text + u'.';

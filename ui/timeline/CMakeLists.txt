@@ -7,6 +7,7 @@ target_sources(loadline_ui PRIVATE
     navigator.cpp
     notice_row.cpp
     picture.cpp
+    quantities.cpp
     ruler.cpp
     selection_shade.cpp
     straggler.cpp

@@ -4,6 +4,7 @@
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/quantities.h"
 
 #include <QCoreApplication>
 #include <QPainter>
@@ -42,6 +43,10 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
     row.label = named ? displayText(process->name) : namelessLabel();
     if (!named && !plan.device.empty()) {
         row.about += u'\n' + whyNameless();
+    }
+    if (const auto quantity = Quantity::of(*line.series->metric)) {
+        row.aside = quantity->ofTree ? metricLabel : metricLabel + QStringLiteral(", %1").arg(subject.process.id);
+        return;
     }
     const bool ownLine = line.style != Line::Style::Envelope && line.style != Line::Style::Limit;
     row.aside = !subject.part.empty() ? partName(subject.part)

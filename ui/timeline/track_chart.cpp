@@ -6,6 +6,7 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/line_choice.h"
+#include "ui/timeline/quantities.h"
 #include "ui/timeline/track_header.h"
 #include "ui/timeline/track_plot.h"
 
@@ -56,6 +57,24 @@ double neededTop(const Metric& metric, double peak, double limit)
         return *metric.maximum;
     }
     return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric.unit);
+}
+
+/// What a closed track says of its first line: with several quantities, each of them for that process or tree.
+QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
+{
+    const auto shown = Quantity::of(*first.metric);
+    if (!shown || row.absent) {
+        return {row.name(), row.value};
+    }
+    QStringList parts{row.label};
+    for (const Line& line : plan.processLines) {
+        const auto each = line.series->subject == first.subject ? Quantity::of(*line.series->metric) : std::nullopt;
+        if (each && each->ofTree == shown->ofTree) {
+            parts << catalogueText(each->label) + u' ' +
+                         legendRow(plan, line, {}, *axis.snapshot(), axis.instant()).value;
+        }
+    }
+    return parts;
 }
 
 int scaleLabelWidth()
@@ -186,7 +205,8 @@ std::vector<Line> TrackChart::chooseNamedLines()
     LineChoice choice = chooseLines(plan_->processLines, *axis_.snapshot(), axis_.scale().visible, room, namedBefore_);
     namedBefore_.clear();
     for (const Line& line : choice.named) {
-        named_.push_back({line, colors_.color(line.series->subject.process)});
+        const Quantity quantity = Quantity::of(*line.series->metric).value_or(Quantity());
+        named_.push_back({line, quantity.shade(colors_.color(line.series->subject.process))});
         namedBefore_.push_back(line.series->id);
     }
     for (const Line& line : limits) {
@@ -295,8 +315,8 @@ void TrackChart::chooseNote()
         const bool expected = isStrip() && noted->value == reasonText(GapReason::Unsupported);
         const bool warning = (noted->warning && !expected) || !warnings.isEmpty();
         header_->setNote((warnings << noted->name() << noted->caveat).join(dot), warning);
-    } else if (warnings.isEmpty() && plot_->isHidden() && !legend_.empty()) {
-        header_->setNote(legend_.front().name() + dot + legend_.front().value, false);
+    } else if (warnings.isEmpty() && plot_->isHidden() && !named_.empty()) {
+        header_->setNote(briefOf(*plan_, *named_.front().line.series, legend_.front(), axis_).join(dot), false);
     } else {
         header_->setNote(warnings.join(dot), !warnings.isEmpty());
     }

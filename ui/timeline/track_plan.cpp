@@ -4,6 +4,7 @@
 #include "ui/theme/names.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
+#include "ui/timeline/quantities.h"
 
 #include <QCoreApplication>
 
@@ -110,6 +111,11 @@ void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* lead)
     const bool mixed = std::ranges::any_of(series, [&](const SeriesInfo* info) { return info->metric != lead; });
     const bool alone = series.size() == 1 && plan.machineLines.empty();
     for (const SeriesInfo* info : series) {
+        if (const auto quantity = Quantity::of(*info->metric)) {
+            const auto filled = quantity->ofTree ? Line::Style::Envelope : Line::Style::Area;
+            plan.processLines.push_back({info, quantity->position == 0 ? filled : Line::Style::Plain});
+            continue;
+        }
         const bool envelope = mixed && info->metric == lead;
         plan.processLines.push_back({info, info->metric->role == Metric::Role::Limit ? Line::Style::Limit
                                            : plan.track->stacked                     ? Line::Style::Layer

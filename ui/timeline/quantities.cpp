@@ -1,0 +1,54 @@
+#include "ui/timeline/quantities.h"
+
+#include "ui/theme/theme.h"
+
+#include <map>
+#include <vector>
+
+namespace loadline::ui {
+namespace {
+
+std::vector<const Metric*> linesOf(const Track& track, std::string_view prefix)
+{
+    std::vector<const Metric*> lines;
+    for (const Metric& each : allMetrics()) {
+        if (each.track == track.id && each.role == Metric::Role::Line && each.id.starts_with(prefix)) {
+            lines.push_back(&each);
+        }
+    }
+    return lines;
+}
+
+/// The catalogue lists a tree's quantities in the order of a process's.
+std::map<const Metric*, Quantity> findQuantities()
+{
+    std::map<const Metric*, Quantity> found;
+    for (const Track& track : allTracks()) {
+        const auto own = linesOf(track, "process.");
+        const auto tree = linesOf(track, "tree.");
+        for (std::size_t i = 0; own.size() > 1 && i < own.size(); ++i) {
+            found[own[i]] = {i, own[i]->label, false};
+            if (i < tree.size()) {
+                found[tree[i]] = {i, own[i]->label, true};
+            }
+        }
+    }
+    return found;
+}
+
+} // namespace
+
+std::optional<Quantity> Quantity::of(const Metric& metric)
+{
+    static const auto all = findQuantities();
+    const auto found = all.find(&metric);
+    return found == all.end() ? std::nullopt : std::optional(found->second);
+}
+
+QColor Quantity::shade(const QColor& color) const
+{
+    const Theme theme = Theme::current();
+    return position == 0 ? color : blend(color, position == 1 ? theme.text : theme.faint, 0.65);
+}
+
+} // namespace loadline::ui
