@@ -126,7 +126,7 @@ std::optional<std::string> findPerfHelper()
     for (const auto& place : {folder, folder / LOADLINE_HELPER_FOLDER_FROM_BIN}) {
         // polkit knows the helper by its path, so that must be spelt as in the policy.
         if (const auto path = (place / perfHelperName).lexically_normal(); is_regular_file(path, error)) {
-            return path;
+            return path.string();
         }
     }
     return std::nullopt;
