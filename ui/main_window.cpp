@@ -98,8 +98,10 @@ void MainWindow::addMenus()
     showPicker_->setCheckable(true);
     showPicker_->setShortcut(tr("F9"));
 
+    menus_ = {menuBar()->addMenu(tr("&File")), menuBar()->addMenu(tr("&View")), menuBar()->addMenu(tr("&Capture")),
+              menuBar()->addMenu(tr("&Help"))};
     addFileMenu();
-    QMenu* view = menuBar()->addMenu(tr("&View"));
+    QMenu* view = menus_.view;
     view->addActions({controls_->pause, controls_->goLive});
     view->addSeparator();
     view->addActions({controls_->zoomIn, controls_->zoomOut, controls_->zoomToSelection, controls_->fitAll});
@@ -107,8 +109,8 @@ void MainWindow::addMenus()
     view->addAction(showPicker_);
     view->addActions(picker_->listingActions());
 
-    menuBar()->addMenu(tr("&Capture"))->addActions({controls_->watch, controls_->sources});
-    menuBar()->addMenu(tr("&Help"))->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
+    menus_.capture->addActions({controls_->watch, controls_->sources});
+    menus_.help->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
 }
 
 void MainWindow::addFileMenu()
@@ -126,7 +128,7 @@ void MainWindow::addFileMenu()
     });
     connect(saving_, &SaveControl::failed, banner_, &Banner::post);
 
-    QMenu* file = menuBar()->addMenu(tr("&File"));
+    QMenu* file = menus_.file;
     file->addAction(files->open);
     file->addMenu(files->recent);
     file->addSeparator();

@@ -46,6 +46,13 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    struct Menus {
+        QMenu* file = nullptr;
+        QMenu* view = nullptr;
+        QMenu* capture = nullptr;
+        QMenu* help = nullptr;
+    };
+
     void layOut();
     void addMenus();
     void addFileMenu();
@@ -57,6 +64,7 @@ private:
     void requestProcessList();
 
     Feed& feed_;
+    Menus menus_;
     ProcessColors colors_;
     ProcessModel processes_;
     ControlBar* controls_;

@@ -27,6 +27,9 @@ struct ProcessRow {
     std::optional<double> resident;   ///< Bytes; none for a kernel thread.
     std::optional<Reading> gpu;       ///< Percent of its busiest device; none if it uses no GPU.
     std::optional<Reading> gpuMemory; ///< Bytes on all devices.
+    std::string cgroup;               ///< As WatchList::cgroups names it; empty if unknown.
+    std::string container;            ///< The container or batch job that it runs in, for people; empty if none.
+    std::optional<int> rank;          ///< In a distributed job.
 
     bool operator==(const ProcessRow&) const = default;
 };

@@ -12,6 +12,8 @@ QString Feed::title() const
     return displayText(recording().host);
 }
 
+void Feed::mark(const QString& /*label*/) {}
+
 Feed::Saver Feed::saver(bool commandLines) const
 {
     return rewritingSaver(replay(), commandLines);

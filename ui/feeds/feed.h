@@ -68,6 +68,8 @@ public:
         changed.*part = value;
         request(changed);
     }
+    /// Puts a marker into the recording, at the present. Only a feed that can be steered does.
+    virtual void mark(const QString& label);
 
 signals:
     /// In order of time, each frame once.

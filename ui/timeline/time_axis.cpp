@@ -51,6 +51,21 @@ void TimeAxis::followPointerOver(QWidget* widget)
     widget->installEventFilter(this);
 }
 
+void TimeAxis::pin(std::optional<Nanoseconds> time)
+{
+    if (std::exchange(pinned_, time) != time) {
+        emit pinChanged();
+        emit cursorMoved();
+    }
+}
+
+void TimeAxis::setClockTime(bool clockTime)
+{
+    if (std::exchange(clockTime_, clockTime) != clockTime && snapshot_) {
+        emit changed();
+    }
+}
+
 void TimeAxis::select(std::optional<TimeRange> range)
 {
     if (std::exchange(selection_, range) != range) {
@@ -75,7 +90,7 @@ Nanoseconds TimeAxis::newest() const
 
 Nanoseconds TimeAxis::instant() const
 {
-    return cursorX_ ? scale_.timeAt(*cursorX_ - left_) : newest();
+    return cursorX_ ? scale_.timeAt(*cursorX_ - left_) : pinned_.value_or(newest());
 }
 
 Nanoseconds TimeAxis::tickStep() const

@@ -29,6 +29,10 @@ public:
     /// Lets the pointer move the cursor while it is over `widget`.
     void followPointerOver(QWidget* widget);
     void select(std::optional<TimeRange> range);
+    /// Holds instant() at `time` whenever the pointer is not over the plots.
+    void pin(std::optional<Nanoseconds> time);
+    /// Whether times are told by the clock, and not from the start or the present.
+    void setClockTime(bool clockTime);
 
     const SnapshotPtr& snapshot() const { return snapshot_; } ///< Null before the first present().
     const TimeScale& scale() const { return scale_; }
@@ -37,12 +41,14 @@ public:
     std::optional<int> cursorX() const { return cursorX_; }
     bool isOverPlots(int x) const { return snapshot_ && x >= left_ && x < left_ + scale_.width; }
     std::optional<TimeRange> selection() const { return selection_; }
+    std::optional<Nanoseconds> pinned() const { return pinned_; }
+    bool clockTime() const { return clockTime_; }
     /// The first and last x of the part of the selection that is in view.
     std::optional<std::pair<int, int>> selectedColumns() const;
 
     /// The last recorded time in view.
     Nanoseconds newest() const;
-    /// The time whose values are shown: the cursor's, else newest().
+    /// The time whose values are shown: the cursor's, else the pinned one, else newest().
     Nanoseconds instant() const;
 
     /// The distance between ticks, and their times: counted back from newest() when live, else on from the start.
@@ -52,7 +58,9 @@ public:
 signals:
     /// The data, the span or the place of the plots. Not sent before there is a snapshot.
     void changed();
+    /// Also when the pin has.
     void cursorMoved();
+    void pinChanged();
     void selectionChanged();
     void pointerFollowedOver(QWidget* widget);
 
@@ -67,6 +75,8 @@ private:
     bool live_ = true;
     int left_ = 0;
     std::optional<TimeRange> selection_;
+    std::optional<Nanoseconds> pinned_;
+    bool clockTime_ = false;
     std::optional<int> cursorX_; ///< A place, not a time, so that it stays under the pointer as the data scrolls.
 };
 

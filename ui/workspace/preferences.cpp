@@ -1,9 +1,9 @@
 #include "ui/workspace/preferences.h"
 
 #include "core/formats/capture/spool.h"
+#include "ui/configuration.h"
 
 #include <QFileInfo>
-#include <QSettings>
 
 namespace loadline::ui {
 namespace {
@@ -13,11 +13,6 @@ constexpr auto commandLinesKey = "recording/commandLines";
 constexpr auto dramPeakKey = "dram/peakBytesPerSecond";
 constexpr auto recentKey = "files/recent";
 constexpr qsizetype mostRecentFiles = 10;
-
-QSettings configuration()
-{
-    return {QSettings::IniFormat, QSettings::UserScope, "loadline", "loadline"};
-}
 
 } // namespace
 
