@@ -8,6 +8,7 @@ target_link_libraries(loadline_ui PUBLIC Qt6::Widgets loadline_core PRIVATE QCus
 target_sources(loadline_ui PRIVATE main_window.cpp navigation.cpp presenter.cpp)
 
 add_subdirectory(theme)
+add_subdirectory(desktop)
 add_subdirectory(timeline)
 add_subdirectory(feeds)
 add_subdirectory(models)

@@ -1,5 +1,6 @@
 #include "ui/main_window.h"
 
+#include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/navigation.h"
 #include "ui/panels/about.h"
@@ -95,6 +96,7 @@ void MainWindow::layOut()
 
 void MainWindow::addMenus()
 {
+    showPicker_->setObjectName("processList");
     showPicker_->setCheckable(true);
     showPicker_->setShortcut(tr("F9"));
 
@@ -110,6 +112,7 @@ void MainWindow::addMenus()
     view->addActions(picker_->listingActions());
 
     menus_.capture->addActions({controls_->watch, controls_->sources});
+    new DesktopActions(*this, *menus_.view, *menus_.help);
     menus_.help->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
 }
 

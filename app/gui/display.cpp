@@ -4,6 +4,7 @@
 #include "app/gui/program.h"
 #include "core/model/version.h"
 #include "core/platform/log.h"
+#include "ui/desktop/appearance.h"
 
 #include <QApplication>
 
@@ -61,6 +62,7 @@ std::unique_ptr<QApplication> openDisplay()
     auto application = std::make_unique<QApplication>(count, arguments);
     qInstallMessageHandler(logMessage);
     QApplication::setApplicationVersion(QString::fromUtf8(version()));
+    ui::joinDesktop();
     return application;
 }
 

@@ -1,6 +1,8 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 
 add_executable(loadline-gui-tests
+    appearance_test.cpp
+    desktop_test.cpp
     explore_test.cpp
     feed_test.cpp
     gpu_view_test.cpp

@@ -23,6 +23,7 @@ int main(int argc, char** argv)
         qputenv(variable, QByteArray::fromStdString(home.path("/") + variable));
     }
     qputenv("XDG_RUNTIME_DIR", QByteArray::fromStdString(home.path()));
+    qputenv("DBUS_SESSION_BUS_ADDRESS", QByteArray::fromStdString("unix:path=" + home.path("/no-bus")));
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(argc, argv);
 

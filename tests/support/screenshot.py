@@ -193,6 +193,7 @@ def main() -> None:
         environment = {
             **os.environ,
             **{f"XDG_{kind}_HOME": folder for kind in ("CACHE", "CONFIG", "STATE")},
+            **({} if options.show else {"DBUS_SESSION_BUS_ADDRESS": f"unix:path={folder}/no-bus"}),
             "LD_LIBRARY_PATH": str(options.build.resolve() / "fake-nvml"),
             "LOADLINE_FAKE_NVML": str(REPOSITORY / "tests/support/fake_nvml/scenarios/two_gpus.json"),
             "TRAINER_PID": "4121",

@@ -33,7 +33,8 @@ void showAbout(QWidget* parent)
     }
     auto* box = new QMessageBox(QMessageBox::NoIcon, About::tr("About Loadline"), text, QMessageBox::Close, parent);
     box->setAttribute(Qt::WA_DeleteOnClose);
-    box->open();
+    box->setModal(false);
+    box->show();
 }
 
 } // namespace loadline::ui

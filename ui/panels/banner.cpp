@@ -1,5 +1,6 @@
 #include "ui/panels/banner.h"
 
+#include "ui/desktop/follow_theme.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/theme.h"
 
@@ -63,9 +64,8 @@ QWidget* Banner::addRow(const QString& message, const QColor& tint)
     auto* row = new QWidget(this);
     row->setAccessibleName(message);
     row->setAutoFillBackground(true);
-    const Theme theme = Theme::current();
-    setColor(*row, QPalette::Window, blend(theme.background, tint, 0.28));
-    setColor(*row, QPalette::WindowText, theme.text);
+    followTheme(*row, QPalette::Window, [tint](const Theme& theme) { return blend(theme.background, tint, 0.28); });
+    followTheme(*row, QPalette::WindowText, &Theme::text);
 
     QLabel* text = wrappingLabel(message);
     text->setTextInteractionFlags(Qt::TextSelectableByMouse);

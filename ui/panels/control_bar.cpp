@@ -1,12 +1,16 @@
 #include "ui/panels/control_bar.h"
 
+#include "ui/desktop/icons.h"
 #include "ui/panels/duration_box.h"
 #include "ui/panels/labels.h"
 #include "ui/panels/live_indicator.h"
 #include "ui/presenter.h"
 
 #include <QAction>
+#include <QEvent>
 #include <QLabel>
+#include <QLayout>
+#include <QToolButton>
 
 #include <utility>
 
@@ -31,16 +35,20 @@ ControlBar::ControlBar(Nanoseconds initialInterval, QWidget* parent)
       indicator(new LiveIndicator)
 {
     setMovable(false);
-    setToolButtonStyle(Qt::ToolButtonTextOnly);
+    setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
+    // The icons are drawn on a grid of 16, and are sharpest at its multiples.
+    setIconSize(QSize(8, 8) * std::max(2, (fontMetrics().height() + 2) / 8));
     toggleViewAction()->setVisible(false);
     describeActions();
 
     span->setObjectName("span");
+    span->setAccessibleName(tr("Span"));
     span->setToolTip(tr("How much time the charts show"));
     span->addChoice(tr("All"), Presenter::wholeRecording);
     span->setDuration(1min);
     span->setMinimumContentsLength(9); // Zooming would otherwise push the toolbar about.
     interval->setObjectName("interval");
+    interval->setAccessibleName(tr("Interval"));
     interval->setToolTip(tr("The time between readings"));
     interval->setDuration(initialInterval);
     fitSpanTo(initialInterval);
@@ -109,6 +117,47 @@ void ControlBar::hideLiveControls()
             groupIsEmpty = false;
         }
     }
+}
+
+bool ControlBar::event(QEvent* event)
+{
+    const QEvent::Type type = event->type();
+    const bool handled = QToolBar::event(event);
+    // Fitting asks for a new layout itself, which must not start it again.
+    if ((type == QEvent::Resize || type == QEvent::LayoutRequest) &&
+        fittedFor_ != std::pair(width(), layout()->sizeHint().width())) {
+        fitButtons();
+        fittedFor_ = {width(), layout()->sizeHint().width()};
+    }
+    return handled;
+}
+
+void ControlBar::fitButtons()
+{
+    // Labels go from the right, so that Pause stays under the pointer when it brings up Back to Live.
+    QList<QToolButton*> buttons;
+    for (QAction* action : actions()) {
+        auto* button = qobject_cast<QToolButton*>(widgetForAction(action));
+        if (button == nullptr) {
+            continue;
+        }
+        if (action->icon().isNull()) {
+            action->setIcon(symbolicIcon(action->objectName()));
+            action->setIconVisibleInMenu(false);
+        }
+        button->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonTextBesideIcon);
+        if (!action->icon().isNull()) {
+            buttons.insert(action == goLive ? buttons.size() : 0, button);
+        }
+    }
+    for (QToolButton* button : buttons) {
+        layout()->invalidate(); // A button that has overflowed is hidden, and does not do this itself.
+        if (layout()->sizeHint().width() <= width()) {
+            return;
+        }
+        button->setToolButtonStyle(Qt::ToolButtonIconOnly);
+    }
+    layout()->invalidate();
 }
 
 void ControlBar::addLabelled(const QString& text, QWidget* widget)

@@ -4,6 +4,8 @@
 
 #include <QToolBar>
 
+#include <utility>
+
 namespace loadline::ui {
 
 class DurationBox;
@@ -33,11 +35,18 @@ public:
     DurationBox* const interval;
     LiveIndicator* const indicator;
 
+protected:
+    bool event(QEvent* event) override;
+
 private:
     void describeActions() const;
     void addLabelled(const QString& text, QWidget* widget);
     /// Widens the span if it would hold only a few readings.
     void fitSpanTo(Nanoseconds period) const;
+    /// Gives each action the icon of its object name, and drops as many labels as the width demands.
+    void fitButtons();
+
+    std::pair<int, int> fittedFor_; ///< The width that it had, and the width that it needed.
 };
 
 } // namespace loadline::ui

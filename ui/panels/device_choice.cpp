@@ -1,5 +1,6 @@
 #include "ui/panels/device_choice.h"
 
+#include "ui/desktop/follow_theme.h"
 #include "ui/panels/labels.h"
 #include "ui/panels/source_row.h"
 #include "ui/theme/text.h"
@@ -61,7 +62,7 @@ void DeviceChoice::rebuild(const std::vector<DeviceInfo>& devices)
         label->setToolTip(plainToolTip(displayText(device.id)));
         label->setFont(smallFont());
         label->setContentsMargins(textIndentOf(*box), 0, 0, 8);
-        setColor(*label, QPalette::WindowText, Theme::current().dimText);
+        followTheme(*label, QPalette::WindowText, &Theme::dimText);
         layout()->addWidget(box);
         layout()->addWidget(label);
     }

@@ -1,5 +1,6 @@
 #include "ui/panels/source_row.h"
 
+#include "ui/desktop/follow_theme.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/reading_text.h"
@@ -44,14 +45,14 @@ SourceRow::SourceRow(const std::string& id, bool steering, QWidget* parent)
     const bool counters = id == hardwareCountersSource;
     const bool optional = counters || std::ranges::count(optionalSources(), id) > 0;
     switch_->setEnabled(optional);
-    setColor(*switch_, QPalette::WindowText, Theme::current().text); // A source that is always on is not out of use.
+    followTheme(*switch_, QPalette::WindowText, &Theme::text); // A source that is always on is not out of use.
     switch_->setToolTip(plainToolTip(counters   ? tr("Cycles, instructions, cache and branch events of the watched "
                                                        "processes.\nTo start with it on: --counters")
                                      : optional ? tr("To start with it off: --without %1").arg(displayText(id))
                                                 : tr("Always on")));
     verdict_->setObjectName("verdict");
     verdict_->setFont(scaledFont(0.92, QFont::Bold));
-    setColor(*detail_, QPalette::WindowText, Theme::current().dimText);
+    followTheme(*detail_, QPalette::WindowText, &Theme::dimText);
 
     auto* top = new QHBoxLayout;
     top->addWidget(switch_);
@@ -100,8 +101,9 @@ void SourceRow::present(const SourceStatus& status)
     verdict_->setText(verdictOf(status));
     // Hardware that a machine does not have is no fault.
     const bool neutral = !status.enabled || status.problem == GapReason::Unsupported;
-    const Theme theme = Theme::current();
-    setColor(*verdict_, QPalette::WindowText, neutral ? theme.dimText : status.problem ? theme.warning : goodColor());
+    followTheme(*verdict_, QPalette::WindowText, [neutral, faulty = status.problem.has_value()](const Theme& theme) {
+        return neutral ? theme.dimText : faulty ? theme.warning : goodColor();
+    });
     detail_->setText(sentence(status.detail));
     detail_->setVisible(status.enabled && !status.detail.empty());
     remedy_->setText(displayText(status.remedy));

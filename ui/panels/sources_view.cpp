@@ -1,5 +1,6 @@
 #include "ui/panels/sources_view.h"
 
+#include "ui/desktop/follow_theme.h"
 #include "ui/feeds/feed.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/panels/device_choice.h"
@@ -57,7 +58,7 @@ SourcesView::SourcesView(Feed& feed, QWidget* parent)
     top->addWidget(close);
 
     auto* page = new QWidget;
-    setColor(*page, QPalette::Window, Theme::current().background);
+    followTheme(*page, QPalette::Window, &Theme::background);
     auto* column = new QVBoxLayout(page);
     column->setContentsMargins(14, 8, 12, 12);
     column->setSpacing(10);

@@ -37,7 +37,7 @@ bool Preferences::store() const
         stored.remove(dramPeakKey);
     }
     stored.sync();
-    return stored.status() == QSettings::NoError;
+    return stored.isWritable() && stored.status() != QSettings::AccessError; // A damaged file is written anew.
 }
 
 QStringList recentFiles()

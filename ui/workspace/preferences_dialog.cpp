@@ -1,6 +1,7 @@
 #include "ui/workspace/preferences_dialog.h"
 
 #include "core/model/units.h"
+#include "ui/desktop/follow_theme.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
@@ -25,7 +26,7 @@ constexpr double firstPeak = 100 * gigabyte;
 QLabel* note(const QString& text = {})
 {
     QLabel* label = plainLabel(text);
-    setColor(*label, QPalette::WindowText, Theme::current().dimText);
+    followTheme(*label, QPalette::WindowText, &Theme::dimText);
     return label;
 }
 
@@ -125,7 +126,7 @@ void PreferencesDialog::describeUse()
         text = tr("%1 is in use. %2").arg(displayText(formatValue(static_cast<double>(*sizeInUse_), "B")), text);
     }
     use_->setText(text);
-    setColor(*use_, QPalette::WindowText, drops ? Theme::current().warning : Theme::current().dimText);
+    followTheme(*use_, QPalette::WindowText, drops ? &Theme::warning : &Theme::dimText);
 }
 
 } // namespace loadline::ui

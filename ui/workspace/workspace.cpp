@@ -1,6 +1,7 @@
 #include "ui/workspace/workspace.h"
 
 #include "core/platform/log.h"
+#include "ui/desktop/window_memory.h"
 #include "ui/feeds/file_feed.h"
 #include "ui/feeds/live_feed.h"
 #include "ui/main_window.h"
@@ -63,6 +64,7 @@ MainWindow& Workspace::show(std::unique_ptr<Feed> feed)
     });
     connect(window, &MainWindow::preferencesChanged, this, &Workspace::applyPreferences);
     connect(window, &MainWindow::closed, this, [this, window] { remove(window); }, Qt::QueuedConnection);
+    new WindowMemory(*window);
     window->show();
     return *window;
 }

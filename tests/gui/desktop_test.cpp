@@ -1,0 +1,303 @@
+#include "tests/gui/live_feeds.h"
+#include "tests/gui/registry.h"
+#include "ui/configuration.h"
+#include "ui/desktop/shortcut_list.h"
+#include "ui/desktop/window_memory.h"
+#include "ui/main_window.h"
+#include "ui/panels/control_bar.h"
+#include "ui/panels/process_view.h"
+#include "ui/panels/source_row.h"
+#include "ui/panels/sources_view.h"
+#include "ui/timeline/navigator.h"
+#include "ui/timeline/time_axis.h"
+#include "ui/timeline/timeline_view.h"
+#include "ui/workspace/preferences.h"
+
+#include <QAccessible>
+#include <QApplication>
+#include <QComboBox>
+#include <QDir>
+#include <QHeaderView>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenuBar>
+#include <QScreen>
+#include <QTest>
+#include <QToolButton>
+#include <QTreeWidget>
+
+using namespace loadline;
+using namespace loadline::test;
+using namespace loadline::ui;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// A window on this machine, as the workspace opens it.
+struct Desk {
+    std::unique_ptr<LiveFeed> feed = startLiveFeed({.interval = 50ms});
+    MainWindow window{*feed};
+
+    Desk()
+    {
+        new WindowMemory(window);
+        window.show();
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<SourceRow*>() && find<TimelineView>().axis().snapshot(), patience);
+    }
+
+    template <typename Object>
+    Object& find(const QString& name = {}) const
+    {
+        return *window.findChild<Object*>(name);
+    }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
+    {
+        QTest::keyClick(window.windowHandle(), key, modifiers);
+    }
+    /// Among those of the toolbar whose actions are on offer.
+    int countButtons(bool (*matches)(const QToolButton&)) const
+    {
+        const auto& bar = find<ControlBar>();
+        return static_cast<int>(std::ranges::count_if(bar.actions(), [&](QAction* action) {
+            const auto* button = qobject_cast<QToolButton*>(bar.widgetForAction(action));
+            return action->isVisible() && button != nullptr && matches(*button);
+        }));
+    }
+};
+
+/// Qt names the parts of its own controls, or leaves them to their owner.
+bool isPartOfAControl(const QWidget& widget)
+{
+    const QWidget* parent = widget.parentWidget();
+    return widget.objectName().startsWith("qt_") || widget.focusProxy() != nullptr ||
+           qobject_cast<const QHeaderView*>(&widget) || parent->inherits("QLineEdit") ||
+           parent->inherits("QComboBoxPrivateContainer") || widget.inherits("QTableCornerButton");
+}
+
+QStringList namelessControls(const QWidget& window)
+{
+    QStringList nameless;
+    for (QWidget* widget : window.findChildren<QWidget*>()) {
+        const bool interactive = (widget->focusPolicy() & Qt::TabFocus) != 0 || widget->inherits("QAbstractButton");
+        if (!interactive || !widget->isVisible() || isPartOfAControl(*widget)) {
+            continue;
+        }
+        const QAccessibleInterface* accessible = QAccessible::queryAccessibleInterface(widget);
+        // On Linux a combo box gives its value as its name.
+        const QString name =
+            widget->inherits("QComboBox") ? widget->accessibleName() : accessible->text(QAccessible::Name);
+        if (name.isEmpty() && accessible->relations(QAccessible::Label).isEmpty()) {
+            nameless << QStringLiteral("%1 '%2' in %3")
+                            .arg(widget->metaObject()->className(), widget->objectName(),
+                                 widget->parent()->metaObject()->className());
+        }
+    }
+    return nameless;
+}
+
+/// Each command's keys, from the group with this title or else from all.
+QMultiMap<QString, QString> listedKeys(const ShortcutList& list, const QString& group = {})
+{
+    QMultiMap<QString, QString> keys;
+    for (QTreeWidgetItemIterator item(list.findChild<QTreeWidget*>(), QTreeWidgetItemIterator::NotHidden); *item;
+         ++item) {
+        if ((*item)->parent() != nullptr && (*item)->parent()->text(0).contains(group)) {
+            for (const QString& key : (*item)->text(1).split("  or  ")) {
+                keys.insert((*item)->text(0), key);
+            }
+        }
+    }
+    return keys;
+}
+
+} // namespace
+
+class DesktopTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void init() { configuration().clear(); }
+    void cleanup() { configuration().clear(); }
+
+    void everyControlHasAnAccessibleName()
+    {
+        const Desk desk;
+        desk.find<QAction>("sources").setChecked(true);
+        if (auto* inspector = desk.window.findChild<QAction*>("inspector")) {
+            inspector->setChecked(true);
+        }
+        QCOMPARE(namelessControls(desk.window).join("; "), "");
+        for (const char* opener : {"preferences", "exportData", "shortcuts", "launch", "alerts", "addTrack"}) {
+            if (auto* action = desk.window.findChild<QAction*>(opener)) {
+                action->trigger();
+                QCOMPARE(namelessControls(desk.window).join("; "), "");
+                for (QWidget* other : QApplication::topLevelWidgets()) {
+                    if (other != &desk.window && other->isVisible()) {
+                        other->close();
+                    }
+                }
+            }
+        }
+    }
+
+    void noTwoShortcutsClash()
+    {
+        const Desk desk;
+        QMultiMap<QKeySequence, QString> uses;
+        for (const QAction* action : desk.window.findChildren<QAction*>()) {
+            for (const QKeySequence& keys : action->shortcuts()) {
+                uses.insert(keys, action->text());
+            }
+        }
+        for (const QAction* title : desk.window.menuBar()->actions()) {
+            uses.insert(QKeySequence::mnemonic(title->text()), title->text());
+        }
+        for (const QWidget* widget : desk.window.findChildren<QWidget*>()) {
+            const auto* label = qobject_cast<const QLabel*>(widget);
+            if (widget->window() == &desk.window &&
+                (widget->inherits("QAbstractButton") || (label && label->buddy()))) {
+                const QString text = widget->property("text").toString();
+                uses.insert(QKeySequence::mnemonic(text), text);
+            }
+        }
+        uses.remove(QKeySequence());
+        QVERIFY(uses.size() > 20);
+        for (const QKeySequence& keys : uses.uniqueKeys()) {
+            QVERIFY2(uses.count(keys) == 1, qPrintable(keys.toString() + ": " + uses.values(keys).join(", ")));
+        }
+    }
+
+    void f1ListsTheKeysThatTheWindowHas()
+    {
+        Desk desk;
+        desk.window.addAction("&Brand New…", QKeySequence("Ctrl+Alt+B"));
+        desk.press(Qt::Key_F1);
+        const auto& list = desk.find<ShortcutList>();
+        QVERIFY(list.isVisible() && !list.isModal());
+        QCOMPARE(listedKeys(list, "File").value("Quit"), "Ctrl+Q");
+        QCOMPARE(listedKeys(list).value("Brand New"), "Ctrl+Alt+B");
+        QCOMPARE(listedKeys(list).value("Go to “Span”"), "Alt+N");
+
+        QStringList taken;
+        for (const auto& [first, last] :
+             {std::pair(Qt::Key_Space, Qt::Key_AsciiTilde), {Qt::Key_Escape, Qt::Key_F12}}) {
+            for (int key = first; key <= last; ++key) {
+                if (desk.find<Navigator>().press(QKeyEvent(QEvent::KeyPress, key, {}))) {
+                    taken << QKeySequence(key).toString(QKeySequence::NativeText);
+                }
+            }
+        }
+        QStringList listed = listedKeys(list, "timeline").values();
+        listed.sort();
+        taken.sort();
+        QCOMPARE(listed.join(' '), taken.join(' '));
+
+        QTest::keyClicks(list.findChild<QLineEdit*>(), "f11");
+        QCOMPARE(listedKeys(list).keys(), QStringList{"Full Screen"});
+    }
+
+    void f6VisitsEveryPaneAndShowsWhereItIs()
+    {
+        const Desk desk;
+        desk.find<QAction>("sources").setChecked(true);
+        QCoreApplication::processEvents();
+        QList<QWidget*> visited;
+        for (desk.press(Qt::Key_F6); !visited.contains(desk.window.focusWidget()); desk.press(Qt::Key_F6)) {
+            visited << desk.window.focusWidget();
+        }
+        const auto place = [&visited](QWidget& widget) { return visited.indexOf(&widget); };
+        QCOMPARE(place(desk.find<TimelineView>()), 0);
+        QVERIFY(place(desk.find<SourcesView>()) > 0);
+        QVERIFY(place(desk.find<QComboBox>("span")) > place(desk.find<SourcesView>()));
+        QVERIFY(place(desk.find<ProcessView>()) > place(desk.find<QComboBox>("span")));
+
+        const auto isOutlined = [&desk] {
+            const QImage image = desk.find<TimelineView>().grab().toImage();
+            return image.pixelColor(image.width() / 2, 0) == QApplication::palette().highlight().color();
+        };
+        QVERIFY(isOutlined());
+        desk.press(Qt::Key_F6, Qt::ShiftModifier);
+        QCOMPARE(desk.window.focusWidget(), visited.back());
+        QVERIFY(!isOutlined());
+    }
+
+    void f11TogglesFullScreen()
+    {
+        const Desk desk;
+        desk.press(Qt::Key_F11);
+        QTRY_VERIFY(desk.window.isFullScreen());
+        desk.press(Qt::Key_F11);
+        QTRY_VERIFY(!desk.window.isFullScreen());
+    }
+
+    void aSmallWindowDropsLabelsAndKeepsEveryButton()
+    {
+        Desk desk;
+        const auto unlabelled = [](const QToolButton& button) {
+            return button.toolButtonStyle() == Qt::ToolButtonIconOnly;
+        };
+        desk.window.resize(3840, 640);
+        QTRY_COMPARE(desk.countButtons(unlabelled), 0);
+        QCOMPARE(desk.countButtons([](const QToolButton& button) { return button.icon().isNull(); }), 0);
+
+        desk.find<QAction>("sources").setChecked(true);
+        desk.press(Qt::Key_P, Qt::ControlModifier); // The widest that the toolbar gets.
+        desk.window.resize(1024, 640);
+        QTRY_VERIFY(desk.countButtons(unlabelled) > 0);
+        QTRY_COMPARE(desk.countButtons([](const QToolButton& button) { return !button.isVisible(); }), 0);
+        QVERIFY(desk.find<ControlBar>().sizeHint().width() <= 1024);
+        QCOMPARE(desk.window.size(), QSize(1024, 640));
+
+        desk.window.resize(3840, 640);
+        QTRY_COMPARE(desk.countButtons(unlabelled), 0);
+    }
+
+    void theNextWindowHasTheSamePlaceAndPanes()
+    {
+        const QRect place(12, 34, 780, 560);
+        {
+            Desk first;
+            first.press(Qt::Key_F9);
+            first.press(Qt::Key_I, Qt::ControlModifier);
+            QCoreApplication::processEvents();
+            first.window.setGeometry(place);
+            first.press(Qt::Key_W, Qt::ControlModifier);
+        }
+        const Desk second;
+        QCOMPARE(second.window.geometry(), place);
+        QVERIFY(!second.find<ProcessView>().isVisible());
+        QVERIFY(second.find<SourcesView>().isVisible());
+    }
+
+    void damagedSettingsFallBackToDefaults_data()
+    {
+        QTest::addColumn<QByteArray>("content");
+        QTest::newRow("garbage") << QByteArray("\xff\xfe[win\0dow\n\x01\x02\nno equals sign\n[", 29);
+        QTest::newRow("wrong types") << QByteArray("[window]\ngeometry=wide\nmaximized=@Rect(1 2 3 4)\n"
+                                                   "shows\\sources=perhaps\nshows\\processList=@Size(0 0)\n");
+        QTest::newRow("off the screen") << QByteArray("[window]\ngeometry=@Rect(9000 9000 700 500)\n");
+        QTest::newRow("tiny") << QByteArray("[window]\ngeometry=@Rect(10 10 -5 3)\n");
+        QTest::newRow("vast") << QByteArray("[window]\ngeometry=@Rect(0 0 2000000000 2000000000)\n");
+    }
+    void damagedSettingsFallBackToDefaults()
+    {
+        QFETCH(const QByteArray, content);
+        const QSize usual = Desk().window.size();
+        QFile file(configuration().fileName());
+        QVERIFY(QDir().mkpath(QFileInfo(file).path()) && file.open(QFile::WriteOnly));
+        file.write(content);
+        file.close();
+        QVERIFY(Preferences::load().store());
+
+        const Desk desk;
+        QCOMPARE(desk.window.size(), usual);
+        QVERIFY(desk.window.screen()->geometry().contains(desk.window.geometry().center()));
+        QVERIFY(!desk.window.isMaximized());
+        QVERIFY(desk.find<ProcessView>().isVisible());
+        QVERIFY(!desk.find<SourcesView>().isVisible());
+    }
+};
+
+const Registration<DesktopTest> registration;
+#include "desktop_test.moc"
