@@ -2,6 +2,8 @@
 
 #include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
+#include "ui/launch/closing_guard.h"
+#include "ui/launch/launch_control.h"
 #include "ui/navigation.h"
 #include "ui/panels/about.h"
 #include "ui/panels/banner.h"
@@ -112,6 +114,12 @@ void MainWindow::addMenus()
     view->addActions(picker_->listingActions());
 
     menus_.capture->addActions({controls_->watch, controls_->sources});
+    if (feed_.abilities().steering) {
+        auto* launches = new LaunchControl(feed_, *this, *banner_);
+        menus_.capture->insertAction(controls_->sources, launches->launch);
+        controls_->insertAction(controls_->sources, launches->launch);
+        view->insertAction(showPicker_, launches->showOutput);
+    }
     new DesktopActions(*this, *menus_.view, *menus_.help);
     menus_.help->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
 }
@@ -142,7 +150,7 @@ void MainWindow::addFileMenu()
         ->setObjectName("preferences");
     file->addSeparator();
     file->addAction(tr("&Close Window"), QKeySequence(tr("Ctrl+W")), this, &QWidget::close);
-    file->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &QApplication::closeAllWindows);
+    file->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &ClosingGuard::quit);
 }
 
 void MainWindow::hideLiveControls()

@@ -7,6 +7,7 @@
 #include "core/platform/log.h"
 #include "core/platform/user_folders.h"
 #include "ui/feeds/live_feed.h"
+#include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
 #include "ui/theme/text.h"
 #include "ui/workspace/opening.h"
@@ -46,6 +47,8 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
     ui::LiveFeed& feed = *owned;
     feed.start();
     ui::MainWindow& window = workspace.showLive(std::move(owned), cacheFolder());
+    const auto identify = [root = options.machine.root](Pid pid) { return identifyCommand(root, pid); };
+    window.findChild<ui::LaunchControl*>()->enable({supervisor.launcher(), identify, [&feed] { feed.hurry(); }});
     if (!options.command.empty()) {
         const QString name = ui::displayText(options.command.front()).section(u'/', -1);
         window.showCommand(name, std::nullopt);
@@ -82,7 +85,7 @@ int run(WindowOptions options, const Launcher& launcher)
     QApplication::setQuitOnLastWindowClosed(false); // That could be the progress of a file whose window is to come.
     auto files = openFiles(options);
 
-    Supervisor supervisor(withCommand);
+    Supervisor supervisor(launcher, withCommand);
     const Settings commandLine = options.settings;
     std::unique_ptr<Sampler> sampler;
     if (options.live) {
@@ -90,7 +93,7 @@ int run(WindowOptions options, const Launcher& launcher)
         sampler = std::make_unique<Sampler>(options.machine, options.settings);
         startSampler(*sampler, driverPatience(options.settings));
     }
-    const Pid pid = withCommand ? supervisor.launch(launcher, options.command) : 0;
+    const Pid pid = withCommand ? supervisor.launch(options.command) : 0;
     const int windowStatus = reportingErrors(windowProgramName, [&] {
         if (withCommand) {
             options.settings.watch.processes.push_back(identifyCommand(options.machine.root, pid));

@@ -12,12 +12,10 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto pollPeriod = 250ms;
-/// Until it is reaped, the command's last CPU time can still be read.
-constexpr auto zombieTime = 1250ms;
 
 } // namespace
 
-Supervisor::Supervisor(bool withCommand)
+Supervisor::Supervisor(Launcher launcher, bool withCommand) : launcher_(std::move(launcher))
 {
     watchSignals(withCommand);
 }
@@ -31,9 +29,9 @@ void Supervisor::watchSignals(bool commandRuns)
     });
 }
 
-Pid Supervisor::launch(const Launcher& launcher, const std::vector<std::string>& command)
+Pid Supervisor::launch(const std::vector<std::string>& command)
 {
-    command_ = signals_->launch(launcher, command);
+    command_ = signals_->launch(launcher_, command);
     name_ = command.front();
     return command_->pid();
 }
@@ -44,7 +42,7 @@ void Supervisor::onExit(QObject* context, const std::function<void()>& sample, c
         if (command_->exited()) {
             poll_.stop();
             sample();
-            QTimer::singleShot(zombieTime, context, [this, report] {
+            QTimer::singleShot(LaunchedCommand::zombieTime, context, [this, report] {
                 reap();
                 report(status_);
             });

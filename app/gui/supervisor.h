@@ -12,10 +12,11 @@ namespace loadline {
 /// Ctrl-C while the command runs: that one is the command's, and the window stays to show what happened.
 class Supervisor {
 public:
-    explicit Supervisor(bool withCommand);
+    Supervisor(Launcher launcher, bool withCommand);
 
+    const Launcher& launcher() const { return launcher_; }
     /// Throws LaunchFailure.
-    Pid launch(const Launcher& launcher, const std::vector<std::string>& command);
+    Pid launch(const std::vector<std::string>& command);
     /// Once the command has exited, has the event loop call `sample`, which has a second to read its last CPU time,
     /// and then `report`.
     void onExit(QObject* context, const std::function<void()>& sample, const std::function<void(int status)>& report);
@@ -26,6 +27,7 @@ private:
     void watchSignals(bool commandRuns);
     void reap();
 
+    Launcher launcher_;
     std::optional<SignalWatcher> signals_;
     std::optional<LaunchedCommand> command_; ///< Until it has been reaped.
     std::string name_;

@@ -6,10 +6,12 @@ target_sources(loadline_core PRIVATE
     helper_process_linux.cpp
     intel_query_linux.cpp
     input_file_linux.cpp
+    job_log_linux.cpp
     kept_file.cpp
     launch_linux.cpp
     log.cpp
     perf_event_linux.cpp
+    process_group_linux.cpp
     output_file_linux.cpp
     shared_library_linux.cpp
     signal_witness_linux.cpp

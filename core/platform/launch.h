@@ -4,9 +4,12 @@
 #include "core/model/error.h"
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 namespace loadline {
+
+class File;
 
 /// A command could not be started.
 class LaunchFailure : public Failure {
@@ -20,15 +23,32 @@ private:
     int exitStatus_;
 };
 
+/// How a command ended.
+struct Ending {
+    int status = 0;     ///< As in a shell: 128 plus the signal, if one ended it.
+    std::string signal; ///< "SIGSEGV"; empty if it exited by itself.
+};
+
+/// A command that has nothing to do with Loadline's terminal.
+struct DetachedCommand {
+    std::vector<std::string> words;
+    std::string folder;                 ///< Absolute.
+    std::vector<std::string> variables; ///< NAME=value, on top of the environment that Loadline was given.
+};
+
 /// A running command. It does not depend on this value, or on Loadline, staying alive.
 class LaunchedCommand {
 public:
+    /// How long to put off reap(), so that a hurried frame can still read the command's last CPU time.
+    static constexpr std::chrono::milliseconds zombieTime{1250};
+
     explicit LaunchedCommand(Pid pid) : pid_(pid) {}
 
     Pid pid() const { return pid_; }
-    // These two are safe from any thread, and leave the command a zombie, whose CPU time can still be read.
+    // These three are safe from any thread, and leave the command a zombie, whose CPU time can still be read.
     bool exited() const;
     void waitForExit() const;
+    std::optional<Ending> ending() const; ///< None while it runs.
     /// Waits, frees the PID and gives the exit status, or 128 plus the signal that ended it. Call it once.
     int reap() const;
 
@@ -45,6 +65,9 @@ public:
     void check(const std::vector<std::string>& command) const;
     /// Returns once the program has been executed. Throws LaunchFailure.
     LaunchedCommand launch(const std::vector<std::string>& command) const;
+    /// Likewise, but as the leader of a new session, with every signal at its default and none blocked. Its only
+    /// descriptors are /dev/null for input and `output` for both other streams, so nothing ties it to Loadline.
+    LaunchedCommand launchDetached(const DetachedCommand& command, const File& output) const;
 
 private:
     struct Inheritance;

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -46,11 +47,12 @@ std::error_code whyNotExecutable(const std::string& path)
     return access(path.c_str(), X_OK) == 0 ? std::error_code() : lastError();
 }
 
-/// Searches as execvp(3) does, where an empty entry of PATH is the current folder.
-std::string findProgram(const std::string& program, const std::string& searchPath)
+/// Searches as execvp(3) would in `folder`, where an empty entry of PATH is that folder.
+std::string findProgram(const std::string& program, const std::string& searchPath, const std::string& folder = ".")
 {
+    const auto fromHere = [&](const std::string& path) { return path.starts_with('/') ? path : folder + "/" + path; };
     if (program.find('/') != std::string::npos) {
-        if (const auto error = whyNotExecutable(program)) {
+        if (const auto error = whyNotExecutable(fromHere(program))) {
             refuse(program, error);
         }
         return program;
@@ -59,11 +61,11 @@ std::string findProgram(const std::string& program, const std::string& searchPat
     for (std::size_t from = 0; from <= searchPath.size();) {
         const std::size_t to = std::min(searchPath.find(':', from), searchPath.size());
         std::string path = fmt::format("{}/{}", to == from ? "." : searchPath.substr(from, to - from), program);
-        const auto error = whyNotExecutable(path);
+        const auto error = whyNotExecutable(fromHere(path));
         if (!error) {
             return path;
         }
-        denied = denied || (isDenial(error) && access(path.c_str(), F_OK) == 0);
+        denied = denied || (isDenial(error) && access(fromHere(path).c_str(), F_OK) == 0);
         from = to + 1;
     }
     if (denied) {
@@ -81,6 +83,71 @@ std::vector<char*> pointersTo(const std::vector<std::string>& texts)
     }
     pointers.push_back(nullptr);
     return pointers;
+}
+
+/// `prepare` runs between fork and exec, and sets errno if it returns false.
+template <typename Prepare>
+LaunchedCommand execute(const std::string& path, const std::vector<std::string>& command,
+                        const std::vector<std::string>& variables, Prepare prepare)
+{
+    const std::vector<char*> arguments = pointersTo(command);
+    const std::vector<char*> environment = pointersTo(variables);
+
+    // A successful exec closes this pipe; a failed one sends its errno through it.
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        refuse(path, lastError());
+    }
+    const File reading(ends[0]);
+    File writing(ends[1]);
+    int error = 0;
+    const LaunchedCommand child(forkWithSignalsBlocked());
+    if (child.pid() < 0) {
+        refuse(path, lastError());
+    }
+    if (child.pid() == 0) {
+        if (prepare()) {
+            execvpe(path.c_str(), arguments.data(), environment.data()); // Unlike execve, runs a script with no "#!".
+        }
+        error = errno;
+        _exit(write(writing.descriptor(), &error, sizeof error) < 0 ? notExecutable : notFound);
+    }
+    writing = File();
+    if (TEMP_FAILURE_RETRY(read(reading.descriptor(), &error, sizeof error)) > 0) {
+        child.reap();
+        if (error == ENOENT) { // The program itself was there a moment ago.
+            throw LaunchFailure(fmt::format("cannot run {}: its interpreter was not found", printable(path)), notFound);
+        }
+        refuse(path, {error, std::generic_category()});
+    }
+    return child;
+}
+
+void setVariable(std::vector<std::string>& environment, const std::string& variable)
+{
+    const std::string prefix = variable.substr(0, variable.find('=') + 1);
+    std::erase_if(environment, [&](const std::string& each) { return each.starts_with(prefix); });
+    environment.push_back(variable);
+}
+
+/// Runs between fork and exec.
+bool detach(const std::string& folder, const File& input, const File& output)
+{
+    forEachDescriptor([](int descriptor) { fcntl(descriptor, F_SETFD, FD_CLOEXEC); });
+    return setsid() >= 0 && chdir(folder.c_str()) == 0 && dup2(input.descriptor(), STDIN_FILENO) >= 0 &&
+           dup2(output.descriptor(), STDOUT_FILENO) >= 0 && dup2(output.descriptor(), STDERR_FILENO) >= 0;
+}
+
+/// Runs between fork and exec.
+void resetSignals()
+{
+    const Disposition byDefault{};
+    for (int signal = 1; signal < NSIG; ++signal) {
+        exchangeDisposition(signal, &byDefault, nullptr);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, nullptr);
 }
 
 /// Each is opened the wrong way round, so that using it still fails, and is closed again by exec.
@@ -132,7 +199,15 @@ struct Launcher::Inheritance {
         pthread_sigmask(SIG_SETMASK, nullptr, &blocked);
     }
 
-    /// Runs between fork and exec.
+    // These two run between fork and exec.
+    void restoreLimits() const
+    {
+        umask(fileMask);
+        for (int resource = 0; resource < RLIMIT_NLIMITS; ++resource) {
+            setrlimit(resource, &limits[resource]);
+        }
+    }
+
     void restore() const
     {
         // Drivers and toolkits open descriptors too, and not always with O_CLOEXEC.
@@ -141,10 +216,7 @@ struct Launcher::Inheritance {
                 fcntl(descriptor, F_SETFD, FD_CLOEXEC);
             }
         });
-        umask(fileMask);
-        for (int resource = 0; resource < RLIMIT_NLIMITS; ++resource) {
-            setrlimit(resource, &limits[resource]);
-        }
+        restoreLimits();
         for (int signal = 1; signal < NSIG; ++signal) {
             exchangeDisposition(signal, &dispositions[signal], nullptr);
         }
@@ -170,37 +242,39 @@ void Launcher::check(const std::vector<std::string>& command) const
 
 LaunchedCommand Launcher::launch(const std::vector<std::string>& command) const
 {
-    const std::string path = findProgram(command.at(0), inheritance_->searchPath);
-    const std::vector<char*> arguments = pointersTo(command);
-    const std::vector<char*> environment = pointersTo(inheritance_->environment);
-
-    // A successful exec closes this pipe; a failed one sends its errno through it.
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
-        refuse(path, lastError());
-    }
-    const File reading(ends[0]);
-    File writing(ends[1]);
-    int error = 0;
-    const LaunchedCommand child(forkWithSignalsBlocked());
-    if (child.pid() < 0) {
-        refuse(path, lastError());
-    }
-    if (child.pid() == 0) {
+    return execute(findProgram(command.at(0), inheritance_->searchPath), command, inheritance_->environment, [this] {
         inheritance_->restore();
-        execvpe(path.c_str(), arguments.data(), environment.data()); // Unlike execve, runs a script that has no "#!".
-        error = errno;
-        _exit(write(writing.descriptor(), &error, sizeof error) < 0 ? notExecutable : notFound);
+        return true;
+    });
+}
+
+LaunchedCommand Launcher::launchDetached(const DetachedCommand& command, const File& output) const
+{
+    if (const auto error = access((command.folder + "/.").c_str(), X_OK) == 0 ? std::error_code() : lastError()) {
+        throw LaunchFailure(fmt::format("cannot enter {}: {}", printable(command.folder), error.message()),
+                            notExecutable);
     }
-    writing = File();
-    if (TEMP_FAILURE_RETRY(read(reading.descriptor(), &error, sizeof error)) > 0) {
-        child.reap();
-        if (error == ENOENT) { // The program itself was there a moment ago.
-            throw LaunchFailure(fmt::format("cannot run {}: its interpreter was not found", printable(path)), notFound);
+    std::vector<std::string> environment = inheritance_->environment;
+    std::string searchPath = inheritance_->searchPath;
+    setVariable(environment, "PWD=" + command.folder);
+    for (const std::string& variable : command.variables) {
+        setVariable(environment, variable);
+        if (constexpr std::string_view prefix = "PATH="; variable.starts_with(prefix)) {
+            searchPath = variable.substr(prefix.size());
         }
-        refuse(path, {error, std::generic_category()});
     }
-    return child;
+    const File nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+    if (!nothing) {
+        refuse(command.words.at(0), lastError());
+    }
+    return execute(findProgram(command.words.at(0), searchPath, command.folder), command.words, environment, [&] {
+        if (!detach(command.folder, nothing, output)) {
+            return false;
+        }
+        inheritance_->restoreLimits();
+        resetSignals();
+        return true;
+    });
 }
 
 bool LaunchedCommand::exited() const
@@ -213,6 +287,20 @@ void LaunchedCommand::waitForExit() const
 {
     siginfo_t child{};
     TEMP_FAILURE_RETRY(waitid(P_PID, pid_, &child, WEXITED | WNOWAIT));
+}
+
+std::optional<Ending> LaunchedCommand::ending() const
+{
+    siginfo_t child{};
+    if (waitid(P_PID, pid_, &child, WEXITED | WNOWAIT | WNOHANG) != 0 || child.si_pid == 0) {
+        return std::nullopt;
+    }
+    if (child.si_code == CLD_EXITED) {
+        return Ending{.status = child.si_status};
+    }
+    const char* name = sigabbrev_np(child.si_status);
+    std::string signal = name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", child.si_status);
+    return Ending{endedBySignal + child.si_status, std::move(signal)};
 }
 
 int LaunchedCommand::reap() const

@@ -6,6 +6,9 @@
 // Every error is a Failure that names the path.
 namespace loadline {
 
+/// Creates whatever is missing of `path`. These folders stay.
+void createPrivateFolders(const std::string& path);
+
 /// It is locked for as long as the object and its process live.
 class PrivateFolder {
 public:

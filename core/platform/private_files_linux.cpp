@@ -19,17 +19,6 @@ namespace {
     throw Failure("cannot write " + printable(path) + ": " + error.message());
 }
 
-void createFolders(const std::string& path)
-{
-    for (std::size_t end = 0; end != std::string::npos;) {
-        end = path.find('/', end + 1);
-        const std::string folder = path.substr(0, end);
-        if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-            failToWrite(folder);
-        }
-    }
-}
-
 /// The lock is on a file and not on the folder, because NFS locks only what is open for writing (flock(2)).
 std::string lockPath(const std::string& folder)
 {
@@ -52,10 +41,21 @@ void removeLockAndFolder(const std::string& folder, File lock)
 
 } // namespace
 
+void createPrivateFolders(const std::string& path)
+{
+    for (std::size_t end = 0; end != std::string::npos;) {
+        end = path.find('/', end + 1);
+        const std::string folder = path.substr(0, end);
+        if (mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+            failToWrite(folder);
+        }
+    }
+}
+
 PrivateFolder::PrivateFolder(const std::string& parent, std::string_view prefix)
     : path_(parent + "/" + std::string(prefix) + "XXXXXX")
 {
-    createFolders(parent);
+    createPrivateFolders(parent);
     if (mkdtemp(path_.data()) == nullptr) {
         failToWrite(parent);
     }

@@ -1,8 +1,10 @@
 """The `loadline` program, on an X server of its own."""
 
 import os
+import shlex
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -66,6 +68,18 @@ def export_until(condition):
         rows = export(f"run{len(os.listdir())}.csv")
         return condition(rows) and rows
     return wait_until(attempt)
+
+
+def launch(source):
+    """Launches Python code from the dialog, and gives its log once that has a line."""
+    Path("job.py").write_text(source)
+    press("ctrl+r")
+    focus("Launch a Command")
+    run(["xdotool", "type", shlex.join([sys.executable, "job.py"])], check=True)
+    run(["xdotool", "key", "Return"], check=True)
+    output = wait_until(lambda: next(log().parent.glob("launches/*.log"), None))
+    wait_for_text(output, "\n")
+    return output
 
 
 def cpu_seconds(rows, pid):
@@ -140,6 +154,27 @@ def test_closing_the_window_leaves_the_command_running(x_server, spawn):
     assert "waiting for" in window.stderr.readline()
     window.communicate("7\n", timeout=PATIENCE)
     assert window.returncode == 7
+
+
+@pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
+def test_a_job_from_the_dialog_outlives_the_window_and_no_signal_is_asked_about(x_server, spawn, ending):
+    window = spawn(loadline())
+    output = launch("import os, time\nparent = os.getppid()\nprint('started')\n"
+                    "while os.getppid() == parent: time.sleep(0.01)\nprint('still here')")
+    os.killpg(window.pid, ending)
+    window.communicate(timeout=PATIENCE)
+    assert window.returncode == (-ending if ending == signal.SIGKILL else 0)
+    wait_for_text(output, "still here")
+
+
+def test_a_job_from_the_dialog_is_recorded_from_its_start_at_a_long_interval(x_server, spawn):
+    window = spawn(loadline("--interval", "1h"))
+    output = launch("import os, time\nprint(os.getpid())\nwhile time.process_time() < 1: pass\nexit(3)")
+    pid = output.read_text().strip()
+    rows = export_until(lambda rows: select(rows, "event.exit", pid=pid, tid=""))
+    assert cpu_seconds(rows, pid) == pytest.approx(1, abs=0.1)
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 0
 
 
 def test_ctrl_c_ends_the_command_first_and_the_window_next(x_server, spawn):

@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
+#include <QEvent>
 #include <QLabel>
 
 namespace loadline::ui {
@@ -149,11 +150,28 @@ void StatusLine::showCommand(const QString& name, std::optional<int> status)
     command_->setText(status ? tr("%1 exited with status %2").arg(shortName, QString::number(*status))
                              : tr("%1 is running").arg(shortName));
     command_->setToolTip(plainToolTip(name));
-    if (status) {
-        command_->setFont(scaledFont(0.92, QFont::Bold));
-        setColor(*command_, QPalette::WindowText, *status == 0 ? goodColor() : Theme::current().warning);
-    }
+    commandStatus_ = status;
+    markCommand();
     command_->show();
+}
+
+void StatusLine::markCommand()
+{
+    if (commandStatus_) {
+        command_->setFont(scaledFont(0.92, QFont::Bold));
+        setColor(*command_, QPalette::WindowText, *commandStatus_ == 0 ? goodColor() : Theme::current().warning);
+    }
+}
+
+void StatusLine::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange) {
+        markCommand();
+        if (directory_) {
+            countUnavailable(*directory_);
+        }
+    }
+    QStatusBar::changeEvent(event);
 }
 
 } // namespace loadline::ui

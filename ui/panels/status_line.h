@@ -26,7 +26,11 @@ public:
 signals:
     void sourcesRequested();
 
+protected:
+    void changeEvent(QEvent* event) override;
+
 private:
+    void markCommand();
     QString costs(const Snapshot& snapshot) const;
     QString missedTicks(const Snapshot& snapshot) const;
     void findSeries(const Directory& directory);
@@ -38,6 +42,7 @@ private:
     QLabel* figures_;
     QLabel* sources_;
     QLabel* command_;
+    std::optional<int> commandStatus_;
     std::shared_ptr<const Directory> directory_;
     std::optional<SeriesId> ownCpu_;
     std::optional<SeriesId> missedTicks_;

@@ -71,7 +71,8 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
     column->addSpacing(12);
     column->addWidget(leaveOut_);
     column->addWidget(note(tr("They can hold passwords and tokens. None is recorded from now on,\n"
-                              "and Save Capture takes out those recorded before.")));
+                              "Save Capture takes out those recorded before, and recent launches\n"
+                              "are not kept on disk.")));
     column->addSpacing(12);
     column->addLayout(dramPeakRow(preferences.dramPeak));
     column->addWidget(note(tr("It replaces the estimate: channels × MT/s × 8 B, so 204.8 GB/s for\n"

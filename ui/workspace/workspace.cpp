@@ -4,6 +4,7 @@
 #include "ui/desktop/window_memory.h"
 #include "ui/feeds/file_feed.h"
 #include "ui/feeds/live_feed.h"
+#include "ui/launch/recent_launches.h"
 #include "ui/main_window.h"
 #include "ui/panels/banner.h"
 #include "ui/theme/text.h"
@@ -123,8 +124,11 @@ void Workspace::askForColumns(const QString& path, MainWindow& asker, const QStr
 
 void Workspace::applyPreferences()
 {
+    const Preferences preferences = Preferences::load();
+    if (!preferences.commandLines) {
+        RecentLaunches::removeFile();
+    }
     if (live_) {
-        const Preferences preferences = Preferences::load();
         live_->setSizeCap(preferences.sizeCap);
         Settings settings = live_->settings();
         settings.commandLines = commandLine_.commandLines && preferences.commandLines;

@@ -1,0 +1,279 @@
+#include "core/collect/process/identify.h"
+#include "tests/gui/live_feeds.h"
+#include "tests/gui/registry.h"
+#include "tests/support/scratch_tree.h"
+#include "ui/launch/job_page.h"
+#include "ui/launch/launch_control.h"
+#include "ui/launch/launch_dialog.h"
+#include "ui/launch/launched_job.h"
+#include "ui/launch/log_view.h"
+#include "ui/launch/output_pane.h"
+#include "ui/main_window.h"
+
+#include <QComboBox>
+#include <QDir>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMessageBox>
+#include <QPushButton>
+#include <QTabBar>
+#include <QTest>
+
+#include <csignal>
+#include <set>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+using namespace loadline;
+using namespace loadline::test;
+using namespace loadline::ui;
+using namespace std::chrono_literals;
+
+namespace {
+
+/// Before anything else, as in the program.
+const Launcher launcher = prepareProcess();
+
+constexpr auto deafJob = "sh -c 'trap \"\" TERM; echo ready; exec sleep 600'";
+
+bool isAlive(Pid pid)
+{
+    const auto stat = readProcStat(FileRoot(), pid);
+    return stat && !stat->exited();
+}
+
+} // namespace
+
+class LaunchTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<LiveFeed> feed_;
+    std::unique_ptr<MainWindow> window_;
+    std::set<Pid> watched_;
+
+    template <typename Widget>
+    Widget* shown(const QString& name = {}) const
+    {
+        const auto all = window_->findChildren<Widget*>(name);
+        const auto found = std::ranges::find_if(all, &QWidget::isVisible);
+        return found != all.end() ? *found : nullptr;
+    }
+
+    void click(const QString& name) const
+    {
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QAbstractButton>(name), patience);
+        QTest::mouseClick(shown<QAbstractButton>(name), Qt::LeftButton);
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
+    {
+        window_->activateWindow();
+        QVERIFY(QTest::qWaitForWindowActive(window_.get()));
+        QTest::keyClick(window_.get(), key, modifiers);
+    }
+
+    void launch(const QString& command, const QString& folder = {}, const QString& environment = {}) const
+    {
+        if (shown<LaunchDialog>() == nullptr) {
+            press(Qt::Key_R, Qt::ControlModifier);
+        }
+        shown<QLineEdit>("folder")->setText(folder);
+        shown<QPlainTextEdit>("environment")->setPlainText(environment);
+        shown<QLineEdit>("command")->selectAll();
+        QTest::keyClicks(shown<QLineEdit>("command"), command);
+        QTest::keyClick(shown<QLineEdit>("command"), Qt::Key_Return);
+        QCoreApplication::processEvents();
+    }
+
+    LaunchedJob& job() const { return shown<JobPage>()->job(); }
+    QString output() const { return shown<LogView>()->toPlainText(); }
+    QString state() const { return shown<QLabel>("jobState")->text(); }
+
+private slots:
+    void init()
+    {
+        feed_ = startLiveFeed({.interval = 100ms});
+        window_ = std::make_unique<MainWindow>(*feed_);
+        const auto identify = [](Pid pid) { return readProcStat(FileRoot(), pid)->id; };
+        window_->findChild<LaunchControl*>()->enable({launcher, identify, [this] { feed_->hurry(); }});
+        connect(feed_.get(), &Feed::frameArrived, this, [this](const FramePtr& frame) {
+            for (const ProcessInfo& process : frame->processes) {
+                if (process.watched) {
+                    watched_.insert(process.id.id);
+                }
+            }
+        });
+        window_->show();
+    }
+
+    void cleanup()
+    {
+        for (LaunchedJob* each : window_->findChildren<LaunchedJob*>()) {
+            each->kill();
+        }
+        window_.reset();
+        feed_.reset();
+        RecentLaunches::removeFile();
+    }
+
+    void aCommandRunsInItsFolderAndEnvironmentAndCanRunAgain()
+    {
+        const ScratchTree tree;
+        tree.write("/bin/job", "echo \"$1 $GREETING\"; /bin/pwd >&2; exit 3");
+        QFile::setPermissions(tree.path("/bin/job").c_str(), QFile::ReadOwner | QFile::ExeOwner);
+        const QString folder = QDir(tree.path().c_str()).canonicalPath();
+        launch("job '<b>a;  b'", folder, "GREETING=hello\nPATH=bin");
+        QVERIFY(!shown<LaunchDialog>());
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 3"), patience);
+        QCOMPARE(output(), "<b>a;  b hello\n" + folder + "\n");
+        QCOMPARE(shown<QAbstractButton>("launchSummary")->text(), "Launched: 1 failed or stopped");
+        const QString log = shown<QLineEdit>("logPath")->text();
+        QCOMPARE(QFileInfo(log).size(), output().size());
+        QVERIFY(!QFile::permissions(log).testAnyFlags(QFile::ReadGroup | QFile::ReadOther));
+
+        click("runAgain");
+        QTRY_VERIFY_WITH_TIMEOUT(job().logPath() != log && output().contains("hello"), patience);
+        QCOMPARE(shown<OutputPane>()->count(), 1);
+        click("closeJob");
+        QVERIFY(!shown<OutputPane>());
+        QVERIFY(QFile::exists(log));
+    }
+
+    void aJobInheritsNothingThatTiesItToTheWindow()
+    {
+        const File leaky(open("/dev/null", O_RDONLY));
+        launch("sleep 600");
+        const QString folder = QString("/proc/%1/").arg(job().pid());
+        QCOMPARE(getsid(job().pid()), job().pid());
+        QCOMPARE(QFile::symLinkTarget(folder + "fd/0"), "/dev/null");
+        QTRY_COMPARE_WITH_TIMEOUT(FileRoot().listNumbered((folder + "fd").toStdString())->size(), 3U, patience);
+        const auto status = QString::fromStdString(*FileRoot().read((folder + "status").toStdString()));
+        QVERIFY(status.contains(QRegularExpression("SigBlk:\t0+\nSigIgn:\t0+\n")));
+    }
+
+    void aMistakeIsNamedAndNothingTypedIsLost()
+    {
+        const auto problem = [this] { return shown<QLabel>("launchProblem")->text(); };
+        launch("no-such-program 1");
+        QVERIFY(problem().contains("no-such-program: command not found"));
+        QCOMPARE(shown<QLineEdit>("command")->text(), "no-such-program 1");
+        launch("true", "/no/such/folder");
+        QCOMPARE(problem(), "The folder /no/such/folder does not exist.");
+        launch("true", "/", "A=1\nB");
+        QVERIFY(problem().startsWith("Line 2 of the environment"));
+        QCOMPARE(shown<QPlainTextEdit>("environment")->toPlainText(), "A=1\nB");
+        launch("true | cat");
+        QVERIFY(problem().startsWith("| needs a shell"));
+        QCOMPARE(shown<QLineEdit>("command")->selectedText(), "|");
+        QVERIFY(!shown<OutputPane>());
+        QVERIFY(RecentLaunches().all().isEmpty());
+    }
+
+    void descendantsAreWatchedAndStoppedEvenAfterTheirParent()
+    {
+        launch("sh -c 'sleep 600 & echo $!; wait'");
+        QTRY_VERIFY_WITH_TIMEOUT(output().endsWith('\n'), patience);
+        const Pid child = output().toInt();
+        QTRY_VERIFY_WITH_TIMEOUT(watched_.contains(child) && watched_.contains(job().pid()), patience);
+        ::kill(job().pid(), SIGUSR1);
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Ended by SIGUSR1; processes that it started still run", patience);
+        click("stopJob");
+        QTRY_VERIFY_WITH_TIMEOUT(!state().contains("still run"), patience);
+        QVERIFY(!isAlive(child));
+    }
+
+    void oneOfSeveralCanBeKilledOnceItHasIgnoredStop()
+    {
+        launch("sleep 600");
+        const Pid other = job().pid();
+        launch(deafJob);
+        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", patience);
+        QVERIFY(!shown<QPushButton>("killJob"));
+        click("stopJob");
+        QCOMPARE(state(), "Asked to stop");
+        click("killJob");
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Ended by SIGKILL"), patience);
+        QTabBar* tabs = shown<OutputPane>()->tabBar();
+        QCOMPARE(tabs->tabText(1), "sh · SIGKILL");
+        QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(0).center());
+        QCOMPARE(state(), "Running");
+        QVERIFY(isAlive(other));
+        press(Qt::Key_F7);
+        QVERIFY(!shown<OutputPane>());
+        click("launchSummary");
+        QVERIFY(shown<OutputPane>());
+    }
+
+    void recentLaunchesFillTheDialogAndCanBeForgotten()
+    {
+        launch("true 1", "/", "A=1");
+        launch("true 2");
+        QCOMPARE(RecentLaunches().all().size(), 2);
+        press(Qt::Key_R, Qt::ControlModifier);
+        QCOMPARE(shown<QLineEdit>("command")->text(), "true 2");
+        QTest::keyClick(shown<QComboBox>("recentLaunches"), Qt::Key_Down);
+        QCOMPARE(shown<QLineEdit>("command")->text(), "true 1");
+        QCOMPARE(shown<QLineEdit>("folder")->text(), "/");
+        QCOMPARE(shown<QPlainTextEdit>("environment")->toPlainText(), "A=1");
+        click("forgetLaunches");
+        QVERIFY(!QFile::exists(RecentLaunches::filePath()));
+
+        feed_->request(&Settings::commandLines, false);
+        launch("true --password hush");
+        QVERIFY(shown<OutputPane>()->count() == 3 && !QFile::exists(RecentLaunches::filePath()));
+    }
+
+    void closingCanBeCancelledOrLeaveTheJobRunning()
+    {
+        launch("sleep 600");
+        const Pid pid = job().pid();
+        for (const Qt::Key key : {Qt::Key_W, Qt::Key_Q}) {
+            press(key, Qt::ControlModifier);
+            QVERIFY(shown<QMessageBox>()->text().contains(QString("sleep (PID %1)").arg(pid)));
+            QTest::keyClick(shown<QMessageBox>(), Qt::Key_Escape);
+            QTRY_VERIFY_WITH_TIMEOUT(!shown<QMessageBox>(), patience);
+            QVERIFY(window_->isVisible());
+        }
+        window_->close();
+        click("leaveRunning");
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible(), patience);
+        QVERIFY(isAlive(pid));
+    }
+
+    void quittingStopsTheJobAndThenClosesEveryWindow()
+    {
+        QWidget another;
+        another.show();
+        launch("sleep 600");
+        const Pid pid = job().pid();
+        press(Qt::Key_Q, Qt::ControlModifier);
+        QVERIFY(another.isVisible());
+        click("stopAndClose");
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !another.isVisible(), patience);
+        QVERIFY(!isAlive(pid));
+    }
+
+    void closingKillsOnlyWhenToldTo()
+    {
+        launch(deafJob);
+        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", patience);
+        const Pid pid = job().pid();
+        window_->close();
+        click("stopAndClose");
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QPushButton>("killAndClose"), patience);
+        QVERIFY(isAlive(pid) && window_->isVisible());
+        click("killAndClose");
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !isAlive(pid), patience);
+    }
+
+    void closingAsksNothingOnceTheJobHasEnded()
+    {
+        launch("true");
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 0"), patience);
+        QVERIFY(window_->close());
+    }
+};
+
+const Registration<LaunchTest> registration;
+#include "launch_test.moc"

@@ -1,0 +1,91 @@
+#include "ui/launch/log_view.h"
+
+#include <QFontDatabase>
+#include <QLocale>
+#include <QScrollBar>
+#include <QTextBlock>
+#include <QTimer>
+
+namespace loadline::ui {
+namespace {
+
+constexpr std::chrono::milliseconds pollPeriod{200};
+constexpr qint64 mostBytesAtOnce = 128 << 10;
+constexpr int mostLinesAtOnce = 1000;
+
+/// Where the last lines begin that can be shown in one go. If `cut`, `bytes` start in the middle of a line.
+qsizetype startOfTail(const QByteArray& bytes, bool cut)
+{
+    qsizetype start = 0;
+    int lines = 0;
+    for (qsizetype at = bytes.size() - 1; at > 0 && lines <= mostLinesAtOnce; --at) {
+        if (bytes[at - 1] == '\n') {
+            start = at;
+            ++lines;
+        }
+    }
+    return cut || lines > mostLinesAtOnce ? start : 0;
+}
+
+} // namespace
+
+LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent), file_(path)
+{
+    setAccessibleName(tr("Output"));
+    setReadOnly(true);
+    setTextInteractionFlags(Qt::TextSelectableByMouse | Qt::TextSelectableByKeyboard);
+    setTabChangesFocus(true);
+    setFrameShape(NoFrame);
+    setLineWrapMode(NoWrap);
+    setMaximumBlockCount(mostLines);
+    setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
+    setPlaceholderText(tr("No output yet. Many programs hold it back while it goes to a file."));
+    if (!file_.open(QFile::ReadOnly | QFile::Unbuffered)) {
+        setPlaceholderText(tr("The log cannot be read: %1").arg(file_.errorString()));
+        return;
+    }
+    auto* timer = new QTimer(this);
+    connect(timer, &QTimer::timeout, this, &LogView::catchUp);
+    timer->start(pollPeriod);
+}
+
+void LogView::catchUp()
+{
+    const qint64 size = file_.isOpen() ? file_.size() : 0;
+    if (size == offset_) {
+        return;
+    }
+    QScrollBar* bar = verticalScrollBar();
+    const bool following = bar->value() == bar->maximum();
+    if (size < offset_) { // As `echo >/dev/stderr` does to it.
+        offset_ = 0;
+        startAfresh(tr("[The log was emptied here]"));
+    }
+    const qint64 from = std::max(offset_, size - mostBytesAtOnce);
+    const QByteArray bytes = file_.seek(from) ? file_.read(size - from) : QByteArray();
+    const qsizetype start = startOfTail(bytes, from > offset_);
+    if (const qint64 skipped = from + start - offset_; skipped > 0) {
+        startAfresh(tr("[%1 came too fast to show, and is only in the log]").arg(locale().formattedDataSize(skipped)));
+    }
+    apply(text_.write(QByteArrayView(bytes).sliced(start)));
+    offset_ = from + bytes.size();
+    if (following) {
+        bar->setValue(bar->maximum());
+    }
+}
+
+void LogView::startAfresh(const QString& note)
+{
+    text_ = TerminalText();
+    const QString last = document()->lastBlock().text();
+    apply({1, last.isEmpty() ? QStringList{note, {}} : QStringList{last, note, {}}});
+}
+
+void LogView::apply(const TerminalText::Change& change)
+{
+    QTextCursor cursor(document()->findBlockByNumber(std::max(blockCount() - change.replaced, 0)));
+    cursor.movePosition(QTextCursor::End, QTextCursor::KeepAnchor);
+    cursor.insertText(change.lines.join(u'\n'));
+}
+
+} // namespace loadline::ui
