@@ -4,6 +4,7 @@
 #include "ui/feeds/source_requests.h"
 #include "ui/launch/closing_guard.h"
 #include "ui/launch/launch_control.h"
+#include "ui/inspector/inspector.h"
 #include "ui/navigation.h"
 #include "ui/panels/about.h"
 #include "ui/panels/banner.h"
@@ -14,6 +15,7 @@
 #include "ui/panels/panes.h"
 #include "ui/panels/process_picker.h"
 #include "ui/panels/progress_strip.h"
+#include "ui/panels/side_pane.h"
 #include "ui/panels/sources_view.h"
 #include "ui/panels/status_line.h"
 #include "ui/timeline/timeline_view.h"
@@ -39,12 +41,14 @@ MainWindow::MainWindow(Feed& feed)
       picker_(new ProcessPicker(processes_, colors_)),
       timeline_(new TimelineView(colors_)),
       sources_(new SourcesView(feed)),
+      side_(new SidePane),
       status_(new StatusLine(feed.abilities().live)),
       export_(new ExportControl(feed, *timeline_, this))
 {
     setWindowTitle(tr("%1 — Loadline").arg(feed.title()));
     layOut();
     addMenus();
+    fillSidePane();
     connectFeed();
     connectControls();
 
@@ -81,9 +85,8 @@ void MainWindow::layOut()
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(banner_);
-    column->addWidget(new Panes(picker_, timeline_, sources_), 1);
+    column->addWidget(new Panes(picker_, timeline_, side_), 1);
     picker_->hide();
-    sources_->hide();
 
     addToolBar(controls_);
     setCentralWidget(centre);
@@ -153,6 +156,17 @@ void MainWindow::addFileMenu()
     file->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &ClosingGuard::quit);
 }
 
+void MainWindow::fillSidePane()
+{
+    auto* inspector = new Inspector(feed_, timeline_->axis(), colors_, *controls_->exportData);
+    side_->addPage(inspector, inspector->toggle);
+    side_->addPage(sources_, controls_->sources);
+    connect(side_, &SidePane::closed, inspector, &Inspector::noteClosed);
+    controls_->insertAction(controls_->sources, inspector->toggle);
+    menus_.view->addSeparator();
+    menus_.view->addActions({inspector->toggle, inspector->copy});
+}
+
 void MainWindow::hideLiveControls()
 {
     for (QAction* action : picker_->listingActions()) {
@@ -217,8 +231,6 @@ void MainWindow::connectControls()
     });
 
     const auto openSources = [this] { controls_->sources->setChecked(true); };
-    connect(controls_->sources, &QAction::toggled, sources_, &QWidget::setVisible);
-    connect(sources_, &SourcesView::closeRequested, controls_->sources, &QAction::toggle);
     connect(timeline_, &TimelineView::sourcesRequested, this, openSources);
     connect(status_, &StatusLine::sourcesRequested, this, openSources);
     connect(timeline_, &TimelineView::enablingRequested, this, [this] { enableDram(feed_); });

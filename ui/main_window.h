@@ -15,6 +15,7 @@ class ExportControl;
 class PreferencesDialog;
 class ProcessPicker;
 class SaveControl;
+class SidePane;
 class SourcesView;
 class StatusLine;
 class TimelineView;
@@ -56,6 +57,7 @@ private:
     void layOut();
     void addMenus();
     void addFileMenu();
+    void fillSidePane();
     void hideLiveControls();
     PreferencesDialog& editPreferences();
     void connectFeed();
@@ -74,6 +76,7 @@ private:
     ProcessPicker* picker_;
     TimelineView* timeline_;
     SourcesView* sources_;
+    SidePane* side_;
     StatusLine* status_;
     ExportControl* export_;
     SaveControl* saving_ = nullptr;

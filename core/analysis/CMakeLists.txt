@@ -1,1 +1,7 @@
-target_sources(loadline_core PRIVATE statistics.cpp)
+target_sources(loadline_core PRIVATE
+    percentile_search.cpp
+    range_estimate.cpp
+    range_statistics.cpp
+    range_totals.cpp
+    statistics.cpp
+)

@@ -6,6 +6,7 @@ add_executable(loadline-gui-tests
     explore_test.cpp
     feed_test.cpp
     gpu_view_test.cpp
+    inspector_test.cpp
     launch_test.cpp
     launch_text_test.cpp
     limits_view_test.cpp

@@ -15,6 +15,7 @@ target_sources(loadline_ui PRIVATE
     process_view.cpp
     progress_strip.cpp
     series_choice.cpp
+    side_pane.cpp
     source_row.cpp
     sources_view.cpp
     status_line.cpp

@@ -1,5 +1,6 @@
 #include "ui/panels/panes.h"
 
+#include "ui/configuration.h"
 #include "ui/theme/theme.h"
 
 #include <QEvent>
@@ -7,6 +8,9 @@
 
 namespace loadline::ui {
 namespace {
+
+constexpr std::array widthKeys{"panes/leftWidth", "panes/rightWidth"};
+constexpr std::array sides{0, 2};
 
 class Hairline final : public QSplitterHandle {
 public:
@@ -29,13 +33,24 @@ Panes::Panes(QWidget* left, QWidget* centre, QWidget* right)
     addWidget(centre);
     addWidget(right);
     setStretchFactor(1, 1);
-    connect(this, &QSplitter::splitterMoved, this, [this] { sharedByUser_ = true; });
+    restoreWidths();
+    storing_.setSingleShot(true);
+    storing_.setInterval(std::chrono::milliseconds(500));
+    connect(&storing_, &QTimer::timeout, this, &Panes::storeWidths);
+    connect(this, &QSplitter::splitterMoved, this, &Panes::noteWidths);
+}
+
+Panes::~Panes()
+{
+    if (storing_.isActive()) {
+        storeWidths();
+    }
 }
 
 bool Panes::event(QEvent* event)
 {
     const bool handled = QSplitter::event(event);
-    if (!sharedByUser_ && (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize)) {
+    if (event->type() == QEvent::LayoutRequest || event->type() == QEvent::Resize) {
         shareWidth();
     }
     return handled;
@@ -43,13 +58,56 @@ bool Panes::event(QEvent* event)
 
 void Panes::shareWidth()
 {
-    const auto wanted = [this](int side) {
-        return widget(side)->isHidden() ? 0 : std::min(widget(side)->sizeHint().width(), width() * 2 / 5);
-    };
-    const int left = wanted(0);
-    const int right = wanted(2);
+    std::array<int, 2> wanted{};
+    int room = width();
+    int centre = std::max(widget(1)->minimumWidth(), 1);
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        const QWidget* pane = widget(sides.at(side));
+        if (pane->isHidden()) {
+            continue;
+        }
+        room -= handleWidth();
+        wanted.at(side) = chosen_.at(side);
+        if (chosen_.at(side) == 0) {
+            wanted.at(side) = std::min(pane->sizeHint().width(), width() * 2 / 5);
+            centre = std::max(centre, width() * 46 / 100);
+        }
+    }
+    auto [left, right] = wanted;
+    if (const int forSides = std::max(room - centre, 0); left + right > forSides) {
+        left = left * forSides / (left + right);
+        right = right > 0 ? forSides - left : 0;
+    }
     if (sizes().front() != left || sizes().back() != right) {
-        setSizes({left, width() - left - right, right});
+        setSizes({left, room - left - right, right});
+    }
+}
+
+void Panes::noteWidths()
+{
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        if (!widget(sides.at(side))->isHidden()) {
+            chosen_.at(side) = sizes().at(sides.at(side));
+        }
+    }
+    storing_.start();
+}
+
+void Panes::restoreWidths()
+{
+    constexpr int widest = 16'384;
+    const QSettings settings = configuration();
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        const int stored = settings.value(widthKeys.at(side)).toInt();
+        chosen_.at(side) = stored > 0 && stored <= widest ? stored : 0;
+    }
+}
+
+void Panes::storeWidths() const
+{
+    QSettings settings = configuration();
+    for (std::size_t side = 0; side < sides.size(); ++side) {
+        settings.setValue(widthKeys.at(side), chosen_.at(side));
     }
 }
 

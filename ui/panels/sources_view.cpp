@@ -11,7 +11,6 @@
 #include <QBoxLayout>
 #include <QLabel>
 #include <QScrollBar>
-#include <QToolButton>
 
 namespace loadline::ui {
 namespace {
@@ -49,20 +48,11 @@ SourcesView::SourcesView(Feed& feed, QWidget* parent)
       devicesHeading_(heading(tr("GPUs"))),
       devices_(new DeviceChoice)
 {
-    auto* close = new QToolButton;
-    close->setText(tr("Close"));
-    close->setAutoRaise(true);
-    auto* top = new QHBoxLayout;
-    top->addWidget(heading(tr("Sources")));
-    top->addStretch();
-    top->addWidget(close);
-
     auto* page = new QWidget;
     followTheme(*page, QPalette::Window, &Theme::background);
     auto* column = new QVBoxLayout(page);
-    column->setContentsMargins(14, 8, 12, 12);
+    column->setContentsMargins(14, 12, 12, 12);
     column->setSpacing(10);
-    column->addLayout(top);
     column->addLayout(sources_);
     column->addSpacing(10);
     column->addWidget(devicesHeading_);
@@ -82,7 +72,6 @@ SourcesView::SourcesView(Feed& feed, QWidget* parent)
     setFrameShape(QFrame::NoFrame);
     setWidgetResizable(true);
     setWidget(page);
-    connect(close, &QToolButton::clicked, this, &SourcesView::closeRequested);
     connect(devices_, &DeviceChoice::chosen, this,
             [this](const std::vector<std::string>& ids) { feed_.request(&Settings::devices, ids); });
 }

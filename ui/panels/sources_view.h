@@ -13,7 +13,7 @@ class DeviceChoice;
 class Feed;
 class SourceRow;
 
-/// The right pane: every source with its state and switch, the choice of GPUs, and the machine's topology.
+/// A page of the side pane: every source with its state and switch, the choice of GPUs, and the machine's topology.
 class SourcesView final : public QScrollArea {
     Q_OBJECT
 
@@ -26,7 +26,6 @@ public:
     QSize minimumSizeHint() const override;
 
 signals:
-    void closeRequested();
     void peakRequested();
 
 private:

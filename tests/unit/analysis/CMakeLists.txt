@@ -1,0 +1,1 @@
+target_sources(loadline-unit-tests PRIVATE range_statistics_test.cpp)

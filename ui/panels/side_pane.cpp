@@ -1,0 +1,77 @@
+#include "ui/panels/side_pane.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QStackedWidget>
+#include <QTabBar>
+#include <QToolButton>
+
+namespace loadline::ui {
+
+SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new QTabBar), pages_(new QStackedWidget)
+{
+    setAccessibleName(tr("Side pane"));
+    tabs_->setAccessibleName(tr("Side pane's pages"));
+    tabs_->setDocumentMode(true);
+    tabs_->setDrawBase(false);
+    tabs_->setExpanding(false);
+    pages_->setBackgroundRole(QPalette::Base);
+    pages_->setAutoFillBackground(true);
+    auto* close = new QToolButton;
+    close->setObjectName("closeSidePane");
+    close->setText(tr("Close"));
+    close->setAutoRaise(true);
+
+    auto* top = new QHBoxLayout;
+    top->setContentsMargins(0, 2, 2, 0);
+    top->addWidget(tabs_, 1, Qt::AlignBottom);
+    top->addWidget(close);
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(top);
+    column->addWidget(pages_, 1);
+    hide();
+
+    connect(close, &QToolButton::clicked, this, [this] { toggles_.at(pages_->currentIndex())->setChecked(false); });
+    connect(tabs_, &QTabBar::currentChanged, this, [this](int page) {
+        if (!isHidden()) {
+            toggles_.at(page)->setChecked(true);
+        }
+    });
+}
+
+void SidePane::addPage(QWidget* page, QAction* toggle)
+{
+    const int number = pages_->addWidget(page);
+    toggles_ << toggle;
+    tabs_->addTab(toggle->iconText());
+    toggle->setCheckable(true);
+    connect(toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
+}
+
+void SidePane::follow(int page, bool checked)
+{
+    if (checked) {
+        pages_->setCurrentIndex(page);
+        tabs_->setCurrentIndex(page);
+        for (QAction* toggle : std::as_const(toggles_)) {
+            toggle->setChecked(toggle == toggles_.at(page));
+        }
+        show();
+    } else if (page == pages_->currentIndex()) {
+        hide();
+        emit closed(pages_->currentWidget());
+    }
+}
+
+QSize SidePane::sizeHint() const
+{
+    QSize size;
+    for (int page = 0; page < pages_->count(); ++page) {
+        size = size.expandedTo(pages_->widget(page)->sizeHint());
+    }
+    return size;
+}
+
+} // namespace loadline::ui
