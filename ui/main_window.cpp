@@ -48,7 +48,6 @@ MainWindow::MainWindow(Feed& feed)
     setWindowTitle(tr("%1 — Loadline").arg(feed.title()));
     layOut();
     addMenus();
-    fillSidePane();
     connectFeed();
     connectControls();
 
@@ -115,6 +114,7 @@ void MainWindow::addMenus()
     view->addSeparator();
     view->addAction(showPicker_);
     view->addActions(picker_->listingActions());
+    fillSidePane();
 
     menus_.capture->addActions({controls_->watch, controls_->sources});
     if (feed_.abilities().steering) {
