@@ -2,9 +2,9 @@
 
 #include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
+#include "ui/inspector/inspector.h"
 #include "ui/launch/closing_guard.h"
 #include "ui/launch/launch_control.h"
-#include "ui/inspector/inspector.h"
 #include "ui/navigation.h"
 #include "ui/panels/about.h"
 #include "ui/panels/banner.h"

@@ -22,6 +22,7 @@
 #include <QLineEdit>
 #include <QMenuBar>
 #include <QScreen>
+#include <QTabBar>
 #include <QTest>
 #include <QToolButton>
 #include <QTreeWidget>
@@ -208,8 +209,8 @@ private slots:
         }
         const auto place = [&visited](QWidget& widget) { return visited.indexOf(&widget); };
         QCOMPARE(place(desk.find<TimelineView>()), 0);
-        QVERIFY(place(desk.find<SourcesView>()) > 0);
-        QVERIFY(place(desk.find<QComboBox>("span")) > place(desk.find<SourcesView>()));
+        QVERIFY(place(desk.find<QTabBar>()) > 0);
+        QVERIFY(place(desk.find<QComboBox>("span")) > place(desk.find<QTabBar>()));
         QVERIFY(place(desk.find<ProcessView>()) > place(desk.find<QComboBox>("span")));
 
         const auto isOutlined = [&desk] {
