@@ -19,6 +19,7 @@
 #include "ui/panels/sources_view.h"
 #include "ui/panels/status_line.h"
 #include "ui/timeline/timeline_view.h"
+#include "ui/timeline/track_controls.h"
 #include "ui/workspace/file_actions.h"
 #include "ui/workspace/load_control.h"
 #include "ui/workspace/preferences_dialog.h"
@@ -111,6 +112,10 @@ void MainWindow::addMenus()
     view->addActions({controls_->pause, controls_->goLive});
     view->addSeparator();
     view->addActions({controls_->zoomIn, controls_->zoomOut, controls_->zoomToSelection, controls_->fitAll});
+    view->addSeparator();
+    auto* tracks = new TrackControls(timeline_->tracks(), this);
+    view->addActions({tracks->add, tracks->reset});
+    controls_->insertAction(controls_->sources, tracks->add);
     view->addSeparator();
     view->addAction(showPicker_);
     view->addActions(picker_->listingActions());

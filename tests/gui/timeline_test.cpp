@@ -108,7 +108,7 @@ private slots:
         QCOMPARE(timeline.titles(), QStringList());
     }
 
-    void manyProcessesBecomeTheLargestAndACount()
+    void manyProcessesBecomeTheLargestAndTheSumOfTheRest()
     {
         Timeline timeline;
         for (Pid pid = 1; pid <= 50; ++pid) {
@@ -117,7 +117,7 @@ private slots:
         timeline.tick(2);
         const QStringList rows = timeline.legend("Process CPU");
         QCOMPARE(rows.first(), "p 44: 1936 %");
-        QCOMPARE(rows.mid(6), QStringList({"p 50: 2500 %", "43 more:"}));
+        QCOMPARE(rows.mid(6), QStringList({"p 50: 2500 %", "43 others: 27434 %"}));
     }
 
     void anUnavailableSourceIsOneShortRowWithALink()

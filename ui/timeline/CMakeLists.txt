@@ -1,11 +1,15 @@
 target_sources(loadline_ui PRIVATE
+    add_track_dialog.cpp
+    chart_lines.cpp
     headline.cpp
     invitation.cpp
     legend.cpp
     line_choice.cpp
     marks.cpp
+    metric_plan.cpp
     navigator.cpp
     notice_row.cpp
+    others.cpp
     picture.cpp
     quantities.cpp
     ruler.cpp
@@ -15,10 +19,16 @@ target_sources(loadline_ui PRIVATE
     timeline_view.cpp
     trace.cpp
     track_chart.cpp
+    track_commands.cpp
+    track_controls.cpp
+    track_drag.cpp
     track_header.cpp
+    track_layout.cpp
+    track_offers.cpp
     track_plan.cpp
     track_plot.cpp
     track_stack.cpp
+    track_stack_edits.cpp
     value_scale.cpp
     watched_cpu.cpp
 )

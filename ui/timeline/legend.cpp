@@ -19,19 +19,54 @@ struct Legend {
 constexpr int swatchWidth = 12;
 constexpr int spacing = 6;
 
+/// Empty on a track that is about one device, and for a series of none or all.
+QString deviceName(const TrackPlan& plan, const Subject& subject)
+{
+    if (!plan.device.empty() || subject.device.empty() || subject.device == "all") {
+        return {};
+    }
+    const DeviceInfo* device = plan.directory->device(subject.device);
+    return device != nullptr ? Legend::tr("GPU %1").arg(deviceNumber(*plan.directory, *device))
+                             : displayText(subject.device);
+}
+
+QString listed(QStringList words)
+{
+    words.removeAll(QString());
+    return words.join(QStringLiteral(", "));
+}
+
+void nameThreadRow(LegendRow& row, const TrackPlan& plan, const SeriesInfo& series)
+{
+    const Subject& subject = series.subject;
+    const ThreadInfo* thread = plan.directory->thread(subject.thread);
+    const ProcessInfo* process = plan.directory->process(subject.process);
+    row.label = thread != nullptr ? displayText(thread->name) : QString();
+    row.aside = listed({plan.metric == nullptr ? catalogueText(series.metric->label) : partName(subject.part),
+                        QString::number(subject.thread.id)});
+    if (process != nullptr) {
+        row.about +=
+            u'\n' + Legend::tr("Process: %1 %2").arg(displayText(process->name), QString::number(process->id.id));
+    }
+}
+
 void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
 {
     const Subject& subject = line.series->subject;
     const QString metricLabel = catalogueText(line.series->metric->label);
-    if (line.style == Line::Style::Limit && isCgroupPath(subject.part)) {
+    if (subject.thread) {
+        nameThreadRow(row, plan, *line.series);
+        return;
+    }
+    if (isCgroupPath(subject.part)) {
         row.label = metricLabel;
         row.aside = displayText(subject.part).section(u'/', -1);
         row.about += u'\n' + Legend::tr("Cgroup: %1").arg(displayText(subject.part));
         return;
     }
     if (!subject.process) {
-        const bool share = plan.device.empty() && !subject.device.empty() && subject.device != "all";
-        row.label = share ? displayText(subject.device) : subject.part.empty() ? metricLabel : partName(subject.part);
+        const QString name = listed({deviceName(plan, subject), partName(subject.part)});
+        row.label = name.isEmpty() ? metricLabel : name;
         const DeviceInfo* device = plan.directory->device(plan.device);
         if (line.style == Line::Style::Limit && plan.track->stacked && device != nullptr && device->sharedMemory) {
             row.label = Legend::tr("shared pool");
@@ -43,6 +78,10 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
     row.label = named ? displayText(process->name) : namelessLabel();
     if (!named && !plan.device.empty()) {
         row.about += u'\n' + whyNameless();
+    }
+    if (plan.metric != nullptr) {
+        row.aside = listed({QString::number(subject.process.id), deviceName(plan, subject), partName(subject.part)});
+        return;
     }
     if (const auto quantity = Quantity::of(*line.series->metric)) {
         row.aside = quantity->ofTree ? metricLabel : metricLabel + QStringLiteral(", %1").arg(subject.process.id);
@@ -56,7 +95,7 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
 
 bool hasExited(const TrackPlan& plan, const Line& line, Nanoseconds instant)
 {
-    const auto exit = plan.directory->exitTime(line.series->subject.process);
+    const auto exit = plan.directory->exitTime(line.series->subject.process, line.series->subject.thread);
     return exit && *exit <= instant;
 }
 
@@ -68,6 +107,10 @@ void paintSwatch(QPainter& painter, const QRect& cell, const LegendRow& row)
     if (row.style == Line::Style::Limit) {
         painter.setPen(penFor(row.style, row.color));
         painter.drawLine(box.left(), middle + 1, box.right(), middle + 1);
+    } else if (row.style == Line::Style::Dotted) {
+        for (int x = 0; x < swatchWidth; x += 5) {
+            painter.fillRect(box.left() + x, middle, 2, 3, ink);
+        }
     } else if (row.style == Line::Style::Plain) {
         painter.fillRect(box.left(), middle, swatchWidth, 3, ink);
     } else {
@@ -197,6 +240,9 @@ void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendR
     const Theme theme = Theme::current();
     QRect cell(area.left(), area.top(), area.width(), legendRowHeight());
     for (const LegendRow& row : rows) {
+        if (cell.center().y() > area.bottom()) {
+            break; // The user has made the track too low for the rest.
+        }
         paintRow(painter, cell, row, theme);
         cell.translate(0, cell.height());
     }
@@ -222,9 +268,10 @@ QColor machineColor(const TrackPlan& plan, const Line& line, std::size_t positio
 // Pens stay one pixel wide: Qt strokes a wider one as a polygon, which takes a hundred times as long.
 QPen penFor(Line::Style style, const QColor& color)
 {
-    if (style == Line::Style::Limit) {
+    if (style == Line::Style::Limit || style == Line::Style::Dotted) {
         QPen pen(color, 1);
-        pen.setDashPattern({4, 4});
+        pen.setCapStyle(style == Line::Style::Limit ? Qt::SquareCap : Qt::FlatCap);
+        pen.setDashPattern(style == Line::Style::Limit ? QList<qreal>{4, 4} : QList<qreal>{2, 2});
         return pen;
     }
     return {style == Line::Style::Envelope ? blend(Theme::current().background, color, 0.5) : color, 1};

@@ -1,50 +1,125 @@
 #include "ui/timeline/line_choice.h"
 
+#include "ui/theme/process_colors.h"
+
 #include <algorithm>
 
 namespace loadline::ui {
 namespace {
 
-constexpr std::size_t mostOthers = 16;
 constexpr double incumbentsEdge = 1.25;
+constexpr double briefBelow = 0.2;       ///< Of the recorded time in view.
+constexpr double negligibleBelow = 0.05; ///< Of the highest peak.
+constexpr double spikeFrom = 1.5;        ///< Times the peak of the owner that it displaces.
 
-struct Candidate {
-    const Line* line;
-    double area;
-    double peak;
+/// A process, a thread or a part, with its lines in view.
+struct Owner {
+    std::vector<const Line*> lines;
+    double area = 0;
+    double peak = 0;    ///< Without its children.
+    bool brief = false; ///< It came and went within a small part of the view.
 };
+
+std::vector<Owner> ownersInView(const std::vector<Line>& lines, const Snapshot& snapshot, TimeRange visible,
+                                const std::vector<SeriesId>& namedBefore)
+{
+    const TimeRange extent = snapshot.extent();
+    const double seconds = toSeconds(std::min(visible.to, extent.to) - std::max(visible.from, extent.from));
+    std::vector<Owner> owners;
+    for (const Line& line : lines) {
+        const SeriesInfo& series = *line.series;
+        const auto exit = snapshot.directory()->exitTime(series.subject.process, series.subject.thread);
+        const auto lifetime = exit && *exit < visible.from ? std::nullopt : snapshot.lifetime(series.id);
+        if (!lifetime || lifetime->from > visible.to ||
+            (lifetime->to < visible.from && !snapshot.at(series.id, visible.from))) {
+            continue;
+        }
+        if (owners.empty() || !sameOwner(*owners.back().lines.front()->series, series)) {
+            owners.push_back({.brief = exit && *exit <= visible.to});
+        }
+        Owner& owner = owners.back();
+        owner.lines.push_back(&line);
+        if (const Summary summary = snapshot.statistics(series.id, visible); summary.count > 0) {
+            const double edge = std::ranges::count(namedBefore, series.id) > 0 ? incumbentsEdge : 1;
+            owner.area += summary.mean * toSeconds(summary.covered) * edge;
+            owner.peak = std::max(owner.peak, isOfTree(*series.metric) ? 0 : summary.maximum * edge);
+            owner.brief = owner.brief && toSeconds(summary.covered) < briefBelow * seconds;
+        }
+    }
+    return owners;
+}
+
+/// By area, the brief and the idle last. Whoever made a spike comes second, however brief.
+void rank(std::vector<Owner>& owners)
+{
+    std::ranges::sort(owners, {}, [](const Owner& owner) {
+        return std::tuple(owner.brief || owner.area == 0, -owner.area, owner.brief, owner.lines.front());
+    });
+    if (owners.size() > 2) {
+        const auto second = owners.begin() + 1;
+        const auto highest = std::ranges::max_element(second, owners.end(), {}, &Owner::peak);
+        if (highest->peak > spikeFrom * second->peak) {
+            std::rotate(second, highest, highest + 1);
+        }
+    }
+}
+
+std::vector<const Line*> linesOf(std::span<const Owner> owners)
+{
+    std::vector<const Line*> lines;
+    for (const Owner& owner : owners) {
+        lines.insert(lines.end(), owner.lines.begin(), owner.lines.end());
+    }
+    std::ranges::sort(lines);
+    return lines;
+}
+
+/// How many of the ranked `owners` get rows of their own.
+std::size_t countNamed(std::span<const Owner> owners, std::size_t rows)
+{
+    const double highest = owners.empty() ? 0 : std::ranges::max_element(owners, {}, &Owner::peak)->peak;
+    std::size_t worthy = owners.size();
+    while (worthy > 1 && owners[worthy - 1].brief && owners[worthy - 1].peak < negligibleBelow * highest) {
+        --worthy;
+    }
+    const std::vector<const Line*> lines = linesOf(owners);
+    if (lines.size() <= rows && owners.size() <= std::min(worthy + 1, ProcessColors::count)) {
+        return owners.size();
+    }
+    std::size_t used = poolsOf(lines).size() + owners.front().lines.size();
+    std::size_t named = 1;
+    while (named < std::min(worthy, ProcessColors::count - 1) && used + owners[named].lines.size() <= rows) {
+        used += owners[named++].lines.size();
+    }
+    return named;
+}
 
 } // namespace
 
 LineChoice chooseLines(const std::vector<Line>& lines, const Snapshot& snapshot, TimeRange visible, std::size_t rows,
                        const std::vector<SeriesId>& namedBefore)
 {
-    std::vector<Candidate> candidates;
-    for (const Line& line : lines) {
-        const SeriesId id = line.series->id;
-        const auto lifetime = snapshot.lifetime(id);
-        if (!lifetime || lifetime->to < visible.from || lifetime->from > visible.to) {
-            continue;
-        }
-        const Summary summary = snapshot.statistics(id, visible);
-        const double edge = std::ranges::find(namedBefore, id) != namedBefore.end() ? incumbentsEdge : 1;
-        candidates.push_back(summary.count == 0
-                                 ? Candidate{&line, 0, 0}
-                                 : Candidate{&line, summary.mean * toSeconds(summary.covered) * edge, summary.maximum});
-    }
-
-    const std::size_t named = candidates.size() <= rows ? candidates.size() : std::max<std::size_t>(rows, 1) - 1;
-    const auto rest = candidates.begin() + static_cast<std::ptrdiff_t>(named);
-    std::ranges::sort(candidates, {}, [](const Candidate& each) { return std::pair(-each.area, each.line); });
-    std::ranges::sort(candidates.begin(), rest, {}, &Candidate::line);
-    std::ranges::sort(rest, candidates.end(), {},
-                      [](const Candidate& each) { return std::pair(-each.peak, each.line); });
-
-    LineChoice choice{.unnamed = candidates.size() - named};
-    for (std::size_t i = 0; i < std::min(candidates.size(), named + mostOthers); ++i) {
-        (i < named ? choice.named : choice.others).push_back(*candidates[i].line);
+    std::vector<Owner> owners = ownersInView(lines, snapshot, visible, namedBefore);
+    rank(owners);
+    const std::size_t named = countNamed(owners, rows);
+    LineChoice choice{.others = poolsOf(linesOf(std::span(owners).subspan(named)))};
+    for (const Line* line : linesOf(std::span(owners).first(named))) {
+        choice.named.push_back(*line);
     }
     return choice;
+}
+
+std::size_t fewestRows(const std::vector<Line>& lines)
+{
+    std::vector<const Line*> all;
+    std::size_t most = 0;
+    std::size_t run = 0;
+    for (const Line& line : lines) {
+        run = !all.empty() && sameOwner(*all.back()->series, *line.series) ? run + 1 : 1;
+        most = std::max(most, run);
+        all.push_back(&line);
+    }
+    return most + poolsOf(all).size();
 }
 
 std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& snapshot, TimeRange visible)

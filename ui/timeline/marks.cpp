@@ -78,7 +78,13 @@ QString withoutExplanations(const QString& events)
     for (QString& text : texts) {
         text = text.section(QStringLiteral(": "), 0, 0);
     }
+    texts.removeDuplicates();
     return texts.join(QStringLiteral("; "));
+}
+
+QFont labelFont()
+{
+    return scaledFont(0.85);
 }
 
 } // namespace
@@ -98,7 +104,7 @@ Marks marksOf(const TrackPlan& plan, const std::vector<Event>& events, const Sna
         const double column = std::min(std::round(scale.columnOf(event.time)), scale.width - 1.0);
         const QString text = eventText(event);
         if (marks.events.empty() || marks.events.back().columns.from != column) {
-            marks.events.push_back({{column, column + 1}, text});
+            marks.events.push_back({{column, column + 1}, text, 0, event.kind == Event::Kind::OutOfMemory});
         } else if (QString& texts = marks.events.back().text; texts.size() < 500 && !texts.contains(text)) {
             texts += QStringLiteral("; ") + text;
         }
@@ -128,6 +134,29 @@ QStringList eventsNear(const Marks& marks, double column)
     return texts;
 }
 
+Trace::Columns clearOfEvents(const Marks& marks, int width, int wanted)
+{
+    const QFontMetrics metrics(labelFont());
+    const double end = width;
+    std::vector<Trace::Columns> taken{{end, end}};
+    for (const Marks::Mark& event : marks.events) {
+        const double x = event.columns.from;
+        const double label = metrics.horizontalAdvance(withoutExplanations(event.text)) + 2 * padding;
+        const bool toTheLeft = qRound(x) > (width - 1) / 2;
+        taken.push_back({x - padding - (toTheLeft ? label : 0), x + padding + (toTheLeft ? 0 : label)});
+    }
+    std::ranges::sort(taken, {}, &Trace::Columns::from);
+    Trace::Columns best;
+    double from = 0;
+    for (const Trace::Columns& each : taken) {
+        if (best.to - best.from < std::min<double>(each.from - from, wanted)) {
+            best = {from, each.from};
+        }
+        from = std::max(from, each.to);
+    }
+    return best;
+}
+
 void paintBands(QPainter& painter, const QRect& area, const Marks& marks)
 {
     QColor shade = Theme::current().warning;
@@ -140,7 +169,7 @@ void paintBands(QPainter& painter, const QRect& area, const Marks& marks)
 void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& marks)
 {
     const QColor ink = Theme::current().warning;
-    painter.setFont(scaledFont(0.85));
+    painter.setFont(labelFont());
     painter.setPen(ink);
     const int lineHeight = painter.fontMetrics().height();
     const auto lineOf = [&](int lane) { return std::max(area.bottom() - 1 - (lane + 1) * lineHeight, area.top()); };
@@ -151,7 +180,8 @@ void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& mar
         const bool toTheLeft = x > area.center().x();
         QRect room(area.left(), area.center().y() - lineHeight / 2, area.width(), lineHeight);
         toTheLeft ? room.setRight(x - padding - 2) : room.setLeft(x + padding + 1);
-        const QString text = area.height() < 2 * lineHeight ? withoutExplanations(event.text) : event.text;
+        const QString text =
+            event.terse || area.height() < 2 * lineHeight ? withoutExplanations(event.text) : event.text;
         paintLabel(painter, room, text, toTheLeft ? Qt::AlignRight : Qt::AlignLeft, taken);
     }
     for (const Marks::Mark& band : marks.bands) {

@@ -12,7 +12,8 @@ struct Marks {
     struct Mark {
         Trace::Columns columns;
         QString text;
-        int lane = 0; ///< Bands of different causes can overlap, so each cause has a line for its name.
+        int lane = 0;       ///< Bands of different causes can overlap, so each cause has a line for its name.
+        bool terse = false; ///< The explanation is too long for the plot, and shows only under the pointer.
     };
 
     std::vector<Mark> bands;
@@ -26,6 +27,9 @@ Marks marksOf(const TrackPlan& plan, const std::vector<Event>& events, const Sna
 QString bandsAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant);
 /// The texts of the events within a pointer's reach of `column`.
 QStringList eventsNear(const Marks& marks, double column);
+
+/// The first stretch of a strip that is `wanted` wide and free of events and their labels, or else the widest.
+Trace::Columns clearOfEvents(const Marks& marks, int width, int wanted);
 
 /// Under the lines of a plot that fills `area`, and over them.
 void paintBands(QPainter& painter, const QRect& area, const Marks& marks);

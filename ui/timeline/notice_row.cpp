@@ -49,6 +49,7 @@ Notice Notice::of(const std::vector<SourceStatus>& problems)
 
 NoticeRow::NoticeRow(QWidget* parent) : QWidget(parent), enable_(enableButton(this)), link_(new QToolButton(this))
 {
+    setFocusPolicy(Qt::TabFocus);
     link_->setFont(smallFont());
     link_->setFocusPolicy(Qt::TabFocus);
     link_->setText(tr("Sources…"));
@@ -95,6 +96,9 @@ void NoticeRow::paintEvent(QPaintEvent* /*event*/)
     const Theme theme = Theme::current();
     QPainter painter(this);
     painter.fillRect(0, 0, width(), 1, theme.rule);
+    if (hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange)) {
+        painter.fillRect(0, 1, width(), height() - 1, blend(theme.background, palette().highlight().color(), 0.2));
+    }
     const int textEnd = (enable_->isHidden() ? link_ : enable_)->x();
     QRect line(TrackHeader::indent, padding, textEnd - spacing - TrackHeader::indent, fontMetrics().height() + 1);
 

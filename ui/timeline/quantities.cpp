@@ -48,7 +48,9 @@ std::optional<Quantity> Quantity::of(const Metric& metric)
 QColor Quantity::shade(const QColor& color) const
 {
     const Theme theme = Theme::current();
-    return position == 0 ? color : blend(color, position == 1 ? theme.text : theme.faint, 0.65);
+    return position == 0   ? color
+           : position == 1 ? blend(color, theme.text, 0.15)
+                           : blend(color, theme.background, 0.35);
 }
 
 } // namespace loadline::ui

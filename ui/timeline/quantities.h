@@ -15,7 +15,7 @@ struct Quantity {
     /// None on a track that shows one thing of each process.
     static std::optional<Quantity> of(const Metric& metric);
 
-    /// The process's colour, in a lightness that tells the quantities apart even where they are thin spikes.
+    /// The process's colour, a little darker or paler. The line's style does the rest, so that the hue is still known.
     QColor shade(const QColor& color) const;
 };
 

@@ -31,6 +31,7 @@ public:
     void setLoading(bool loading);
 
     TimeAxis& axis() const { return *axis_; }
+    TrackStack& tracks() const { return *tracks_; }
     Navigator& navigator() const { return *navigator_; }
     /// The span in view as a file: the ruler, every track however far it is scrolled, and the first thread rows.
     QByteArray picture(PictureFormat format);

@@ -27,14 +27,14 @@ void addStep(std::vector<QPointF>& vertices, Trace::Columns columns, double valu
 
 } // namespace
 
-Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale)
+Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, int coarseness)
 {
     const auto column = [&](Nanoseconds time) {
         return std::round(std::clamp(scale.columnOf(time), -1.0, static_cast<double>(scale.width)));
     };
     Trace trace;
     Nanoseconds lineEnd{};
-    for (const Summary& summary : snapshot.summaries(series, scale.visible, scale.width)) {
+    for (const Summary& summary : snapshot.summaries(series, scale.visible, std::max(scale.width / coarseness, 1))) {
         const Trace::Columns columns{column(summary.range.from), column(summary.range.to)};
         if (summary.hasGap) {
             addGap(trace.gaps, columns);
@@ -56,9 +56,9 @@ Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale)
     return trace;
 }
 
-Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, Nanoseconds now)
+Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, Nanoseconds now, int coarseness)
 {
-    Trace trace = traceOf(snapshot, series, scale);
+    Trace trace = traceOf(snapshot, series, scale, coarseness);
     const auto point = snapshot.at(series, now);
     const auto value = point && point->time < now ? point->reading.value() : std::nullopt;
     if (value && !trace.vertices.empty()) {
@@ -81,18 +81,24 @@ std::vector<Trace::Band> stepsOf(const Trace& trace)
     return steps;
 }
 
-Trace TraceStack::add(const std::vector<Trace>& traces)
+Trace TraceStack::add(const std::vector<Trace>& traces, Pooling pooling)
 {
     Trace layer;
+    std::vector<Trace::Columns> gaps;
     std::vector<std::optional<double>> sums(heights_.size());
     for (const Trace& trace : traces) {
-        layer.gaps.insert(layer.gaps.end(), trace.gaps.begin(), trace.gaps.end());
+        gaps.insert(gaps.end(), trace.gaps.begin(), trace.gaps.end());
         for (const Trace::Band& step : stepsOf(trace)) {
             const auto end = std::min(static_cast<std::size_t>(std::max(step.columns.to, 0.0)), sums.size());
             for (auto x = static_cast<std::size_t>(std::max(step.columns.from, 0.0)); x < end; ++x) {
-                sums[x] = sums[x].value_or(0) + step.maximum;
+                const double before = sums[x].value_or(0);
+                sums[x] = pooling == Pooling::Sum ? before + step.maximum : std::max(before, step.maximum);
             }
         }
+    }
+    std::ranges::sort(gaps, {}, &Trace::Columns::from);
+    for (const Trace::Columns& gap : gaps) {
+        addGap(layer.gaps, {gap.from, layer.gaps.empty() ? gap.to : std::max(gap.to, layer.gaps.back().to)});
     }
     for (std::size_t x = 0; x < sums.size(); ++x) {
         const std::optional<double>& sum = sums[x];

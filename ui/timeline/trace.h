@@ -25,22 +25,27 @@ struct Trace {
     double peak = 0;
 };
 
-Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale);
+/// With `coarseness` above 1, samples are merged over that many columns.
+Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, int coarseness = 1);
 
 /// The same, with the last value drawn on to `now` while the next is not yet overdue. Without that, a stack's slow
 /// layers would seem to be missing at its newest end.
-Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, Nanoseconds now);
+Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, Nanoseconds now,
+                  int coarseness = 1);
 
 /// The steps of the line, each from zero to its value.
 std::vector<Trace::Band> stepsOf(const Trace& trace);
+
+/// How several values become one.
+enum class Pooling : std::uint8_t { Sum, Highest };
 
 /// Lays traces on top of each other. Where one has no value it adds nothing, and those above it move down.
 class TraceStack {
 public:
     explicit TraceStack(int width) : heights_(static_cast<std::size_t>(width)) {}
 
-    /// The sum of `traces` as the next layer: its line is the stack's new top, and its bands fill the layer.
-    Trace add(const std::vector<Trace>& traces);
+    /// `traces`, pooled, as the next layer: its line is the stack's new top, and its bands fill the layer.
+    Trace add(const std::vector<Trace>& traces, Pooling pooling = Pooling::Sum);
 
 private:
     std::vector<double> heights_; ///< By column.

@@ -1,11 +1,9 @@
 #include "ui/timeline/track_chart.h"
 
 #include "core/model/units.h"
-#include "ui/theme/process_colors.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/line_choice.h"
 #include "ui/timeline/quantities.h"
 #include "ui/timeline/track_header.h"
 #include "ui/timeline/track_plot.h"
@@ -22,42 +20,8 @@ namespace {
 constexpr int headMargin = 5;
 constexpr int footMargin = 9;
 constexpr int labelGap = 6;
-constexpr std::size_t leastRows = 3;
-constexpr std::size_t usualRows = 5; ///< Process lines get what the others leave of these, and two at least.
+constexpr int gripHeight = 6;
 constexpr int mostRows = 13;
-/// A cgroup's limit further above the lines than this would flatten them, and is only in the legend.
-constexpr double farthestLimit = 4;
-
-const Metric& firstMetric(const TrackPlan& plan)
-{
-    return *(plan.machineLines.empty() ? plan.processLines : plan.machineLines).front().series->metric;
-}
-
-Trace heldTrace(const Line& line, const TimeAxis& axis)
-{
-    return heldTraceOf(*axis.snapshot(), line.series->id, axis.scale(), axis.newest());
-}
-
-/// Of all the processes of a stack that the legend does not name.
-std::vector<Trace> tracesOfTheRest(const TrackPlan& plan, const std::vector<SeriesId>& named, const TimeAxis& axis)
-{
-    std::vector<Trace> traces;
-    for (const Line& line : plan.processLines) {
-        if (std::ranges::count(named, line.series->id) == 0) {
-            traces.push_back(heldTrace(line, axis));
-        }
-    }
-    return traces;
-}
-
-/// The metric's range if it has one; else the limit while nothing exceeds it; else a round value.
-double neededTop(const Metric& metric, double peak, double limit)
-{
-    if (metric.maximum) {
-        return *metric.maximum;
-    }
-    return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric.unit);
-}
 
 /// What a closed track says of its first line: with several quantities, each of them for that process or tree.
 QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
@@ -85,8 +49,14 @@ int scaleLabelWidth()
 } // namespace
 
 TrackChart::TrackChart(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
-    : QWidget(parent), axis_(axis), colors_(colors), header_(new TrackHeader(axis, this)), plot_(new TrackPlot(this))
+    : QWidget(parent),
+      axis_(axis),
+      header_(new TrackHeader(axis, this)),
+      plot_(new TrackPlot(this)),
+      grip_(new QWidget(this)),
+      lines_(axis, colors)
 {
+    grip_->setCursor(Qt::SizeVerCursor);
     header_->raise();
     axis.followPointerOver(this);
     connect(header_, &TrackHeader::toggled, this, [this] {
@@ -97,7 +67,10 @@ TrackChart::TrackChart(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     });
     connect(&axis, &TimeAxis::cursorMoved, this, [this] {
         if (!stale_ && plan_) {
-            readValues();
+            stale_ = visibleRegion().isEmpty();
+            if (!stale_) {
+                readValues();
+            }
         }
     });
 }
@@ -126,6 +99,18 @@ void TrackChart::paint(PlotPainter& painter)
     painter.render(*header_);
 }
 
+void TrackChart::setOpenHeight(std::optional<int> height)
+{
+    if (std::exchange(openHeight_, height) != height && plan_) {
+        fitHeight();
+    }
+}
+
+int TrackChart::leastOpenHeight() const
+{
+    return header_->sizeHint().height() + 2 * legendRowHeight() + footMargin;
+}
+
 bool TrackChart::isStrip() const
 {
     return plan_ && plan_->kind == TrackPlan::Kind::Lead && !header_->isChecked();
@@ -139,15 +124,17 @@ bool TrackChart::isOpenChart() const
 void TrackChart::fitHeight()
 {
     plot_->setVisible(isOpenChart() || isStrip());
+    grip_->setVisible(isOpenChart());
     const int top = header_->sizeHint().height();
     if (!isOpenChart()) {
         setFixedHeight(top + 2);
         return;
     }
-    const std::size_t fixedRows = plan_->machineLines.size() + (hasUnattributed(*plan_) ? 1 : 0);
-    const std::size_t rows = std::min(fixedRows + plan_->processLines.size(), std::max(usualRows, fixedRows + 2)) +
-                             std::min(plan_->cgroupLimits.size(), mostCgroupLimits);
-    const int least = static_cast<int>(std::max(rows, leastRows));
+    if (openHeight_) {
+        setFixedHeight(std::max(*openHeight_, leastOpenHeight()));
+        return;
+    }
+    const int least = static_cast<int>(ChartLines::usualRows(*plan_));
     QSizePolicy policy = sizePolicy();
     policy.setVerticalStretch(least + 1);
     setSizePolicy(policy);
@@ -159,6 +146,7 @@ void TrackChart::invalidate()
 {
     const int top = header_->sizeHint().height();
     header_->setGeometry(0, 0, width(), top);
+    grip_->setGeometry(0, height() - gripHeight, width(), gripHeight);
     if (isStrip()) {
         header_->confineTitle(axis_.left() - labelGap);
         plot_->setGeometry(axis_.left(), 0, axis_.scale().width, height());
@@ -176,115 +164,34 @@ void TrackChart::invalidate()
 void TrackChart::refresh()
 {
     stale_ = false;
-    const std::vector<Line> others = chooseNamedLines();
+    const auto rows = static_cast<std::size_t>(std::max(legendArea().height() / legendRowHeight(), 0));
+    lines_.choose(*plan_, isOpenChart() ? std::optional(rows) : std::nullopt, isStrip() && !news_.lag.isEmpty());
     if (!plot_->isHidden()) {
-        drawPlot(others);
+        drawPlot();
     }
     readValues();
 }
 
-/// Returns the lines to draw in grey.
-std::vector<Line> TrackChart::chooseNamedLines()
+void TrackChart::drawPlot()
 {
-    named_.clear();
-    if (plan_->kind == TrackPlan::Kind::Heading) {
-        return {};
-    }
-    for (const Line& line : plan_->machineLines) {
-        const bool marked = isStrip() && !news_.lag.isEmpty();
-        named_.push_back({line, marked ? Theme::current().warning : machineColor(*plan_, line, named_.size())});
-    }
-    const auto rows = static_cast<std::size_t>(std::max(legendArea().height() / legendRowHeight(), 0));
-    unnamed_ = 0;
-    if (!isOpenChart() && !named_.empty()) {
-        return {};
-    }
-    const std::vector<Line> limits = chooseLimits(plan_->cgroupLimits, *axis_.snapshot(), axis_.scale().visible);
-    const std::size_t fixedRows = named_.size() + limits.size() + (hasUnattributed(*plan_) ? 1 : 0);
-    const std::size_t room = std::clamp<std::size_t>(rows - std::min(rows, fixedRows), 2, ProcessColors::count);
-    LineChoice choice = chooseLines(plan_->processLines, *axis_.snapshot(), axis_.scale().visible, room, namedBefore_);
-    namedBefore_.clear();
-    for (const Line& line : choice.named) {
-        const Quantity quantity = Quantity::of(*line.series->metric).value_or(Quantity());
-        named_.push_back({line, quantity.shade(colors_.color(line.series->subject.process))});
-        namedBefore_.push_back(line.series->id);
-    }
-    for (const Line& line : limits) {
-        named_.push_back({line, machineColor(*plan_, line, 0)});
-    }
-    unnamed_ = choice.unnamed;
-    return std::move(choice.others);
-}
-
-void TrackChart::drawPlot(const std::vector<Line>& others)
-{
-    std::vector<TrackPlot::Curve> curves;
-    double peak = 0;
-    std::vector<double> limits;
-    const auto add = [&](Trace trace, Line::Style style, const QColor& color) {
-        if (style == Line::Style::Limit) {
-            limits.push_back(trace.peak);
-            trace.gaps.clear(); // Hatching would say that the readings under it are missing.
-        } else {
-            peak = std::max(peak, trace.peak);
-        }
-        if (isStrip() && trace.vertices.empty()) {
-            trace.gaps.clear(); // The note says why, and a row of hatching would drown the other strips.
-        }
-        curves.push_back({std::move(trace), penFor(style, color), fillFor(style, color), style == Line::Style::Area});
-    };
-    const auto traced = [&](const Line& line) { return traceOf(*axis_.snapshot(), line.series->id, axis_.scale()); };
-    if (!plan_->track->stacked) {
-        for (const Line& line : others) {
-            add(traced(line), Line::Style::Plain, Theme::current().faint);
-        }
-    }
-    TraceStack stack(axis_.scale().width);
-    for (const auto& [line, color] : named_) {
-        add(line.style == Line::Style::Layer   ? stack.add({heldTrace(line, axis_)})
-            : line.style == Line::Style::Limit ? heldTrace(line, axis_)
-                                               : traced(line),
-            line.style, color);
-    }
-    if (plan_->track->stacked && unnamed_ > 0) {
-        add(stack.add(tracesOfTheRest(*plan_, namedBefore_, axis_)), Line::Style::Layer, Theme::current().faint);
-    }
-
+    const ChartLines::Drawing drawing = lines_.draw(*plan_);
     const TimeScale& time = axis_.scale();
     if (std::exchange(scaledSpan_, time.visible.length()) != time.visible.length() || !axis_.live()) {
         scale_ = {};
     }
-    if (!plan_->cgroupLimits.empty()) {
-        std::erase_if(limits, [peak](double each) { return each > farthestLimit * peak; });
-    }
-    const double limit = limits.empty() ? 0 : std::ranges::max(limits);
-    scale_.fit(neededTop(firstMetric(*plan_), peak, limit), axis_.newest());
+    scale_.fit(drawing.top, axis_.newest());
 
     std::vector<double> tickColumns;
     for (const Nanoseconds tick : axis_.ticks()) {
         tickColumns.push_back(std::round(time.columnOf(tick)));
     }
     marks_ = marksOf(*plan_, news_.events, *axis_.snapshot(), time);
-    plot_->draw(curves, marks_, scale_.top(), tickColumns);
+    plot_->draw(drawing.curves, marks_, scale_.top(), tickColumns);
 }
 
 void TrackChart::readValues()
 {
-    legend_.clear();
-    for (const ColoredLine& each : named_) {
-        legend_.push_back(legendRow(*plan_, each.line, each.color, *axis_.snapshot(), axis_.instant()));
-    }
-    if (unnamed_ > 0) {
-        legend_.push_back({.color = Theme::current().faint,
-                           .label = tr("%n more", nullptr, static_cast<int>(unnamed_)),
-                           .about = tr("Smaller processes. Those with the highest peaks are drawn in grey."),
-                           .absent = true});
-    }
-    if (isOpenChart() && !named_.empty()) {
-        if (auto rest = unattributedRow(*plan_, named_.front().color, *axis_.snapshot(), axis_.instant())) {
-            legend_.push_back(std::move(*rest));
-        }
-    }
+    legend_ = lines_.legend(*plan_);
     QStringList figures = header_->isChecked() ? QStringList() : glanceAt(*plan_, *axis_.snapshot(), axis_.instant());
     if (isStrip() && !legend_.empty() && !legend_.front().warning) {
         figures.prepend(legend_.front().value);
@@ -294,6 +201,7 @@ void TrackChart::readValues()
     } else {
         header_->setFigures(figures.join(QStringLiteral(" · ")));
         chooseNote();
+        keepNoteOffEvents();
     }
     update(0, 0, axis_.left(), height());
 }
@@ -315,11 +223,23 @@ void TrackChart::chooseNote()
         const bool expected = isStrip() && noted->value == reasonText(GapReason::Unsupported);
         const bool warning = (noted->warning && !expected) || !warnings.isEmpty();
         header_->setNote((warnings << noted->name() << noted->caveat).join(dot), warning);
-    } else if (warnings.isEmpty() && plot_->isHidden() && !named_.empty()) {
-        header_->setNote(briefOf(*plan_, *named_.front().line.series, legend_.front(), axis_).join(dot), false);
+    } else if (warnings.isEmpty() && plot_->isHidden() && lines_.first() != nullptr) {
+        header_->setNote(briefOf(*plan_, *lines_.first(), legend_.front(), axis_).join(dot), false);
     } else {
         header_->setNote(warnings.join(dot), !warnings.isEmpty());
     }
+}
+
+/// A strip has one line for both.
+void TrackChart::keepNoteOffEvents()
+{
+    if (!isStrip() || marks_.events.empty() || header_->note().isEmpty()) {
+        header_->confineNote(std::nullopt);
+        return;
+    }
+    const int wanted = QFontMetrics(smallFont()).horizontalAdvance(header_->note()) + 4 * labelGap;
+    const Trace::Columns clear = clearOfEvents(marks_, axis_.scale().width, wanted);
+    header_->confineNote(std::pair(axis_.left() + qRound(clear.from), axis_.left() + qRound(clear.to)));
 }
 
 bool TrackChart::event(QEvent* event)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/legend.h"
+#include "ui/timeline/chart_lines.h"
 #include "ui/timeline/marks.h"
 #include "ui/timeline/value_scale.h"
 
@@ -8,11 +8,7 @@
 
 namespace loadline::ui {
 
-class PlotPainter;
-class ProcessColors;
-class TimeAxis;
 class TrackHeader;
-class TrackPlot;
 
 /// What a track tells besides its series.
 struct DeviceNews {
@@ -33,6 +29,14 @@ public:
     /// Paints the whole track, whether or not it is on the screen.
     void paint(PlotPainter& painter);
 
+    /// The height while it is open. With none, it shares the room with the other tracks.
+    void setOpenHeight(std::optional<int> height);
+    int leastOpenHeight() const;
+    /// Whether it shows a whole plot, and so can be resized.
+    bool isOpenChart() const;
+
+    /// The lower edge, by which it is resized.
+    QWidget& grip() const { return *grip_; }
     TrackHeader& header() const { return *header_; }
     const std::vector<LegendRow>& legend() const { return legend_; }
     const Marks& marks() const { return marks_; }
@@ -43,38 +47,31 @@ protected:
     void paintEvent(QPaintEvent* event) override;
 
 private:
-    struct ColoredLine {
-        Line line;
-        QColor color;
-    };
-
     bool isStrip() const;
-    bool isOpenChart() const;
     void fitHeight();
     void invalidate();
     void refresh();
-    std::vector<Line> chooseNamedLines();
-    void drawPlot(const std::vector<Line>& others);
+    void drawPlot();
     void readValues();
     void chooseNote();
+    void keepNoteOffEvents();
     void paintScale(QPainter& painter) const;
     QRect legendArea() const;
     QString toolTipAt(QPoint position) const;
 
     const TimeAxis& axis_;
-    ProcessColors& colors_;
     TrackHeader* header_;
     TrackPlot* plot_;
+    QWidget* grip_;
+    std::optional<int> openHeight_;
 
     std::shared_ptr<const TrackPlan> plan_;
     DeviceNews news_;
     bool stale_ = false; ///< While set, the members below are those of an older plan and must not be read.
-    std::vector<ColoredLine> named_;
+    ChartLines lines_;
     Marks marks_;
-    std::size_t unnamed_ = 0;
     std::vector<LegendRow> legend_;
 
-    std::vector<SeriesId> namedBefore_;
     ValueScale scale_;
     Nanoseconds scaledSpan_{};
 };

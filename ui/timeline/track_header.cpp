@@ -73,6 +73,13 @@ void TrackHeader::setNote(const QString& note, bool warning)
     }
 }
 
+void TrackHeader::confineNote(std::optional<std::pair<int, int>> room)
+{
+    if (std::exchange(noteRoom_, room) != room) {
+        update();
+    }
+}
+
 void TrackHeader::setFigures(const QString& figures)
 {
     if (std::exchange(figures_, figures) != figures) {
@@ -119,6 +126,13 @@ void TrackHeader::paintEvent(QPaintEvent* /*event*/)
     room.setLeft(std::max(room.left(), axis_.left() + spacing));
     const int newestPart = titleEnd_ && isChecked() ? axis_.scale().width / 6 : 0; // Of an open plot, left in sight.
     room.setRight(right - newestPart - 1);
+    if (noteRoom_) {
+        room.setLeft(std::max(room.left(), noteRoom_->first + spacing));
+        room.setRight(std::min(room.right(), noteRoom_->second - spacing));
+    }
+    if (room.width() < spacing) {
+        return;
+    }
     const QString note = painter.fontMetrics().elidedText(note_, Qt::ElideRight, room.width());
     const auto alignment = static_cast<int>((Qt::AlignVCenter | (titleEnd_ ? Qt::AlignLeft : Qt::AlignRight)).toInt());
     QColor backing = theme.background;

@@ -3,6 +3,7 @@
 #include <QAbstractButton>
 
 #include <optional>
+#include <utility>
 
 namespace loadline::ui {
 
@@ -21,6 +22,8 @@ public:
     /// Shown on the time axis: at the right edge, or at the left of a plot, where it hides the oldest data.
     void setNote(const QString& note, bool warning);
     const QString& note() const { return note_; }
+    /// Keeps the note between two x coordinates. None lifts that.
+    void confineNote(std::optional<std::pair<int, int>> room);
     /// Values at the end of a confined title.
     void setFigures(const QString& figures);
     const QString& figures() const { return figures_; }
@@ -33,6 +36,7 @@ protected:
 private:
     const TimeAxis& axis_;
     std::optional<int> titleEnd_;
+    std::optional<std::pair<int, int>> noteRoom_;
     QString subtitle_;
     QString note_;
     QString figures_;

@@ -50,11 +50,12 @@ bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& direct
 }
 
 /// In one pass, since there can be a dozen series for each of thousands of threads.
-SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& asWatched)
+SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& asWatched,
+                          const std::set<QString>& wanted)
 {
     SeriesByTrack drawn;
     for (const Track& track : allTracks()) {
-        if (track.layout != Track::Layout::PerThread && !track.startsHidden) {
+        if (track.layout != Track::Layout::PerThread && (!track.startsHidden || wanted.contains(keyOf(track)))) {
             drawn.emplace_back(&track, SeriesList());
         }
     }
@@ -113,7 +114,8 @@ void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* lead)
     for (const SeriesInfo* info : series) {
         if (const auto quantity = Quantity::of(*info->metric)) {
             const auto filled = quantity->ofTree ? Line::Style::Envelope : Line::Style::Area;
-            plan.processLines.push_back({info, quantity->position == 0 ? filled : Line::Style::Plain});
+            const auto unfilled = quantity->position == 1 ? Line::Style::Dotted : Line::Style::Plain;
+            plan.processLines.push_back({info, quantity->position == 0 ? filled : unfilled});
             continue;
         }
         const bool envelope = mixed && info->metric == lead;
@@ -138,7 +140,7 @@ bool addLines(TrackPlan& plan, const SeriesList& series)
     const Metric* lead = leadMetric(*plan.track);
     addMachineLines(plan, std::move(ofMachine), lead);
     addProcessLines(plan, std::move(ofProcesses), lead);
-    return !plan.machineLines.empty() || !plan.processLines.empty();
+    return plan.hasLines();
 }
 
 bool canBeMended(const SourceStatus& status)
@@ -254,7 +256,7 @@ void planDevice(std::vector<TrackPlan>& plans, const DeviceInfo& device,
 
 /// The chart of a track that is about no one device, or the row that says why a track is missing.
 void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Directory>& directory, const Track& track,
-               const SeriesList& series)
+               const SeriesList& series, bool wanted)
 {
     TrackPlan whole{.directory = directory, .track = &track, .title = catalogueText(track.title)};
     whole.startsOpen = !track.startsCollapsed;
@@ -263,23 +265,42 @@ void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Direct
         // One vendor's absence is no news beside another's GPU, but a broken driver is.
         std::erase_if(whole.problems, std::not_fn(canBeMended));
     }
-    if ((track.layout == Track::Layout::Single && addLines(whole, series)) || !whole.problems.empty()) {
+    if ((track.layout == Track::Layout::Single && addLines(whole, series)) || !whole.problems.empty() || wanted) {
         plans.push_back(std::move(whole));
     }
 }
 
 } // namespace
 
-std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched)
+QString keyOf(const Track& track)
 {
-    const SeriesByTrack drawn = drawnSeries(*directory, asWatched);
+    return QString::fromUtf8(track.id.data(), std::ssize(track.id));
+}
+
+QString keyOf(const Metric& metric)
+{
+    return "metric:" + QString::fromUtf8(metric.id.data(), std::ssize(metric.id));
+}
+
+QString TrackPlan::key() const
+{
+    const QString name = metric != nullptr ? keyOf(*metric) : track != nullptr ? keyOf(*track) : "details";
+    return device.empty() ? name
+                          : name + u'@' + QString::fromLatin1(QByteArray::fromStdString(device).toPercentEncoding());
+}
+
+std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched,
+                                  const std::set<QString>& wanted)
+{
+    const SeriesByTrack drawn = drawnSeries(*directory, asWatched, wanted);
     std::vector<TrackPlan> plans;
     const auto devices = chosenDevices(*directory);
     for (const DeviceInfo* device : devices) {
         planDevice(plans, *device, directory, drawn, devices.size() <= mostOpenDevices);
     }
     for (const auto& [track, series] : drawn) {
-        planWhole(plans, directory, *track, series);
+        planWhole(plans, directory, *track, series,
+                  track->layout == Track::Layout::Single && wanted.contains(keyOf(*track)));
     }
     return plans;
 }

@@ -15,7 +15,8 @@ struct Line {
         Area,     ///< The whole that the other lines are parts of.
         Envelope, ///< The same for one process, which has a plain line in its colour too.
         Limit,
-        Layer, ///< Stacked on the processes before it.
+        Layer,  ///< Stacked on the processes before it.
+        Dotted, ///< A second quantity of the same process or thread, such as its writes.
     };
 
     const SeriesInfo* series = nullptr;
@@ -36,7 +37,7 @@ struct TrackPlan {
     QString title;
     QString subtitle;
     std::vector<Line> machineLines;     ///< Of the device or the machine, in the catalogue's order.
-    std::vector<Line> processLines;     ///< By process, oldest first.
+    std::vector<Line> processLines;     ///< By process, oldest first. On a metric's track, also threads and parts.
     std::vector<SourceStatus> problems; ///< Its sources that do not work; those that the user can mend come first.
     std::vector<const SeriesInfo*> bands;
     std::vector<Line> cgroupLimits; ///< Ceilings on the process lines. They make no chart on their own.
@@ -44,11 +45,22 @@ struct TrackPlan {
     Kind kind = Kind::Chart;
     int depth = 0; ///< Closing a track folds away the deeper ones that follow it.
     bool startsOpen = true;
+    const Metric* metric = nullptr; ///< Set if the track is about this one metric.
+    bool namesAll = false;          ///< The user picked the lines, so the legend makes room for them.
+    QString parent;                 ///< The key of the track that folds it away. Set by TrackLayout::arrange().
+
+    /// Names the track from run to run.
+    QString key() const;
+    bool hasLines() const { return !machineLines.empty() || !processLines.empty(); }
 };
 
-/// The charts from top to bottom. One with no lines has problems that say why. The processes in `asWatched`
-/// are drawn as if they were watched.
-std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched);
+QString keyOf(const Track& track);
+QString keyOf(const Metric& metric);
+
+/// The charts from top to bottom. One with no lines has problems that say why, or is among the keys in `wanted`. The
+/// processes in `asWatched` are drawn as if they were watched.
+std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched,
+                                  const std::set<QString>& wanted);
 
 /// For each process that was watched and no longer is, a series that was recorded only during that time.
 std::vector<const SeriesInfo*> formerWatches(const Directory& directory);

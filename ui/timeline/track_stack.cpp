@@ -1,15 +1,20 @@
 #include "ui/timeline/track_stack.h"
 
 #include "ui/feeds/source_requests.h"
+#include "ui/panels/labels.h"
 #include "ui/timeline/invitation.h"
+#include "ui/timeline/metric_plan.h"
 #include "ui/timeline/notice_row.h"
 #include "ui/timeline/straggler.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/track_chart.h"
+#include "ui/timeline/track_commands.h"
+#include "ui/timeline/track_drag.h"
 #include "ui/timeline/track_header.h"
 #include "ui/timeline/track_plot.h"
 
 #include <QEvent>
+#include <QLabel>
 #include <QPainter>
 #include <QVBoxLayout>
 
@@ -45,18 +50,36 @@ bool watchesAnything(const Directory& directory)
     return std::ranges::any_of(directory.processes(), [](const auto& entry) { return entry.second.watched; });
 }
 
+/// For a track that the user asked for.
+Notice absenceOf(const TrackPlan& plan)
+{
+    const bool unwatched = needsWatching(plan) && !watchesAnything(*plan.directory);
+    return {unwatched ? TrackStack::tr("Not in this recording: no process is watched.")
+                      : TrackStack::tr("Not in this recording.")};
+}
+
 } // namespace
 
 TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
-    : QScrollArea(parent), axis_(axis), colors_(colors), layout_(new QVBoxLayout), invitation_(new Invitation)
+    : QScrollArea(parent),
+      axis_(axis),
+      colors_(colors),
+      layout_(new QVBoxLayout),
+      invitation_(new Invitation),
+      allHidden_(wrappingLabel(tr("All tracks are hidden. Add Track, in the View menu, brings them back."))),
+      drag_(new TrackDrag(*this, axis)),
+      commands_(new TrackCommands(*this, axis))
 {
     auto* content = new QWidget;
     content->setLayout(layout_);
     layout_->setContentsMargins({});
     layout_->setSpacing(0);
+    layout_->addWidget(allHidden_);
     layout_->addWidget(invitation_, 1);
     layout_->addStretch();
     invitation_->hide();
+    allHidden_->setMargin(TrackHeader::indent);
+    allHidden_->hide();
 
     setWidget(content);
     content->setBackgroundRole(QPalette::Base);
@@ -108,6 +131,36 @@ QWidget& TrackStack::Entry::shown() const
     return chart->isHidden() ? static_cast<QWidget&>(*notice) : *chart;
 }
 
+QWidget& TrackStack::Entry::handle() const
+{
+    return chart->isHidden() ? static_cast<QWidget&>(*notice) : chart->header();
+}
+
+const TrackStack::Entry* TrackStack::find(const QString& key) const
+{
+    const auto found = std::ranges::find(entries_, key, &Entry::key);
+    return found == entries_.end() ? nullptr : &*found;
+}
+
+const TrackStack::Entry* TrackStack::entryOf(const QObject* part) const
+{
+    const auto found = std::ranges::find_if(entries_, [part](const Entry& entry) {
+        return part == entry.chart || part->parent() == entry.chart || part == entry.notice;
+    });
+    return found == entries_.end() ? nullptr : &*found;
+}
+
+std::vector<const TrackStack::Entry*> TrackStack::siblingsOf(const Entry& entry) const
+{
+    std::vector<const Entry*> siblings;
+    for (const Entry& each : entries_) {
+        if (each.plan->parent == entry.plan->parent) {
+            siblings.push_back(&each);
+        }
+    }
+    return siblings;
+}
+
 bool TrackStack::eventFilter(QObject* watched, QEvent* event)
 {
     if (watched == widget() && event->type() == QEvent::LayoutRequest) {
@@ -128,17 +181,22 @@ void TrackStack::present()
         replan();
     }
     events_.update(*axis_.snapshot());
-    std::vector<const TrackPlan*> plans(entries_.size());
-    std::ranges::transform(entries_, plans.begin(), [](const Entry& entry) { return entry.plan.get(); });
+    std::vector<const TrackPlan*> plans(plans_.size());
+    std::ranges::transform(plans_, plans.begin(), [](const auto& plan) { return plan.get(); });
     auto stragglers = findStragglers(plans, *axis_.snapshot(), axis_.newest());
     for (const Entry& entry : entries_) {
         const TrackPlan& plan = *entry.plan;
         const bool lead = plan.kind == TrackPlan::Kind::Lead;
         DeviceNews news{events_.within(axis_.scale().visible, plan), lead ? stragglers[plan.device] : QString()};
-        // A notice has no place for events, and cannot be opened or closed.
+        // A notice has no place for events, and cannot be opened or closed. Out of sight, a chart stays one unasked.
         const bool needsChart = !news.events.empty() || (!plan.startsOpen && plan.problems.empty()) ||
-                                (lead && !entry.chart->header().isChecked());
-        const auto notice = needsChart ? std::nullopt : noticeFor(plan, axis_);
+                                (lead && !entry.chart->header().isChecked()) ||
+                                (entry.chart->isVisible() && entry.chart->visibleRegion().isEmpty());
+        const bool empty = !plan.hasLines() && plan.kind != TrackPlan::Kind::Heading;
+        auto notice = needsChart && !empty ? std::nullopt : noticeFor(plan, axis_);
+        if (empty && !notice) {
+            notice = absenceOf(plan);
+        }
         if (notice) {
             entry.notice->set(entry.plan->title, *notice);
             entry.notice->offerEnabling(offersEnabling_ && std::ranges::any_of(plan.problems, needsEnabling));
@@ -166,51 +224,116 @@ std::set<TaskId> TrackStack::watchedEarlierInView() const
 
 void TrackStack::refold()
 {
-    replan();
-    present();
+    if (directory_) {
+        replan();
+        present();
+    }
+}
+
+void TrackStack::rearrange()
+{
+    refold();
+    emit rearranged();
 }
 
 void TrackStack::replan()
 {
+    std::vector<TrackPlan> plans = planTracks(directory_, asWatched_, trackLayout_.added);
+    std::ranges::move(planMetrics(directory_, trackLayout_.added), std::back_inserter(plans));
+    if (!pinnedThreads_.empty()) {
+        plans.push_back(planPinnedThreads(directory_, pinnedThreads_));
+    }
+    plans_.clear();
     std::vector<Entry> entries;
     std::optional<int> closedDepth;
-    for (TrackPlan& plan : planTracks(directory_, asWatched_)) {
-        if (closedDepth && plan.depth > *closedDepth) {
+    for (TrackPlan& each : trackLayout_.arrange(std::move(plans))) {
+        const auto& plan = plans_.emplace_back(std::make_shared<const TrackPlan>(std::move(each)));
+        if (closedDepth && plan->depth > *closedDepth) {
             continue;
         }
-        entries.push_back(takeOrMakeEntry(plan));
-        closedDepth = entries.back().chart->header().isChecked() ? std::nullopt : std::optional(plan.depth);
-        entries.back().plan = std::make_shared<const TrackPlan>(std::move(plan));
+        closedDepth = plan->depth;
+        if (!trackLayout_.hidden.contains(plan->key())) {
+            entries.push_back(takeOrMakeEntry(plan));
+            closedDepth = entries.back().chart->header().isChecked() ? std::nullopt : closedDepth;
+        }
     }
-    for (const Entry& gone : std::exchange(entries_, std::move(entries))) {
-        delete gone.chart;
-        delete gone.notice;
+    discard(std::exchange(entries_, std::move(entries)));
+    placeEntries();
+    allHidden_->setVisible(entries_.empty() && !plans_.empty());
+    invitation_->setVisible(inviting_ && !watchesAnything(*directory_) && asWatched_.empty());
+}
+
+/// Later, since a track may be hidden from within its own event handler.
+void TrackStack::discard(const std::vector<Entry>& entries)
+{
+    for (const Entry& entry : entries) {
+        for (QWidget* gone : std::initializer_list<QWidget*>{entry.chart, entry.notice}) {
+            layout_->removeWidget(gone);
+            gone->hide();
+            gone->deleteLater();
+        }
     }
+}
+
+void TrackStack::placeEntries()
+{
+    bool moved = false;
     for (int position = 0; const Entry& entry : entries_) {
         if (layout_->indexOf(entry.chart) != position) {
             layout_->removeWidget(entry.chart);
             layout_->removeWidget(entry.notice);
             layout_->insertWidget(position, entry.chart);
             layout_->insertWidget(position + 1, entry.notice);
+            moved = true;
         }
         position += 2;
     }
-    invitation_->setVisible(inviting_ && !watchesAnything(*directory_) && asWatched_.empty());
+    if (!moved) {
+        return;
+    }
+    QWidget* previous = nullptr;
+    for (const Entry& entry : entries_) {
+        for (QWidget* next :
+             QWidgetList{&entry.chart->header(), entry.notice} + entry.notice->findChildren<QWidget*>()) {
+            if (previous != nullptr) {
+                setTabOrder(previous, next);
+            }
+            previous = next;
+        }
+    }
 }
 
-TrackStack::Entry TrackStack::takeOrMakeEntry(const TrackPlan& plan)
+TrackStack::Entry TrackStack::takeOrMakeEntry(const std::shared_ptr<const TrackPlan>& plan)
 {
-    const auto known = std::ranges::find_if(entries_, [&](const Entry& entry) {
-        return entry.plan->track == plan.track && entry.plan->device == plan.device;
-    });
-    if (known != entries_.end()) {
-        Entry entry = std::move(*known);
+    const QString key = plan->key();
+    Entry entry;
+    if (const auto known = std::ranges::find(entries_, key, &Entry::key); known != entries_.end()) {
+        entry = std::move(*known);
         entries_.erase(known);
-        return entry;
+    } else {
+        entry = makeEntry(key, plan->startsOpen);
     }
-    Entry entry{.chart = new TrackChart(axis_, colors_, widget()), .notice = new NoticeRow(widget())};
-    entry.chart->header().setChecked(plan.startsOpen);
-    connect(&entry.chart->header(), &TrackHeader::toggled, this, &TrackStack::refold);
+    entry.plan = plan;
+    if (const auto open = trackLayout_.open.find(key); open != trackLayout_.open.end()) {
+        const QSignalBlocker quietly(entry.chart->header());
+        entry.chart->header().setChecked(open->second);
+    }
+    return entry;
+}
+
+TrackStack::Entry TrackStack::makeEntry(const QString& key, bool open)
+{
+    Entry entry{.key = key, .chart = new TrackChart(axis_, colors_, widget()), .notice = new NoticeRow(widget())};
+    entry.chart->header().setChecked(open);
+    entry.chart->setOpenHeight(trackLayout_.heightOf(key));
+    for (QWidget* part : QWidgetList{entry.chart, &entry.chart->header(), &entry.chart->grip(), entry.notice}) {
+        part->installEventFilter(drag_);
+        part->installEventFilter(commands_);
+    }
+    connect(&entry.chart->header(), &TrackHeader::toggled, this, [this, key](bool checked) {
+        trackLayout_.open[key] = checked;
+        rearrange();
+    });
     connect(entry.notice, &NoticeRow::sourcesRequested, this, &TrackStack::sourcesRequested);
     connect(entry.notice, &NoticeRow::enablingRequested, this, &TrackStack::enablingRequested);
     return entry;

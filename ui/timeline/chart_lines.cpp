@@ -1,0 +1,178 @@
+#include "ui/timeline/chart_lines.h"
+
+#include "ui/theme/theme.h"
+#include "ui/timeline/line_choice.h"
+#include "ui/timeline/quantities.h"
+#include "ui/timeline/value_scale.h"
+
+#include <algorithm>
+
+namespace loadline::ui {
+namespace {
+
+constexpr std::size_t leastRows = 3;
+constexpr std::size_t commonRows = 5; ///< Process lines get what the others leave of these, if that will do.
+constexpr std::size_t mostRowsUnasked = 8;
+constexpr std::size_t mostRowsAsked = 2 * ProcessColors::count;
+/// A cgroup's limit further above the lines than this would flatten them, and is only in the legend.
+constexpr double farthestLimit = 4;
+/// Shares that were sampled apart add up to a little more than their whole.
+constexpr double slackOfSums = 1.05;
+
+std::size_t fixedRows(const TrackPlan& plan)
+{
+    return plan.machineLines.size() + (hasUnattributed(plan) ? 1 : 0);
+}
+
+/// The metric's range if it has one; else the limit while nothing exceeds it; else a round value.
+double neededTop(const Metric& metric, double peak, double pooledPeak, double limit)
+{
+    if (metric.maximum && pooledPeak <= *metric.maximum * slackOfSums) {
+        return *metric.maximum;
+    }
+    return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric.unit);
+}
+
+} // namespace
+
+const Metric& firstMetric(const TrackPlan& plan)
+{
+    return *(plan.machineLines.empty() ? plan.processLines : plan.machineLines).front().series->metric;
+}
+
+std::size_t ChartLines::usualRows(const TrackPlan& plan)
+{
+    const std::size_t fixed = fixedRows(plan);
+    const std::size_t wanted = plan.namesAll ? mostRowsAsked
+                                             : std::max(commonRows - std::min(commonRows, fixed),
+                                                        std::min(fewestRows(plan.processLines), mostRowsUnasked));
+    return std::max(leastRows, fixed + std::min(plan.processLines.size(), wanted) +
+                                   std::min(plan.cgroupLimits.size(), mostCgroupLimits));
+}
+
+void ChartLines::choose(const TrackPlan& plan, std::optional<std::size_t> rows, bool warning)
+{
+    open_ = rows.has_value();
+    named_.clear();
+    others_.clear();
+    if (plan.kind == TrackPlan::Kind::Heading) {
+        return;
+    }
+    for (const Line& line : plan.machineLines) {
+        named_.push_back({line, warning ? Theme::current().warning : machineColor(plan, line, named_.size())});
+    }
+    if (!open_ && !named_.empty()) {
+        return;
+    }
+    const TimeRange visible = axis_.scale().visible;
+    const std::vector<Line> limits = chooseLimits(plan.cgroupLimits, *axis_.snapshot(), visible);
+    const std::size_t room = rows.value_or(0) - std::min(rows.value_or(0), fixedRows(plan) + limits.size());
+    LineChoice choice = chooseLines(plan.processLines, *axis_.snapshot(), visible, room, namedBefore_);
+    namedBefore_.clear();
+    for (const ColoredLine& each : colored(choice.named)) {
+        named_.push_back(each);
+        namedBefore_.push_back(each.line.series->id);
+    }
+    for (const Line& line : limits) {
+        named_.push_back({line, machineColor(plan, line, 0)});
+    }
+    if (open_) {
+        others_ = std::move(choice.others);
+    }
+}
+
+std::vector<ChartLines::ColoredLine> ChartLines::colored(const std::vector<Line>& lines)
+{
+    const auto ownKey = [](const SeriesInfo& series) {
+        const Subject& subject = series.subject;
+        return subject.process ? subject.thread : TaskId{1, std::chrono::milliseconds(series.id)};
+    };
+    // One that returns to the legend may find its colour taken, and then all are dealt anew.
+    std::map<QRgb, TaskId> holders;
+    for (const Line& line : lines) {
+        const TaskId key = ownKey(*line.series);
+        if (key && holders.try_emplace(ownColors_.color(key).rgb(), key).first->second != key) {
+            ownColors_ = {};
+            break;
+        }
+    }
+    std::vector<ColoredLine> result;
+    for (const Line& line : lines) {
+        const TaskId key = ownKey(*line.series);
+        const Quantity quantity = Quantity::of(*line.series->metric).value_or(Quantity());
+        result.push_back(
+            {line, quantity.shade(key ? ownColors_.color(key) : colors_.color(line.series->subject.process))});
+    }
+    return result;
+}
+
+ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
+{
+    Drawing drawing;
+    double peak = 0;
+    double pooledPeak = 0;
+    std::vector<double> limits;
+    const auto add = [&](Trace trace, Line::Style style, const QColor& color) {
+        if (style == Line::Style::Limit) {
+            limits.push_back(trace.peak);
+            trace.gaps.clear(); // Hatching would say that the readings under it are missing.
+        } else {
+            peak = std::max(peak, trace.peak);
+        }
+        if (!open_ && trace.vertices.empty()) {
+            trace.gaps.clear(); // The note says why, and a row of hatching would drown the other strips.
+        }
+        drawing.curves.push_back(
+            {std::move(trace), penFor(style, color), fillFor(style, color), style == Line::Style::Area});
+    };
+    const Snapshot& snapshot = *axis_.snapshot();
+    const TimeScale& scale = axis_.scale();
+    for (const Pool& pool : others_) {
+        if (pool.style != Line::Style::Layer) {
+            TraceStack alone(scale.width);
+            add(pooledTrace(pool, alone, axis_), pool.style, pooledColor(pool));
+            pooledPeak = peak;
+        }
+    }
+    TraceStack stack(scale.width);
+    for (const auto& [line, color] : named_) {
+        const SeriesId id = line.series->id;
+        add(line.style == Line::Style::Layer   ? stack.add({heldTraceOf(snapshot, id, scale, axis_.newest())})
+            : line.style == Line::Style::Limit ? heldTraceOf(snapshot, id, scale, axis_.newest())
+                                               : traceOf(snapshot, id, scale),
+            line.style, color);
+    }
+    for (const Pool& pool : others_) {
+        if (pool.style == Line::Style::Layer) {
+            add(pooledTrace(pool, stack, axis_), pool.style, pooledColor(pool));
+        }
+    }
+    if (!plan.cgroupLimits.empty()) {
+        std::erase_if(limits, [peak](double each) { return each > farthestLimit * peak; });
+    }
+    drawing.top = neededTop(firstMetric(plan), peak, pooledPeak, limits.empty() ? 0 : std::ranges::max(limits));
+    return drawing;
+}
+
+std::vector<LegendRow> ChartLines::legend(const TrackPlan& plan) const
+{
+    const Snapshot& snapshot = *axis_.snapshot();
+    std::vector<LegendRow> rows;
+    std::vector<LegendRow> cgroups;
+    for (const auto& [line, color] : named_) {
+        const bool ofCgroup = !plan.cgroupLimits.empty() && line.style == Line::Style::Limit;
+        (ofCgroup ? cgroups : rows).push_back(legendRow(plan, line, color, snapshot, axis_.instant()));
+    }
+    for (const Pool& pool : others_) {
+        rows.push_back(pooledRow(pool, snapshot, axis_.instant()));
+    }
+    rows.insert(rows.end(), cgroups.begin(), cgroups.end());
+    if (open_ && !named_.empty()) {
+        if (auto rest = unattributedRow(plan, named_.front().color, snapshot, axis_.instant())) {
+            rows.push_back(std::move(*rest));
+        }
+    }
+    return rows;
+}
+
+} // namespace loadline::ui

@@ -1,0 +1,107 @@
+// The part of TrackStack that carries out the user's changes to the layout.
+
+#include "ui/timeline/metric_plan.h"
+#include "ui/timeline/track_chart.h"
+#include "ui/timeline/track_stack.h"
+
+#include <QCoreApplication>
+
+#include <algorithm>
+
+namespace loadline::ui {
+
+const TrackPlan* TrackStack::planOf(const QString& key) const
+{
+    const auto found = std::ranges::find_if(plans_, [&](const auto& plan) { return plan->key() == key; });
+    return found == plans_.end() ? nullptr : found->get();
+}
+
+void TrackStack::setTrackLayout(TrackLayout layout)
+{
+    trackLayout_ = std::move(layout);
+    discard(std::exchange(entries_, {}));
+    refold();
+}
+
+void TrackStack::showTrack(const QString& key)
+{
+    const TrackPlan* plan = planOf(key);
+    trackLayout_.hidden.erase(key);
+    if (plan == nullptr) {
+        trackLayout_.added.insert(key);
+    }
+    trackLayout_.open[key] = true;
+    while (plan != nullptr && !plan->parent.isEmpty()) {
+        trackLayout_.hidden.erase(plan->parent);
+        trackLayout_.open[plan->parent] = true;
+        plan = planOf(plan->parent);
+    }
+    rearrange();
+    scrollTo(key);
+}
+
+void TrackStack::hideTrack(const QString& key)
+{
+    // One that is there by default only while it has readings goes back to that, unless it has some.
+    if (trackLayout_.added.erase(key) > 0 && directory_) {
+        replan();
+    }
+    if (planOf(key) != nullptr) {
+        trackLayout_.hidden.insert(key);
+    }
+    rearrange();
+}
+
+void TrackStack::moveTrack(const QString& key, const QString& neighbour, TrackLayout::Side side)
+{
+    const TrackPlan* moved = planOf(key);
+    QStringList siblings;
+    for (const auto& plan : plans_) {
+        if (moved != nullptr && plan->parent == moved->parent) {
+            siblings << plan->key();
+        }
+    }
+    trackLayout_.move(siblings, key, neighbour, side);
+    rearrange();
+    scrollTo(key);
+}
+
+void TrackStack::resizeTrack(const QString& key, std::optional<int> height)
+{
+    const Entry* entry = find(key);
+    if (entry == nullptr) {
+        return;
+    }
+    if (height) {
+        trackLayout_.heights[key] = std::min(std::max(*height, entry->chart->leastOpenHeight()), TrackLayout::tallest);
+    } else {
+        trackLayout_.heights.erase(key);
+    }
+    entry->chart->setOpenHeight(trackLayout_.heightOf(key));
+    emit rearranged();
+}
+
+void TrackStack::showPinnedThreads(const std::set<TaskId>& threads)
+{
+    const bool more = !std::ranges::includes(pinnedThreads_, threads);
+    pinnedThreads_ = threads;
+    refold();
+    if (more && planOf(pinnedThreadsKey()) != nullptr) {
+        showTrack(pinnedThreadsKey());
+    }
+}
+
+void TrackStack::scrollTo(const QString& key)
+{
+    // The tracks, this area and the view that gives it its height each lay out in answer to the one before.
+    for (int level = 0; level < 3; ++level) {
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
+    }
+    if (const Entry* entry = find(key)) {
+        const QRect area = entry->shown().geometry();
+        ensureVisible(0, area.bottom(), 0, 0);
+        ensureVisible(0, area.top(), 0, 0);
+    }
+}
+
+} // namespace loadline::ui
