@@ -18,6 +18,7 @@
 #include "ui/panels/side_pane.h"
 #include "ui/panels/sources_view.h"
 #include "ui/panels/status_line.h"
+#include "ui/time_actions.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/track_controls.h"
 #include "ui/workspace/file_actions.h"
@@ -59,6 +60,8 @@ MainWindow::MainWindow(Feed& feed)
         controls_->span->setDuration(Presenter::wholeRecording);
         controls_->indicator->setState(Feed::State::Loading);
         new LoadControl(feed, presenter_, *this);
+    } else {
+        keepSpan(*controls_);
     }
     if (abilities.steering) {
         timeline_->offerEnabling();
@@ -112,6 +115,7 @@ void MainWindow::addMenus()
     view->addActions({controls_->pause, controls_->goLive});
     view->addSeparator();
     view->addActions({controls_->zoomIn, controls_->zoomOut, controls_->zoomToSelection, controls_->fitAll});
+    view->addActions(makeTimeActions(*timeline_));
     view->addSeparator();
     auto* tracks = new TrackControls(timeline_->tracks(), this);
     view->addActions({tracks->add, tracks->reset});

@@ -11,6 +11,7 @@ add_executable(loadline-gui-tests
     launch_text_test.cpp
     limits_view_test.cpp
     main.cpp
+    navigation_test.cpp
     picker_test.cpp
     process_model_test.cpp
     replay_test.cpp

@@ -1,3 +1,4 @@
+#include "ui/configuration.h"
 #include "ui/main_window.h"
 #include "ui/panels/progress_strip.h"
 
@@ -140,6 +141,7 @@ private slots:
         window_.reset();
         feed_.reset();
         shown_.reset();
+        configuration().remove("timeline");
     }
 
     void aPickedProcessIsChartedAndExportedWithItsTrueFigures()

@@ -1,19 +1,25 @@
 target_sources(loadline_ui PRIVATE
     add_track_dialog.cpp
     chart_lines.cpp
+    clock_time.cpp
+    event_index.cpp
     headline.cpp
     invitation.cpp
     legend.cpp
     line_choice.cpp
+    marker_lane.cpp
     marks.cpp
     metric_plan.cpp
     navigator.cpp
     notice_row.cpp
     others.cpp
+    overview.cpp
     picture.cpp
+    pin_control.cpp
     quantities.cpp
     ruler.cpp
     selection_shade.cpp
+    silhouette.cpp
     straggler.cpp
     time_axis.cpp
     timeline_view.cpp
@@ -29,6 +35,7 @@ target_sources(loadline_ui PRIVATE
     track_plot.cpp
     track_stack.cpp
     track_stack_edits.cpp
+    upright_lines.cpp
     value_scale.cpp
     watched_cpu.cpp
 )

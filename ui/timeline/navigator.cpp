@@ -1,5 +1,7 @@
 #include "ui/timeline/navigator.h"
 
+#include "ui/timeline/marker_lane.h"
+#include "ui/timeline/pin_control.h"
 #include "ui/timeline/ruler.h"
 #include "ui/timeline/time_axis.h"
 
@@ -18,8 +20,11 @@ constexpr double panPerStep = 0.1;
 
 } // namespace
 
-Navigator::Navigator(TimeAxis& axis, QWidget* view) : QObject(view), axis_(axis), view_(view)
+Navigator::Navigator(TimeAxis& axis, const EventIndex& events, QWidget* view)
+    : QObject(view), axis_(axis), view_(view), pin_(new PinControl(axis, events, this))
 {
+    connect(pin_, &PinControl::rangeRequested, this, &Navigator::rangeRequested);
+    connect(pin_, &PinControl::pauseRequested, this, &Navigator::pauseRequested);
     connect(&axis, &TimeAxis::pointerFollowedOver, this, [this](QWidget* widget) { widget->installEventFilter(this); });
 }
 
@@ -48,8 +53,45 @@ void Navigator::zoomToSelection()
     }
 }
 
+bool Navigator::pressForPin(const QKeyEvent& key)
+{
+    const Qt::KeyboardModifiers modifiers = key.modifiers();
+    if (modifiers.testAnyFlags(Qt::AltModifier | Qt::MetaModifier)) {
+        return false;
+    }
+    if (modifiers.testFlag(Qt::ControlModifier)) {
+        const bool arrow = key.key() == Qt::Key_Left || key.key() == Qt::Key_Right;
+        if (arrow) {
+            pin_->step(key.key() == Qt::Key_Left ? -1 : 1, modifiers.testFlag(Qt::ShiftModifier));
+        }
+        return arrow;
+    }
+    switch (key.key()) {
+    case Qt::Key_P:
+        pin_->toggle();
+        return true;
+    case Qt::Key_BracketLeft:
+        pin_->goToPreviousMarker();
+        return true;
+    case Qt::Key_BracketRight:
+        pin_->goToNextMarker();
+        return true;
+    case Qt::Key_R:
+        pin_->selectPhaseAt(axis_.pinned().value_or(axis_.instant()));
+        return true;
+    case Qt::Key_Escape:
+        pin_->clear();
+        return true;
+    default:
+        return false;
+    }
+}
+
 bool Navigator::press(const QKeyEvent& key)
 {
+    if (axis_.snapshot() && pressForPin(key)) {
+        return true;
+    }
     if (!axis_.snapshot() || key.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier)) {
         return false;
     }
@@ -85,9 +127,6 @@ bool Navigator::press(const QKeyEvent& key)
     case Qt::Key_F:
         zoomToSelection();
         return true;
-    case Qt::Key_Escape:
-        axis_.select(std::nullopt);
-        return true;
     default:
         return false;
     }
@@ -111,6 +150,9 @@ bool Navigator::eventFilter(QObject* watched, QEvent* event)
         if (mouse->buttons().testFlag(Qt::LeftButton)) {
             continueDrag(mouse->position().toPoint().x());
         } else {
+            if (!drag_->moved && event->type() == QEvent::MouseButtonRelease) {
+                pin_->click(drag_->start);
+            }
             endDrag();
         }
         return true;
@@ -145,10 +187,17 @@ bool Navigator::beginDrag(const QObject& watched, const QMouseEvent& mouse)
         return false;
     }
     view_->setFocus(Qt::MouseFocusReason);
-    drag_ = Drag{.selecting =
-                     mouse.modifiers().testFlag(Qt::ShiftModifier) || qobject_cast<const Ruler*>(&watched) != nullptr,
+    if (mouse.type() == QEvent::MouseButtonDblClick && pin_->selectPhaseAt(recordedTimeAt(x))) {
+        axis_.pin(std::nullopt); // The first of the two clicks set it.
+        drag_.reset();
+        return true;
+    }
+    const auto* lane = qobject_cast<const MarkerLane*>(&watched);
+    const MarkerLane::Label* label = lane != nullptr ? lane->labelAt(x) : nullptr;
+    const bool onRuler = lane != nullptr || qobject_cast<const Ruler*>(&watched) != nullptr;
+    drag_ = Drag{.selecting = onRuler || mouse.modifiers().testFlag(Qt::ShiftModifier),
                  .x = x,
-                 .start = recordedTimeAt(x)};
+                 .start = label != nullptr ? label->times.from : recordedTimeAt(x)};
     return true;
 }
 
@@ -172,9 +221,6 @@ void Navigator::continueDrag(int x)
 
 void Navigator::endDrag()
 {
-    if (drag_ && !drag_->moved) {
-        axis_.select(std::nullopt);
-    }
     drag_.reset();
     view_->unsetCursor();
 }

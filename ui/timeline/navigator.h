@@ -12,16 +12,20 @@ class QWheelEvent;
 
 namespace loadline::ui {
 
+class EventIndex;
+class PinControl;
 class TimeAxis;
 
-/// Turns the wheel, drags and keys into moves of the view and into the selection. It acts only over the plots, so
-/// that the wheel over the gutter scrolls the tracks.
+/// Turns the wheel, clicks, drags and keys into moves of the view, the pin and the selection. It acts only over the
+/// plots, so that the wheel over the gutter scrolls the tracks.
 class Navigator final : public QObject {
     Q_OBJECT
 
 public:
     /// `view` takes the keyboard at a click. Make the navigator before the parts that follow the pointer.
-    Navigator(TimeAxis& axis, QWidget* view);
+    Navigator(TimeAxis& axis, const EventIndex& events, QWidget* view);
+
+    PinControl& pin() const { return *pin_; }
 
     /// Zooms about the cursor; with none, about the present if the view is live, else about the middle.
     void zoomIn();
@@ -51,6 +55,7 @@ private:
     };
 
     void zoom(double factor);
+    bool pressForPin(const QKeyEvent& key);
     bool turnWheel(const QWheelEvent& wheel);
     bool beginDrag(const QObject& watched, const QMouseEvent& mouse);
     void continueDrag(int x);
@@ -60,6 +65,7 @@ private:
 
     TimeAxis& axis_;
     QWidget* view_;
+    PinControl* pin_;
     std::optional<Drag> drag_;
 };
 

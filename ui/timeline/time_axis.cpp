@@ -1,5 +1,7 @@
 #include "ui/timeline/time_axis.h"
 
+#include "ui/timeline/clock_time.h"
+
 #include <QMouseEvent>
 #include <QWidget>
 
@@ -107,6 +109,9 @@ Nanoseconds TimeAxis::tickStep() const
 std::vector<Nanoseconds> TimeAxis::ticks() const
 {
     const Nanoseconds step = tickStep();
+    if (clockTime_ && snapshot_) {
+        return clockTicks(snapshot_->recording().start, scale_.visible, step);
+    }
     const Nanoseconds first = live_ ? scale_.visible.from : std::max(scale_.visible.from, 0ns);
     std::vector<Nanoseconds> times;
     for (Nanoseconds time = live_ ? newest() : scale_.visible.to / step * step; time >= first; time -= step) {

@@ -51,7 +51,7 @@ public:
     /// The time whose values are shown: the cursor's, else the pinned one, else newest().
     Nanoseconds instant() const;
 
-    /// The distance between ticks, and their times: counted back from newest() when live, else on from the start.
+    /// The distance between ticks, and their times: round on the clock, back from newest() when live, or from 0.
     Nanoseconds tickStep() const;
     std::vector<Nanoseconds> ticks() const;
 

@@ -1,20 +1,25 @@
 #include "ui/timeline/timeline_view.h"
 
+#include "ui/configuration.h"
 #include "ui/panels/thread_pane.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/headline.h"
+#include "ui/timeline/marker_lane.h"
 #include "ui/timeline/navigator.h"
+#include "ui/timeline/overview.h"
 #include "ui/timeline/ruler.h"
 #include "ui/timeline/selection_shade.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/track_plot.h"
 #include "ui/timeline/track_stack.h"
+#include "ui/timeline/upright_lines.h"
 
 #include <QKeyEvent>
 #include <QPainter>
 #include <QSplitter>
 #include <QStyle>
+#include <QTimer>
 #include <QVBoxLayout>
 
 #include <algorithm>
@@ -22,31 +27,17 @@
 namespace loadline::ui {
 namespace {
 
-/// A widget of its own above the tracks, so that moving it redraws no plot.
-class CursorLine : public QWidget {
-public:
-    CursorLine(const TimeAxis& axis, const QWidget& ruler, QWidget* parent) : QWidget(parent)
-    {
-        setAttribute(Qt::WA_TransparentForMouseEvents);
-        hide();
-        connect(&axis, &TimeAxis::cursorMoved, this, [this, &axis, &ruler] {
-            const int top = ruler.geometry().bottom() - 4;
-            setGeometry(axis.cursorX().value_or(x()), top, 1, parentWidget()->height() - top);
-            setVisible(axis.cursorX().has_value());
-        });
-    }
-
-protected:
-    void paintEvent(QPaintEvent* /*event*/) override { QPainter(this).fillRect(rect(), Theme::current().dimText); }
-};
+constexpr auto threadsShareKey = "timeline/threadsShare";
 
 } // namespace
 
 TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     : QWidget(parent),
       axis_(new TimeAxis(this)),
-      navigator_(new Navigator(*axis_, this)),
-      ruler_(new Ruler(*axis_, this)),
+      navigator_(new Navigator(*axis_, events_, this)),
+      overview_(new Overview(*axis_, events_, this)),
+      ruler_(new Ruler(*axis_, events_, this)),
+      markers_(new MarkerLane(*axis_, events_, this)),
       tracks_(new TrackStack(*axis_, colors, this)),
       threads_(new ThreadPane(*axis_, colors, this)),
       splitter_(new QSplitter(Qt::Vertical, this))
@@ -66,21 +57,49 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     layout->setContentsMargins({});
     layout->setSpacing(0);
     layout->addWidget(new Headline(*axis_, this));
+    layout->addWidget(overview_);
     layout->addWidget(ruler_);
+    layout->addWidget(markers_);
     layout->addWidget(splitter_, 1);
     new SelectionShade(*axis_, *ruler_, this);
-    new CursorLine(*axis_, *ruler_, this);
+    addUprightLines(*axis_, *ruler_, this);
 
     connect(tracks_, &TrackStack::sourcesRequested, this, &TimelineView::sourcesRequested);
     connect(tracks_, &TrackStack::enablingRequested, this, &TimelineView::enablingRequested);
     connect(tracks_, &TrackStack::heightsChanged, this, &TimelineView::shareHeight);
     connect(threads_, &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
     connect(threads_, &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
-    connect(splitter_, &QSplitter::splitterMoved, this, [this] { sharedByUser_ = true; });
+    keepThreadsShare();
+}
+
+void TimelineView::keepThreadsShare()
+{
+    if (const double share = configuration().value(threadsShareKey).toDouble(); share > 0 && share < 1) {
+        keptShare_ = share;
+    }
+    auto* settled = new QTimer(this); // Spares the settings file a write for each pixel of a drag.
+    settled->setSingleShot(true);
+    settled->setInterval(200);
+    connect(settled, &QTimer::timeout, this, [this] {
+        configuration().setValue(threadsShareKey, static_cast<double>(threads_->height()) / splitter_->height());
+    });
+    connect(splitter_, &QSplitter::splitterMoved, this, [this, settled] {
+        sharedByUser_ = true;
+        settled->start();
+    });
+}
+
+void TimelineView::presentNewest(const SnapshotPtr& snapshot)
+{
+    events_.update(*snapshot);
+    overview_->present(snapshot);
 }
 
 void TimelineView::present(SnapshotPtr snapshot, TimeRange visible, bool live)
 {
+    if (snapshot) {
+        events_.update(*snapshot);
+    }
     axis_->present(std::move(snapshot), visible, live);
 }
 
@@ -94,13 +113,18 @@ QByteArray TimelineView::picture(PictureFormat format)
     // "Now" means nothing in a file, so the ruler counts from the start.
     const bool live = axis_->live();
     axis_->present(axis_->snapshot(), axis_->scale().visible, false);
-    const QSize size(width(), ruler_->height() + tracks_->paintedHeight() + threads_->paintedHeight());
+    const int markersHeight = markers_->isHidden() ? 0 : markers_->height();
+    const QSize size(width(), ruler_->height() + markersHeight + tracks_->paintedHeight() + threads_->paintedHeight());
     const QString title = tr("%1 — Loadline").arg(displayText(axis_->snapshot()->recording().host));
     QByteArray file = encodePicture(format, size, logicalDpiY(), title, [&](PlotPainter& painter) {
         // A page of a PDF is whole points large, and so up to a pixel larger.
         painter.plain().fillRect(QRect({}, size + QSize(1, 1)), Theme::current().background);
         painter.render(*ruler_);
         painter.plain().translate(0, ruler_->height());
+        if (markersHeight > 0) {
+            painter.render(*markers_);
+            painter.plain().translate(0, markersHeight);
+        }
         tracks_->paint(painter);
         threads_->paint(painter);
         painter.plain().resetTransform();
@@ -138,14 +162,16 @@ void TimelineView::resizeEvent(QResizeEvent* /*event*/)
     shareHeight();
 }
 
-/// The threads get a quarter to a third of the height if they need it, and whatever the tracks cannot use.
+/// The threads get the share that the user last gave them, or else a quarter to a third of the height, if they need
+/// it. They also get whatever the tracks cannot use.
 void TimelineView::shareHeight()
 {
     if (sharedByUser_) {
         return;
     }
     const int total = splitter_->height();
-    const int fair = std::clamp(total - tracks_->leastHeight(), total / 4, total / 3);
+    const int fair =
+        keptShare_ ? qRound(*keptShare_ * total) : std::clamp(total - tracks_->leastHeight(), total / 4, total / 3);
     const int forThreads = std::min(threads_->wantedHeight(), std::max(fair, total - tracks_->greatestHeight()));
     splitter_->setSizes({total - forThreads, forThreads});
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/history/snapshot.h"
+#include "ui/timeline/event_index.h"
 #include "ui/timeline/picture.h"
 
 #include <QWidget>
@@ -9,14 +10,16 @@ class QSplitter;
 
 namespace loadline::ui {
 
+class MarkerLane;
 class Navigator;
+class Overview;
 class ProcessColors;
 class Ruler;
 class ThreadPane;
 class TimeAxis;
 class TrackStack;
 
-/// The centre of the window: headline figures, one ruler, the tracks and the thread table, all on one time axis.
+/// The centre of the window: headline figures, the overview, and the ruler, tracks and threads on one time axis.
 class TimelineView : public QWidget {
     Q_OBJECT
 
@@ -27,12 +30,15 @@ public:
     /// Shows the part `visible` of `snapshot`; it may start before the recording does. `live` says that the view
     /// follows the newest frame, so that the ruler counts back from now.
     void present(SnapshotPtr snapshot, TimeRange visible, bool live);
+    /// For the overview, which shows the present even in a pause.
+    void presentNewest(const SnapshotPtr& snapshot);
     /// Says that the original samples are on their way.
     void setLoading(bool loading);
 
     TimeAxis& axis() const { return *axis_; }
     TrackStack& tracks() const { return *tracks_; }
     Navigator& navigator() const { return *navigator_; }
+    Overview& overview() const { return *overview_; }
     /// The span in view as a file: the ruler, every track however far it is scrolled, and the first thread rows.
     QByteArray picture(PictureFormat format);
     /// For a recording in which no process can be picked.
@@ -51,14 +57,19 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void keepThreadsShare();
     void shareHeight();
 
+    EventIndex events_;
     TimeAxis* axis_;
     Navigator* navigator_;
+    Overview* overview_;
     Ruler* ruler_;
+    MarkerLane* markers_;
     TrackStack* tracks_;
     ThreadPane* threads_;
     QSplitter* splitter_;
+    std::optional<double> keptShare_; ///< Of the height, as the threads were given in an earlier window.
     bool sharedByUser_ = false;
 };
 
