@@ -9,7 +9,8 @@ INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)[>"]')
 TOP_FOLDERS = ("app/", "core/", "tests/", "ui/")
 
 MEASURING = ("core/model/", "core/platform/", "core/collect/", "core/sampling/")
-STORING = ("core/model/", "core/platform/", "core/sampling/", "core/history/", "core/formats/", "core/analysis/")
+STORING = ("core/model/", "core/platform/", "core/sampling/", "core/history/", "core/formats/", "core/analysis/",
+           "core/alerts/")
 
 # What the files of a folder may include. The first folder that holds the file counts.
 ALLOWED: dict[str, tuple[str, ...]] = {

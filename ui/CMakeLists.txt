@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS PrintSupport Svg) # QCustomPlot links the first, but does not look for it.
+find_package(Qt6 REQUIRED COMPONENTS DBus PrintSupport Svg) # QCustomPlot links PrintSupport, but does not look for it.
 find_package(QCustomPlotQt6 REQUIRED)
 
 # AUTOMOC finds a header that has its source file's name; list any other header with a Q_OBJECT as a source.
@@ -10,6 +10,7 @@ target_sources(loadline_ui PRIVATE main_window.cpp navigation.cpp presenter.cpp 
 add_subdirectory(theme)
 add_subdirectory(desktop)
 add_subdirectory(timeline)
+add_subdirectory(alerts)
 add_subdirectory(feeds)
 add_subdirectory(inspector)
 add_subdirectory(launch)

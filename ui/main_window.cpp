@@ -1,5 +1,7 @@
 #include "ui/main_window.h"
 
+#include "ui/alerts/alert_control.h"
+#include "ui/alerts/marker_field.h"
 #include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/inspector/inspector.h"
@@ -65,6 +67,10 @@ MainWindow::MainWindow(Feed& feed)
     }
     if (abilities.steering) {
         timeline_->offerEnabling();
+        const QList actions{(new MarkerField(feed, *timeline_))->action(),
+                            (new AlertControl(feed, *banner_))->action()};
+        menus_.capture->addActions(actions);
+        controls_->insertActions(controls_->pause, actions);
     }
     showPicker_->setChecked(abilities.processList);
     processes_.setWatchList(feed.settings().watch);

@@ -196,9 +196,10 @@ void FrameBuilder::placeEvents()
     });
     for (Event& event : frame_.events) {
         const Nanoseconds started = (event.thread ? event.thread : event.process).started - startSinceBoot_;
-        event.time = event.kind == Event::Kind::Start
-                         ? std::clamp(wholeMicroseconds(started), previousTime_, frame_.time)
-                         : frame_.time;
+        const Nanoseconds time = event.kind == Event::Kind::Start    ? started
+                                 : event.kind == Event::Kind::Marker ? event.time
+                                                                     : frame_.time;
+        event.time = std::clamp(wholeMicroseconds(time), previousTime_, frame_.time);
     }
     std::ranges::stable_sort(frame_.events, {}, &Event::time);
 }

@@ -10,6 +10,7 @@
 #include "core/sampling/tick_grid.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace loadline {
 namespace {
@@ -91,7 +92,7 @@ public:
             markSuspend();
         }
         collect(resumed, std::min(settings_.interval / 8, longestWaitForCommandLines), patienceOfTick());
-        reportOwnCost();
+        addOwnReport();
         return frames_.finish(board_.statuses(settings_.without), devices_.devices());
     }
 
@@ -212,11 +213,13 @@ private:
         });
     }
 
-    void reportOwnCost()
+    /// Loadline's own cost, and the markers.
+    void addOwnReport()
     {
         static const Metric& cpu = metric("monitor.cpu");
         static const Metric& missed = metric("monitor.ticks.missed");
         Batch batch;
+        batch.events = std::exchange(markers_, {});
         if (const auto share = ownCpu_.advanceTo(ownCpuTime(), clock_.monotonic(), 1, 0ns)) {
             batch.add(cpu, {}, *share, {"CPU clock"});
         }
@@ -236,6 +239,7 @@ private:
     ProcessLister lister_;
     TickGrid grid_;
     CpuShare ownCpu_;
+    std::vector<Event> markers_;
     Nanoseconds startedAt_{};
     Nanoseconds tickedAt_{};
     Nanoseconds suspendedBefore_{}; ///< From boot to the start of the recording.
@@ -283,6 +287,12 @@ std::vector<std::string> Sampler::unknownDevices() const
 void Sampler::apply(Settings settings)
 {
     state_->apply(std::move(settings));
+}
+
+void Sampler::mark(std::string label)
+{
+    const Nanoseconds now = elapsed();
+    state_->markers_.push_back({.kind = Event::Kind::Marker, .time = now, .text = std::move(label)});
 }
 
 Nanoseconds Sampler::untilNextTick() const

@@ -26,17 +26,26 @@ public:
     void apply(Settings settings);
     /// Asks for a frame within a second, however long the interval.
     void hurry() { hurried_ = true; }
+    /// Puts a marker at the present. A frame brings it within a second, however long the interval.
+    void mark(std::string label);
     void stop();
 
 private:
-    /// Sleeps until there is a request, for `time` at most. Gives new settings, and whether to stop.
-    std::pair<std::optional<Settings>, bool> wait(Nanoseconds time);
+    struct Requests {
+        std::optional<Settings> settings;
+        std::vector<std::string> markers;
+        bool stop = false;
+    };
+
+    /// Sleeps until there is a request, for `time` at most.
+    Requests wait(Nanoseconds time);
     bool stoppedBy(std::thread::id thread);
 
     std::atomic<bool> hurried_ = false;
     std::mutex mutex_;
     std::condition_variable wake_;
     std::optional<Settings> settings_;
+    std::vector<std::string> markers_;
     std::optional<std::thread::id> stopper_;
 };
 

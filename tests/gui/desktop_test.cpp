@@ -180,7 +180,7 @@ private slots:
         QCOMPARE(listedKeys(list).value("Brand New"), "Ctrl+Alt+B");
         QCOMPARE(listedKeys(list).value("Go to “Span”"), "Alt+N");
 
-        QStringList taken;
+        QStringList taken{"M"}; // MarkerField takes that one.
         for (const auto& [first, last] :
              {std::pair(Qt::Key_Space, Qt::Key_AsciiTilde), {Qt::Key_Escape, Qt::Key_F12}}) {
             for (int key = first; key <= last; ++key) {

@@ -75,6 +75,7 @@ QList<ShortcutList::Row> ShortcutList::timelineRows()
         {tr("Show the whole recording"), {Qt::Key_0}},
         {tr("Zoom to the selection"), {Qt::Key_F}},
         {tr("Clear the selection"), {Qt::Key_Escape}},
+        {tr("Add a marker, when live"), {Qt::Key_M}},
     };
 }
 

@@ -29,6 +29,7 @@ public:
     void start() override;
     /// Asks for a frame within a second, however long the interval.
     void hurry() { loop_.hurry(); }
+    void mark(const QString& label) override { loop_.mark(label.toStdString()); }
     Replay replay() const override;
     Saver saver(bool commandLines) const override;
     /// Past this many bytes, the oldest part of the recording goes.

@@ -40,6 +40,16 @@ void twoGpus(const Tick& /*tick*/, Batch& batch)
 const Subject gpuA{.device = "GPU-a"};
 const Subject gpuB{.device = "GPU-b"};
 
+TEST_F(SamplerTest, AMarkerKeepsTheTimeAtWhichItWasMade)
+{
+    start({scripted("host", steadyHost)});
+    tick();
+    clock->advance(300ms);
+    sampler->mark("epoch 2");
+    EXPECT_EQ(tick(700ms).events, (std::vector<Event>{{.time = 1300ms, .text = "epoch 2"}}));
+    EXPECT_TRUE(tick().events.empty());
+}
+
 TEST_F(SamplerTest, TicksStayOnTheGridAndMissedOnesAreCounted)
 {
     start({scripted("host", steadyHost)});
