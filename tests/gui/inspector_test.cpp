@@ -175,10 +175,11 @@ private slots:
     void aPinNamesTheUnwatchedCauseOfAnOldSpike()
     {
         const Inspection it;
-        it.axis.pin(304'500ms);
+        QTest::mouseClick(it.window.windowHandle(), Qt::LeftButton, {}, it.onRuler(306s));
         QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), patience);
+        const auto gibibytes = std::chrono::ceil<std::chrono::seconds>(it.axis.pinned().value_or(0s) - 300s).count();
         QCOMPARE(it.rows("Using the CPU"), (QStringList{"<b>hog 77|200 %", "train 41|5 %"}));
-        QCOMPARE(it.rows("Using memory"), (QStringList{"<b>hog 77|5 GiB", "train 41|2 GiB"}));
+        QCOMPARE(it.rows("Using memory"), (QStringList{QString("<b>hog 77|%1 GiB").arg(gibibytes), "train 41|2 GiB"}));
         QCOMPARE(it.rows("Using a GPU"), QStringList{"train 41, GPU 0|75 %"});
 
         it.axis.pin(std::nullopt);

@@ -17,6 +17,7 @@
 #include <QGuiApplication>
 #include <QLabel>
 #include <QLineEdit>
+#include <QStyleHints>
 #include <QToolButton>
 
 namespace loadline::ui {
@@ -183,6 +184,11 @@ void Inspector::settle()
         showSubject();
     }
     if (!shown_ || askedExactly_) {
+        return;
+    }
+    if (changed && !axis_.selection() && !toggle->isChecked()) {
+        // The click that pinned may be the first of two, and the second must find the plots where they were.
+        settling_.start(QGuiApplication::styleHints()->mouseDoubleClickInterval());
         return;
     }
     if (!dragging && !closedByUser_) {

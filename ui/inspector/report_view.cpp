@@ -95,7 +95,10 @@ void ReportView::present(ReportPtr report, bool allOpen)
         const auto chosen = opened_.find(section.title);
         setExpanded(index, allOpen || (chosen != opened_.end() ? chosen->second : section.startsOpen));
     }
-    setCurrentIndex(model_->index(currentRow, 0, model_->index(currentSection, 0)));
+    // Making a row current would open its section.
+    if (const QModelIndex parent = model_->index(currentSection, 0); !parent.isValid() || isExpanded(parent)) {
+        setCurrentIndex(model_->index(currentRow, 0, parent));
+    }
     remembering_ = !allOpen;
     doItemsLayout();
     verticalScrollBar()->setValue(scrolled);
