@@ -301,6 +301,20 @@ private slots:
         }
     }
 
+    void anIdleLauncherLeavesItsRowsToTheWorkers()
+    {
+        Tracks tracks;
+        tracks.history.hold("tree.cpu", {.process = tracks.job}, 900);
+        tracks.history.hold("process.cpu", {.process = tracks.job}, 0);
+        for (Pid pid = 10; pid < 19; ++pid) {
+            tracks.history.hold("process.cpu", {.process = tracks.history.addProcess(pid, "worker")}, 100);
+        }
+        tracks.tick(25);
+        const QStringList rows = tracks.legend("Process CPU");
+        QCOMPARE(rows.filter("job"), QStringList({"job with children: 900 %"}));
+        QCOMPARE(rows.last(), "4 others: 300 %");
+    }
+
     void pinnedThreadsHaveTheirCpuAndWait()
     {
         Tracks tracks;

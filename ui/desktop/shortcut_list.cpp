@@ -53,6 +53,12 @@ ShortcutList::ShortcutList(QMainWindow& window) : QDialog(&window), list_(new QT
     column->addWidget(list_);
     column->addWidget(buttons);
     addGroup(tr("With the keyboard on the timeline"), timelineRows());
+    addGroup(tr("With the keyboard on a track's title"),
+             {{tr("Go to the previous or the next track"), {Qt::Key_Up, Qt::Key_Down}},
+              {tr("Collapse or expand it"), {Qt::Key_Space}},
+              {tr("Move it"), {Qt::CTRL | Qt::Key_Up, Qt::CTRL | Qt::Key_Down}},
+              {tr("Make it shorter or taller"), {Qt::SHIFT | Qt::Key_Up, Qt::SHIFT | Qt::Key_Down}},
+              {tr("Hide it"), {Qt::Key_Delete}}});
     addActionsOf(window);
     list_->expandAll();
     const int line = fontMetrics().height();

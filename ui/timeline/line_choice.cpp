@@ -12,7 +12,7 @@ constexpr double briefBelow = 0.2;       ///< Of the recorded time in view.
 constexpr double negligibleBelow = 0.05; ///< Of the highest peak.
 constexpr double spikeFrom = 1.5;        ///< Times the peak of the owner that it displaces.
 
-/// A process, a thread or a part, with its lines in view.
+/// A process, its tree, a thread or a part, with its lines in view.
 struct Owner {
     std::vector<const Line*> lines;
     double area = 0;
@@ -119,7 +119,7 @@ std::size_t fewestRows(const std::vector<Line>& lines)
         most = std::max(most, run);
         all.push_back(&line);
     }
-    return most + poolsOf(all).size();
+    return 2 * most + poolsOf(all).size();
 }
 
 std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& snapshot, TimeRange visible)

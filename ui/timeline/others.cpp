@@ -78,6 +78,9 @@ std::optional<Reading> readingOf(const Pool& pool, const Snapshot& snapshot, Nan
 
 bool sameOwner(const SeriesInfo& one, const SeriesInfo& other)
 {
+    if (isOfTree(*one.metric) != isOfTree(*other.metric)) {
+        return false; // A launcher's tree matters, and its own lines seldom do.
+    }
     return one.subject.process
                ? one.subject.process == other.subject.process && one.subject.thread == other.subject.thread
                : one.subject == other.subject;

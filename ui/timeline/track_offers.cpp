@@ -78,6 +78,8 @@ std::vector<TrackOffer> offersFor(const TrackStack& stack)
     for (const Metric& each : allMetrics()) {
         add(offerOf(each, recorded));
     }
+    std::ranges::stable_partition(
+        offers, [](const TrackOffer& offer) { return offer.recorded || offer.state == TrackOffer::State::Hidden; });
     return offers;
 }
 
