@@ -9,7 +9,10 @@
 #include "ui/launch/log_view.h"
 #include "ui/launch/output_pane.h"
 #include "ui/main_window.h"
+#include "ui/workspace/preferences.h"
+#include "ui/workspace/workspace.h"
 
+#include <QApplication>
 #include <QComboBox>
 #include <QDir>
 #include <QLabel>
@@ -164,7 +167,7 @@ private slots:
         QVERIFY(problem().startsWith("Line 2 of the environment"));
         QCOMPARE(shown<QPlainTextEdit>("environment")->toPlainText(), "A=1\nB");
         launch("true | cat");
-        QVERIFY(problem().startsWith("| needs a shell"));
+        QVERIFY(problem().startsWith("“|” needs a shell"));
         QCOMPARE(shown<QLineEdit>("command")->selectedText(), "|");
         QVERIFY(!shown<OutputPane>());
         QVERIFY(RecentLaunches().all().isEmpty());
@@ -222,6 +225,28 @@ private slots:
         feed_->request(&Settings::commandLines, false);
         launch("true --password hush");
         QVERIFY(shown<OutputPane>()->count() == 3 && !QFile::exists(RecentLaunches::filePath()));
+    }
+
+    void thePreferenceToLeaveCommandLinesOutRemovesThoseKept()
+    {
+        launch("true");
+        QVERIFY(QFile::exists(RecentLaunches::filePath()));
+        const auto restore = qScopeGuard([before = Preferences::load()] { before.store(); });
+        Preferences{.commandLines = false}.store();
+        Workspace workspace;
+        workspace.showLive(startLiveFeed({}), {});
+        QVERIFY(!QFile::exists(RecentLaunches::filePath()));
+    }
+
+    void theStateStaysReadableWhenTheThemeChanges()
+    {
+        launch("sleep 600");
+        const auto restore = qScopeGuard([before = QApplication::palette()] { QApplication::setPalette(before); });
+        const auto isLight = [this] { return shown<QLabel>("jobState")->palette().windowText().color().value() > 128; };
+        QApplication::setPalette(QPalette(QColor(0x202020)));
+        QTRY_VERIFY(isLight());
+        QApplication::setPalette(QPalette(QColor(0xf0f0f0)));
+        QTRY_VERIFY(!isLight());
     }
 
     void closingCanBeCancelledOrLeaveTheJobRunning()

@@ -191,7 +191,8 @@ private slots:
         recent.add({"other"}, true);
         recent.add(request, true);
         recent.add({"private"}, false);
-        QCOMPARE(recent.all().at(1), request);
+        recent.add({"WANDB_API_KEY=hush job"}, true);
+        QCOMPARE(recent.all().at(2), request);
 
         const auto later = RecentLaunches().all();
         QCOMPARE(later.size(), 2);

@@ -115,8 +115,8 @@ private:
 
     [[noreturn]] void refuseShellSyntax() const
     {
-        throw BadRequest(Text::tr("%1 needs a shell, and none runs this command. Write sh -c '…' around the command, "
-                                  "or single quotes around the %1 to pass it as it is.")
+        throw BadRequest(Text::tr("“%1” needs a shell, and none runs this command. Write sh -c '…' around the command, "
+                                  "or single quotes around the “%1” to pass it as it is.")
                              .arg(text_[at_]),
                          Field::Command, at_);
     }

@@ -51,12 +51,12 @@ LaunchedCommand start(const Launcher& launcher, const DetachedCommand& command, 
 
 } // namespace
 
-LaunchedJob::LaunchedJob(const Launcher& launcher, LaunchRequest request, QObject* parent)
-    : LaunchedJob(launcher, interpret(request), std::move(request), parent)
+LaunchedJob::LaunchedJob(const Launcher& launcher, const LaunchRequest& request, QObject* parent)
+    : LaunchedJob(launcher, interpret(request), request, parent)
 {
 }
 
-LaunchedJob::LaunchedJob(const Launcher& launcher, const DetachedCommand& command, LaunchRequest&& request,
+LaunchedJob::LaunchedJob(const Launcher& launcher, const DetachedCommand& command, LaunchRequest request,
                          QObject* parent)
     : QObject(parent),
       request_(std::move(request)),

@@ -14,7 +14,7 @@ class LaunchedJob final : public QObject {
 
 public:
     /// Throws BadRequest, or Failure if it cannot be started or have a log.
-    LaunchedJob(const Launcher& launcher, LaunchRequest request, QObject* parent = nullptr);
+    LaunchedJob(const Launcher& launcher, const LaunchRequest& request, QObject* parent = nullptr);
     ~LaunchedJob() override;
 
     const LaunchRequest& request() const { return request_; }
@@ -39,7 +39,7 @@ signals:
     void exited();
 
 private:
-    LaunchedJob(const Launcher& launcher, const DetachedCommand& command, LaunchRequest&& request, QObject* parent);
+    LaunchedJob(const Launcher& launcher, const DetachedCommand& command, LaunchRequest request, QObject* parent);
     void poll();
 
     LaunchRequest request_;

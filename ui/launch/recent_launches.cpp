@@ -17,20 +17,24 @@ namespace {
 constexpr qsizetype mostLaunches = 10;
 constexpr qint64 largestFile = 4 << 20;
 
+/// A NAME=value whose name suggests one, or a URL with a login.
+bool mayHoldSecret(const QString& text)
+{
+    static const QRegularExpression pattern(
+        R"((TOKEN|KEY|SECRETS?|PASS|PASSWD|PASSWORD|PASSPHRASE|_PWD|CREDENTIALS?|AUTH|COOKIE)(_\w*)?=|://[^/\s]*@)",
+        QRegularExpression::CaseInsensitiveOption);
+    return text.contains(pattern);
+}
+
 /// Such a line becomes a comment: an empty value would hide the one that the job would otherwise inherit.
 QString withoutSecrets(const QString& environment)
 {
-    static const QRegularExpression assignment(R"(^[\s#]*(?:export\s+)?(\w+)=(.*))");
-    static const QRegularExpression secretName(
-        "(TOKEN|KEY|SECRET|PASS|PASSWD|PASSWORD|PASSPHRASE|_PWD|CREDENTIAL|AUTH|COOKIE)S?(_|$)",
-        QRegularExpression::CaseInsensitiveOption);
-    static const QRegularExpression loginInUrl(R"(://[^/\s]*@)");
+    static const QRegularExpression name(R"((\w+)=)");
     QStringList lines = environment.split(u'\n');
     for (QString& line : lines) {
-        const auto match = assignment.match(line);
-        if (match.captured(1).contains(secretName) || match.captured(2).contains(loginInUrl)) {
+        if (mayHoldSecret(line)) {
             line = QCoreApplication::translate("RecentLaunches", "# %1 was not kept, as it may be a secret")
-                       .arg(match.captured(1));
+                       .arg(name.match(line).captured(1));
         }
     }
     return lines.join(u'\n');
@@ -95,7 +99,7 @@ void RecentLaunches::removeFile()
 void RecentLaunches::add(const LaunchRequest& request, bool lasting)
 {
     putFirst(requests_, request);
-    if (lasting) {
+    if (lasting && !mayHoldSecret(request.command)) {
         QList<LaunchRequest> stored = read(); // Another Loadline may have added to it.
         putFirst(stored, {request.command, request.folder, withoutSecrets(request.environment)});
         write(stored);

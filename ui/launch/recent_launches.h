@@ -17,7 +17,7 @@ public:
     static void removeFile();
 
     const QList<LaunchRequest>& all() const { return requests_; }
-    /// Remembers it whole for this run. If `lasting`, the file gets it too, but for values that look like secrets.
+    /// Remembers it whole for this run. If `lasting`, the file gets it too, but for what looks like a secret.
     void add(const LaunchRequest& request, bool lasting);
     void clear();
 
