@@ -21,6 +21,7 @@
 #include "ui/panels/sources_view.h"
 #include "ui/panels/status_line.h"
 #include "ui/time_actions.h"
+#include "ui/panels/thread_pane.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/track_controls.h"
 #include "ui/workspace/file_actions.h"
@@ -130,6 +131,8 @@ void MainWindow::addMenus()
     view->addAction(showPicker_);
     view->addActions(picker_->listingActions());
     fillSidePane();
+    view->addSeparator();
+    view->addActions(timeline_->findChild<ThreadPane*>()->actions());
 
     menus_.capture->addActions({controls_->watch, controls_->sources});
     if (feed_.abilities().steering) {

@@ -16,6 +16,7 @@ add_executable(loadline-gui-tests
     picker_test.cpp
     process_model_test.cpp
     replay_test.cpp
+    thread_map_test.cpp
     thread_model_test.cpp
     timeline_test.cpp
     tracks_test.cpp

@@ -379,10 +379,11 @@ private slots:
             }
         }
         timeline.tick(2);
-        const auto* model = timeline.view.findChild<ThreadModel*>();
-        QCOMPARE(model->rowCount(), threads);
-        QCOMPARE(model->index(0, ThreadModel::CpuColumn).data(), "31.0");
-        QCOMPARE(model->index(0, ThreadModel::WaitColumn).data(), "12.0");
+        auto* model = timeline.view.findChild<ThreadModel*>();
+        model->setFoldPools(false);
+        QCOMPARE(model->rowCount(), 1 + threads);
+        QCOMPARE(model->index(1, ThreadModel::CpuColumn).data(), "31.0");
+        QCOMPARE(model->index(1, ThreadModel::WaitColumn).data(), "12.0");
         QCOMPARE(timeline.titles(), QStringList({"Process CPU", "Process memory"}));
 
         const auto directory = timeline.history.snapshot()->directory();

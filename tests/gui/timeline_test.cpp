@@ -211,8 +211,9 @@ private slots:
 
         const QTableView* table = timeline.shown<ThreadTable>().front();
         const int y = table->viewport()->mapTo(&timeline.view, QPoint(0, table->rowHeight(0) / 2)).y();
-        QCOMPARE(image.pixel(step - 1, y), image.pixel(step - 20, y));
-        QVERIFY(image.pixel(step, y) != image.pixel(step - 1, y));
+        QCOMPARE(image.pixel(step - 2, y), image.pixel(step - 20, y)); // A cell of heat is up to two pixels wide.
+        QCOMPARE(image.pixel(step + 2, y), image.pixel(step + 20, y));
+        QVERIFY(image.pixel(step + 2, y) != image.pixel(step - 2, y));
         QCOMPARE(table->columnViewportPosition(ThreadModel::ActivityColumn), timeline.xOf(4s));
     }
 

@@ -3,6 +3,10 @@ target_sources(loadline_ui PRIVATE
     process_cells.cpp
     process_model.cpp
     process_node.cpp
+    thread_heat.cpp
+    thread_index.cpp
     thread_model.cpp
+    thread_rows.cpp
+    thread_text.cpp
     watch_edits.cpp
 )

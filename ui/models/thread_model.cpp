@@ -1,216 +1,255 @@
 #include "ui/models/thread_model.h"
 
+#include "ui/models/thread_text.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace loadline::ui {
 namespace {
 
-using Thread = ThreadModel::Thread;
+using namespace std::chrono_literals;
+using Kind = ThreadMapRow::Kind;
 
-const Metric* metricOf(int column)
+/// Sums of more threads than this wait for the cursor to rest.
+constexpr std::size_t mostSummedAtOnce = 32;
+/// With more, a row for each process is the better overview.
+constexpr int mostProcessesOpen = 2;
+
+bool hasValues(int column)
 {
-    static const Metric* const cpu = &metric("thread.cpu");
-    static const Metric* const wait = &metric("thread.wait");
-    static const Metric* const time = &metric("thread.cpu.time");
-    switch (column) {
-    case ThreadModel::CpuColumn:
-    case ThreadModel::ActivityColumn:
-        return cpu;
-    case ThreadModel::WaitColumn:
-        return wait;
-    case ThreadModel::TimeColumn:
-        return time;
-    default:
-        return nullptr;
-    }
+    return column >= ThreadModel::CpuColumn && column <= ThreadModel::TimeColumn;
 }
 
-bool isWatched(const Directory& directory, TaskId id)
+IndexedTask::Series seriesOf(int column)
 {
-    const ProcessInfo* process = directory.process(id);
-    return process != nullptr && process->watched;
-}
-
-std::map<TaskId, Thread> watchedThreads(const Directory& directory)
-{
-    std::map<TaskId, Thread> threads;
-    for (const auto& [id, info] : directory.threads()) {
-        if (isWatched(directory, info.process)) {
-            threads.emplace_hint(threads.end(), id,
-                                 Thread{id, info.process, info.name, directory.process(info.process)->name,
-                                        directory.exitTime(info.process, id).has_value()});
-        }
-    }
-    const Metric* cpu = metricOf(ThreadModel::CpuColumn);
-    const Metric* wait = metricOf(ThreadModel::WaitColumn);
-    const Metric* time = metricOf(ThreadModel::TimeColumn);
-    for (const auto& [id, info] : directory.series()) {
-        if (info.metric != cpu && info.metric != wait && info.metric != time) {
-            continue;
-        }
-        const auto found = threads.find(info.subject.thread);
-        if (found == threads.end()) {
-            continue;
-        }
-        Thread& thread = found->second;
-        (info.metric == cpu ? thread.cpu : info.metric == wait ? thread.wait : thread.time) = id;
-    }
-    return threads;
-}
-
-std::vector<SeriesId> unreadableCounters(const Directory& directory)
-{
-    const Metric* unreadable = &metric("process.threads.unreadable");
-    std::vector<SeriesId> counters;
-    for (const auto& [id, info] : directory.series()) {
-        if (info.metric == unreadable && isWatched(directory, info.subject.process)) {
-            counters.push_back(id);
-        }
-    }
-    return counters;
+    return column == ThreadModel::WaitColumn   ? IndexedTask::Wait
+           : column == ThreadModel::TimeColumn ? IndexedTask::Time
+                                               : IndexedTask::Cpu;
 }
 
 int alignmentOf(int column)
 {
-    const bool number = column >= ThreadModel::TidColumn && column <= ThreadModel::TimeColumn;
+    const bool number = column == ThreadModel::IdColumn || hasValues(column);
     return static_cast<int>(((number ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt());
 }
 
 } // namespace
 
-void ThreadModel::present(SnapshotPtr snapshot, Nanoseconds newest, Nanoseconds instant)
+ThreadModel::ThreadModel(QObject* parent) : QAbstractTableModel(parent)
+{
+    arranging_.setSingleShot(true);
+    arranging_.setInterval(500ms);
+    connect(&arranging_, &QTimer::timeout, this, [this] {
+        if (!held_) {
+            arrange();
+        }
+    });
+    settling_.setSingleShot(true);
+    settling_.setInterval(80ms);
+    connect(&settling_, &QTimer::timeout, this, &ThreadModel::announceValues);
+}
+
+void ThreadModel::present(SnapshotPtr snapshot, TimeRange visible, Nanoseconds instant,
+                          std::optional<Nanoseconds> pinned)
 {
     snapshot_ = std::move(snapshot);
-    newest_ = newest;
-    instant_ = instant;
-    if (snapshot_->directory() != directory_) {
-        directory_ = snapshot_->directory();
-        followDirectory();
+    const TimeRange extent = snapshot_->extent();
+    how_.view = {std::max(visible.from, extent.from), std::min(visible.to, extent.to)};
+    how_.instant = pinned.value_or(how_.view.to);
+    if (std::exchange(instant_, instant) != instant && visible.to < extent.to) {
+        settling_.start();
     }
-    keepSorted();
-    if (!threads_.empty()) {
-        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
+    readings_.clear();
+    const bool changed = index_.update(*snapshot_);
+    if (changed) {
+        followIndex();
+    }
+    if (!held_ && (changed || extent.to - arrangedAt_ >= 1s)) {
+        arrange();
+        return;
+    }
+    if (!arranging_.isActive()) {
+        arranging_.start();
+    }
+    announceValues();
+}
+
+void ThreadModel::followIndex()
+{
+    unreadable_.clear();
+    for (const auto& [id, process] : index_.processes()) {
+        if (process->series[IndexedTask::Unreadable] && process->watched) {
+            unreadable_.push_back(process);
+        }
+    }
+    if (std::erase_if(pins_, [this](TaskId thread) { return !index_.threads().contains(thread); }) > 0) {
+        emit pinsChanged(pins_);
     }
 }
 
 void ThreadModel::setInstant(Nanoseconds instant)
 {
-    instant_ = instant;
-    if (!threads_.empty()) {
-        emit dataChanged(index(0, CpuColumn), index(rowCount() - 1, TimeColumn));
+    if (std::exchange(instant_, instant) != instant) {
+        settling_.start();
+        readings_.clear();
+        if (!rows_.empty()) {
+            emit dataChanged(index(0, CpuColumn), index(rowCount() - 1, TimeColumn));
+        }
     }
 }
 
-void ThreadModel::followDirectory()
+void ThreadModel::announceValues()
 {
-    unreadable_ = unreadableCounters(*directory_);
-    std::map<TaskId, Thread> wanted = watchedThreads(*directory_);
-    for (int end = rowCount(); end > 0; --end) {
-        int first = end;
-        while (first > 0 && !wanted.contains(threadAt(first - 1).id)) {
-            --first;
-        }
-        if (first < end) {
-            beginRemoveRows({}, first, end - 1);
-            threads_.erase(threads_.begin() + first, threads_.begin() + end);
-            endRemoveRows();
-        }
-        end = first;
+    if (!rows_.empty()) {
+        emit dataChanged(index(0, 0), index(rowCount() - 1, ColumnCount - 1));
     }
-    for (Thread& thread : threads_) {
-        thread = std::move(wanted.extract(thread.id).mapped());
+}
+
+void ThreadModel::setHeld(bool held)
+{
+    if (std::exchange(held_, held) && !held) {
+        arrange();
     }
-    if (!wanted.empty()) {
-        beginInsertRows({}, rowCount(), rowCount() + static_cast<int>(wanted.size()) - 1);
-        for (auto& [id, thread] : wanted) {
-            threads_.push_back(std::move(thread));
-        }
-        endInsertRows();
-    }
+}
+
+void ThreadModel::setFilter(const QString& text)
+{
+    how_.words = text.toCaseFolded().split(u' ', Qt::SkipEmptyParts);
+    arrange();
+}
+
+void ThreadModel::setFoldPools(bool fold)
+{
+    how_.foldPools = fold;
+    arrange();
 }
 
 void ThreadModel::sort(int column, Qt::SortOrder order)
 {
-    sortColumn_ = column;
-    sortOrder_ = order;
-    keepSorted();
+    using enum ThreadArrangement::Order;
+    how_.order = column == NameColumn ? Name : column == IdColumn ? Id : Value;
+    how_.series = seriesOf(column);
+    how_.descending = order == Qt::DescendingOrder;
+    arrange();
 }
 
-std::vector<int> ThreadModel::sortedRows() const
+void ThreadModel::setOpen(int row, bool open)
 {
-    struct Key {
-        QString text;
-        std::optional<double> number;
-    };
-    std::vector<Key> keys;
-    keys.reserve(threads_.size());
-    for (const Thread& thread : threads_) {
-        if (metricOf(sortColumn_) != nullptr) {
-            const auto now = reading(thread, sortColumn_, newest_);
-            keys.push_back({.number = now ? now->value() : std::nullopt});
-        } else if (sortColumn_ == TidColumn) {
-            keys.push_back({.number = thread.id.id});
-        } else {
-            keys.push_back({text(thread, sortColumn_).toCaseFolded(), 0});
-        }
+    opened_[rowAt(row)->key] = open;
+    unfold();
+}
+
+void ThreadModel::setAllOpen(bool open)
+{
+    std::erase_if(opened_, [](const auto& entry) { return entry.first.kind == Kind::Process; });
+    processesOpen_ = open;
+    unfold();
+}
+
+void ThreadModel::togglePin(TaskId thread)
+{
+    if (pins_.erase(thread) == 0) {
+        pins_.insert(thread);
     }
-    std::vector<int> rows(threads_.size());
-    std::iota(rows.begin(), rows.end(), 0);
-    std::ranges::sort(rows, [&](int left, int right) {
-        const Key& a = keys[static_cast<std::size_t>(left)];
-        const Key& b = keys[static_cast<std::size_t>(right)];
-        if (a.number.has_value() != b.number.has_value()) {
-            return a.number.has_value();
-        }
-        if (a.number != b.number || a.text != b.text) {
-            return (a.number != b.number ? a.number < b.number : a.text < b.text) == (sortOrder_ == Qt::AscendingOrder);
-        }
-        return std::tie(threadAt(left).process, threadAt(left).id) <
-               std::tie(threadAt(right).process, threadAt(right).id);
-    });
-    return rows;
+    announceValues();
+    emit pinsChanged(pins_);
 }
 
-void ThreadModel::keepSorted()
+void ThreadModel::clearPins()
 {
-    const std::vector<int> oldRows = sortedRows();
-    if (std::ranges::is_sorted(oldRows)) {
+    pins_.clear();
+    announceValues();
+    emit pinsChanged(pins_);
+}
+
+void ThreadModel::arrange()
+{
+    arranging_.stop();
+    if (snapshot_) {
+        arrangedAt_ = snapshot_->extent().to;
+        tree_ = arrangeThreads(index_, *snapshot_, how_);
+        unfold();
+    }
+}
+
+void ThreadModel::unfold()
+{
+    const auto leads = [this](const ThreadMapRow::Ptr& row) {
+        return row->key.kind == Kind::Process && row->depth == 0 && (!row->ended || tree_.alive == 0);
+    };
+    const bool few = std::ranges::count_if(tree_.rows, leads) <= mostProcessesOpen;
+    const auto isOpen = [&](const ThreadMapRow::Ptr& row) {
+        if (const auto choice = opened_.find(row->key); choice != opened_.end()) {
+            return choice->second;
+        }
+        return row->key.kind == Kind::Process && (!how_.words.isEmpty() || processesOpen_.value_or(few && leads(row)));
+    };
+    Rows rows;
+    const auto add = [&](const auto& self, const Rows& siblings, int depth) -> void {
+        for (const ThreadMapRow::Ptr& row : siblings) {
+            row->depth = depth;
+            row->open = !row->children.empty() && isOpen(row);
+            rows.push_back(row);
+            if (row->open) {
+                self(self, row->children, depth + 1);
+            }
+        }
+    };
+    add(add, tree_.rows, 0);
+    showRows(std::move(rows));
+    readings_.clear();
+    announceValues();
+    emit arranged();
+}
+
+/// Rows come and go at the end, around one change of layout: thousands of scattered removals would take seconds.
+void ThreadModel::showRows(Rows rows)
+{
+    if (std::ranges::equal(rows, rows_, {}, &ThreadMapRow::key, &ThreadMapRow::key)) {
+        rows_ = std::move(rows);
         return;
     }
-    emit layoutAboutToBeChanged({}, VerticalSortHint);
-    std::vector<Thread> sorted;
-    sorted.reserve(threads_.size());
-    std::vector<int> newRows(threads_.size());
-    for (const int oldRow : oldRows) {
-        newRows[static_cast<std::size_t>(oldRow)] = static_cast<int>(sorted.size());
-        sorted.push_back(std::move(threads_[static_cast<std::size_t>(oldRow)]));
+    const int count = static_cast<int>(rows.size());
+    const int before = rowCount();
+    if (count > before) {
+        beginInsertRows({}, before, count - 1);
+        rows_.insert(rows_.end(), rows.begin() + before, rows.end());
+        endInsertRows();
     }
-    threads_ = std::move(sorted);
+    emit layoutAboutToBeChanged({}, VerticalSortHint);
     const QModelIndexList from = persistentIndexList();
     QModelIndexList to;
     for (const QModelIndex& old : from) {
-        to.append(index(newRows[static_cast<std::size_t>(old.row())], old.column()));
+        const auto found = std::ranges::find(rows, rowAt(old.row())->key, &ThreadMapRow::key);
+        to.append(found == rows.end() ? QModelIndex() : index(static_cast<int>(found - rows.begin()), old.column()));
     }
+    std::ranges::move(rows, rows_.begin());
+    readings_.clear();
     changePersistentIndexList(from, to);
     emit layoutChanged({}, VerticalSortHint);
-}
-
-int ThreadModel::exitedCount() const
-{
-    return static_cast<int>(std::ranges::count_if(threads_, &Thread::exited));
+    if (count < before) {
+        beginRemoveRows({}, count, before - 1);
+        rows_.resize(rows.size());
+        endRemoveRows();
+    }
 }
 
 int ThreadModel::unreadableCount() const
 {
     double count = 0;
-    for (const SeriesId counter : unreadable_) {
-        if (const auto point = snapshot_->at(counter, instant_)) {
-            count += point->reading.value().value_or(0);
+    for (const IndexedTask::Ptr& process : unreadable_) {
+        // Thousands may have exited, and the cursor moves often.
+        const auto absent = [this](const IndexedTask::Ptr& thread) {
+            return thread->past && !thread->past->contains(instant_);
+        };
+        if (process->exited && !process->threads.empty() && std::ranges::all_of(process->threads, absent)) {
+            continue;
+        }
+        if (const auto reading = process->reading(*snapshot_, IndexedTask::Unreadable, instant_)) {
+            count += reading->value().value_or(0);
         }
     }
     return static_cast<int>(count);
@@ -218,7 +257,7 @@ int ThreadModel::unreadableCount() const
 
 int ThreadModel::rowCount(const QModelIndex& parent) const
 {
-    return parent.isValid() ? 0 : static_cast<int>(threads_.size());
+    return parent.isValid() ? 0 : static_cast<int>(rows_.size());
 }
 
 int ThreadModel::columnCount(const QModelIndex& parent) const
@@ -226,57 +265,39 @@ int ThreadModel::columnCount(const QModelIndex& parent) const
     return parent.isValid() ? 0 : ColumnCount;
 }
 
-std::optional<Reading> ThreadModel::reading(const Thread& thread, int column, Nanoseconds time) const
+bool ThreadModel::awaitsSum(const ThreadMapRow& row, int column) const
 {
-    const auto series = column == WaitColumn ? thread.wait : column == TimeColumn ? thread.time : thread.cpu;
-    if (!series || metricOf(column) == nullptr) {
-        return std::nullopt;
-    }
-    const auto exit = thread.exited ? directory_->exitTime(thread.process, thread.id) : std::nullopt;
-    std::optional<Point> point;
-    if (!exit || time < *exit) {
-        point = snapshot_->at(*series, time);
-    } else if (column == TimeColumn) {
-        point = snapshot_->last(*series); // A total stays true after the exit.
-    }
-    return point ? std::optional(point->reading) : std::nullopt;
+    const bool own = row.key.kind == Kind::Process && row.process->series[seriesOf(column)];
+    return settling_.isActive() && !own && row.threads().size() > mostSummedAtOnce;
 }
 
-QString ThreadModel::text(const Thread& thread, int column) const
+std::optional<Reading> ThreadModel::reading(const QModelIndex& index) const
 {
-    switch (column) {
-    case ProcessColumn:
-        return displayText(thread.processName);
+    const ThreadMapRow& row = *rowAt(index.row());
+    if (!hasValues(index.column()) || awaitsSum(row, index.column())) {
+        return std::nullopt;
+    }
+    const auto [entry, isNew] = readings_.try_emplace({index.row(), index.column()});
+    if (isNew) {
+        entry->second = row.reading(*snapshot_, seriesOf(index.column()), instant_);
+    }
+    return entry->second;
+}
+
+QString ThreadModel::text(const QModelIndex& index) const
+{
+    const ThreadMapRow& row = *rowAt(index.row());
+    switch (index.column()) {
     case NameColumn:
-        return displayText(thread.name);
-    case TidColumn:
-        return QString::number(thread.id.id);
+        return threadRowName(row);
+    case IdColumn:
+        return row.thread || row.key.kind == Kind::Process ? QString::number(row.key.task.id) : QString();
     case ActivityColumn:
         return {};
     default:
-        break;
+        return awaitsSum(row, index.column()) ? QStringLiteral("…")
+                                              : threadCellText(reading(index), seriesOf(index.column()));
     }
-    const auto shown = reading(thread, column, instant_);
-    if (!shown || shown->gap()) {
-        return shown ? reasonText(shown->gap()->reason) : noReading();
-    }
-    const double value = *shown->value();
-    const bool exact = shown->qualifier() == Qualifier::None;
-    return qualified(column == TimeColumn ? stopwatchText(fromSeconds(value), value < 3600 && exact ? 2 : 0)
-                                          : QString::number(value, 'f', value < 99.95 ? 1 : 0),
-                     shown->qualifier());
-}
-
-QString ThreadModel::toolTip(const Thread& thread, int column) const
-{
-    if (metricOf(column) != nullptr) {
-        const auto shown = reading(thread, column, instant_);
-        return shown ? caveat(*shown) : QString();
-    }
-    const QString who = tr("%1 (TID %2) of %3 (PID %4)")
-                            .arg(displayText(thread.name), QString::number(thread.id.id),
-                                 displayText(thread.processName), QString::number(thread.process.id));
-    return thread.exited ? who + u'\n' + tr("It has exited.") : who;
 }
 
 QVariant ThreadModel::data(const QModelIndex& index, int role) const
@@ -284,23 +305,23 @@ QVariant ThreadModel::data(const QModelIndex& index, int role) const
     if (!index.isValid()) {
         return {};
     }
-    const Thread& thread = threadAt(index.row());
     switch (role) {
     case Qt::DisplayRole:
-        return text(thread, index.column());
+        return text(index);
     case Qt::ToolTipRole:
-        return plainToolTip(toolTip(thread, index.column()));
+        return plainToolTip(threadRowDetails(*rowAt(index.row()), *snapshot_, instant_));
+    case Qt::AccessibleDescriptionRole:
+        return threadRowDetails(*rowAt(index.row()), *snapshot_, instant_);
     case Qt::TextAlignmentRole:
         return alignmentOf(index.column());
     case Qt::ForegroundRole: {
         const Theme theme = Theme::current();
-        const auto shown = reading(thread, index.column(), instant_);
-        if (shown && shown->gap()) {
+        const auto shown = reading(index);
+        if (shown && shown->gap() != nullptr) {
             return theme.warning;
         }
-        return thread.exited                  ? blend(theme.background, theme.text, 0.45)
-               : shown && shown->value() == 0 ? theme.dimText
-                                              : theme.text;
+        const bool minor = index.column() == IdColumn || (shown && shown->value() == 0);
+        return hasEnded(index.row()) ? blend(theme.background, theme.text, 0.45) : minor ? theme.dimText : theme.text;
     }
     default:
         return {};
@@ -313,20 +334,18 @@ QVariant ThreadModel::headerData(int section, Qt::Orientation orientation, int r
         return {};
     }
     if (role == Qt::DisplayRole) {
-        return QStringList{tr("Process"),
-                           tr("Thread"),
-                           tr("TID"),
-                           tr("CPU %"),
-                           tr("Wait %"),
-                           tr("CPU time"),
-                           tr("CPU over time, 0 to 100 %")}
-            .at(section);
+        return QStringList{tr("Name"), tr("ID"), tr("CPU %"), tr("Wait %"), tr("CPU time"), tr("Activity")}.at(section);
     }
-    if (role == Qt::ToolTipRole && metricOf(section) != nullptr) {
-        return plainToolTip(catalogueText(metricOf(section)->meaning));
+    if (role == Qt::ToolTipRole) {
+        const auto meaning = [](std::string_view id) { return catalogueText(metric(id).meaning); };
+        return plainToolTip(QStringList{QString(), tr("A process's PID, or a thread's TID."), meaning("thread.cpu"),
+                                        meaning("thread.wait"), meaning("thread.cpu.time"),
+                                        tr("The stronger the colour, the less of the time was idle.\n"
+                                           "The height is shared between running and the two kinds of waiting.")}
+                                .at(section));
     }
     if (role == Qt::InitialSortOrderRole) {
-        return metricOf(section) != nullptr ? Qt::DescendingOrder : Qt::AscendingOrder;
+        return section >= CpuColumn ? Qt::DescendingOrder : Qt::AscendingOrder;
     }
     return role == Qt::TextAlignmentRole ? QVariant(alignmentOf(section)) : QVariant();
 }

@@ -7,6 +7,8 @@ target_sources(loadline_ui PRIVATE
     export_control.cpp
     export_dialog.cpp
     flat_header.cpp
+    heat_cache.cpp
+    heat_painting.cpp
     labels.cpp
     live_indicator.cpp
     panes.cpp

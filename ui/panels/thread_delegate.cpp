@@ -1,34 +1,82 @@
 #include "ui/panels/thread_delegate.h"
 
 #include "ui/models/thread_model.h"
+#include "ui/panels/heat_cache.h"
 #include "ui/theme/process_colors.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/track_header.h"
-#include "ui/timeline/track_plot.h"
 
 #include <QPainter>
 
-#include <algorithm>
-
 namespace loadline::ui {
+namespace {
 
-ThreadDelegate::ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, QObject* parent)
-    : QAbstractItemDelegate(parent), model_(model), axis_(axis), colors_(colors)
+constexpr int markWidth = 12;
+
+void paintArrow(QPainter& painter, QPointF centre, bool open, const QColor& color)
 {
+    const QPolygonF shape = open ? QPolygonF{{QPointF(-3, -1.5), QPointF(0, 1.5), QPointF(3, -1.5)}}
+                                 : QPolygonF{{QPointF(-1.5, -3), QPointF(1.5, 0), QPointF(-1.5, 3)}};
+    painter.setPen(QPen(color, 1.3, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.drawPolyline(shape.translated(centre));
+}
+
+void paintPin(QPainter& painter, const QRectF& area, bool pinned, const QColor& color)
+{
+    painter.save();
+    painter.translate(area.center());
+    painter.scale(area.height() / 20, area.height() / 20);
+    painter.rotate(pinned ? 0 : 45);
+    painter.setPen(QPen(color, 1.1, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.setBrush(pinned ? QBrush(color) : QBrush());
+    painter.drawPolygon(QPolygonF{{QPointF(-3, -6), QPointF(3, -6), QPointF(2, -5), QPointF(2, -1), QPointF(4, 1.5),
+                                   QPointF(-4, 1.5), QPointF(-2, -1), QPointF(-2, -5)}});
+    painter.drawLine(QPointF(0, 1.5), QPointF(0, 6.5));
+    painter.restore();
+}
+
+} // namespace
+
+ThreadDelegate::ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, HeatCache& heat,
+                               QObject* parent)
+    : QAbstractItemDelegate(parent), model_(model), axis_(axis), colors_(colors), heat_(heat)
+{
+}
+
+QRect ThreadDelegate::pinRect(const QRect& cell)
+{
+    return cell.adjusted(cell.width() - cell.height(), 0, 0, 0);
 }
 
 void ThreadDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
+    const ThreadMapRow::Ptr& row = model_.rowAt(index.row());
     painter->save();
     if (option.state.testFlag(QStyle::State_Selected)) {
         painter->fillRect(option.rect, blend(Theme::current().background, option.palette.highlight().color(), 0.18));
     }
     if (index.column() == ThreadModel::ActivityColumn) {
-        paintActivity(*painter, option.rect, index.row());
+        const QRect strip(axis_.left(), option.rect.top() + 2, axis_.scale().width, option.rect.height() - 4);
+        if (option.widget != nullptr) {
+            heat_.paint(*painter, strip, row, model_.hasEnded(index.row()));
+        } else {
+            heat_.paintForPicture(*painter, strip, *row, model_.hasEnded(index.row()));
+        }
     } else {
-        painter->setFont(option.font);
-        paintText(*painter, option.rect, index);
+        const bool isName = index.column() == ThreadModel::NameColumn;
+        QRect room = isName ? paintMarks(*painter, option, index.row()) : option.rect;
+        room.adjust(0, 0, index.column() == ThreadModel::TimeColumn ? -2 * padding : isName ? 0 : -padding, 0);
+        QFont font = option.font;
+        if (isName && row->depth == 0 && row->process) {
+            font.setWeight(QFont::DemiBold);
+        }
+        painter->setFont(font);
+        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
+        // The end of a name is what tells the threads of a pool apart.
+        const auto elision = isName && row->key.kind != ThreadMapRow::Kind::Brief ? Qt::ElideMiddle : Qt::ElideRight;
+        painter->drawText(room, index.data(Qt::TextAlignmentRole).toInt(),
+                          painter->fontMetrics().elidedText(index.data().toString(), elision, room.width()));
     }
     painter->restore();
 }
@@ -38,71 +86,35 @@ QSize ThreadDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelI
     return {0, option.fontMetrics.height()};
 }
 
-QColor ThreadDelegate::colorOf(int row) const
+QRect ThreadDelegate::paintMarks(QPainter& painter, const QStyleOptionViewItem& option, int number) const
 {
-    const ThreadModel::Thread& thread = model_.threadAt(row);
+    const ThreadMapRow& row = *model_.rowAt(number);
     const Theme theme = Theme::current();
-    return thread.exited ? blend(theme.background, colors_.formerColor(thread.process).value_or(theme.dimText), 0.45)
-                         : blend(theme.background, colors_.color(thread.process), 0.85);
-}
-
-void ThreadDelegate::paintText(QPainter& painter, QRect cell, const QModelIndex& index) const
-{
-    if (cell.left() == 0) {
-        painter.setRenderHint(QPainter::Antialiasing);
+    QRect room = option.rect;
+    room.setLeft(TrackHeader::indent + row.depth * markWidth);
+    const double middle = room.center().y() + 1;
+    painter.setRenderHint(QPainter::Antialiasing);
+    if (!row.children.empty()) {
+        paintArrow(painter, {room.left() - (row.depth == 0 ? 12.0 : 8.0), middle}, row.open, theme.dimText);
+    }
+    if (row.depth == 0 && row.process) {
+        const TaskId process = row.process->id;
         painter.setPen(Qt::NoPen);
-        painter.setBrush(colorOf(index.row()));
-        painter.drawEllipse(QPointF(14, cell.center().y() + 1), 3.5, 3.5);
-        cell.setLeft(TrackHeader::indent);
+        painter.setBrush(model_.hasEnded(number)
+                             ? blend(theme.background, colors_.formerColor(process).value_or(theme.dimText), 0.45)
+                             : colors_.color(process));
+        painter.drawEllipse(QPointF(room.left() + 3.5, middle), 3.5, 3.5);
+        room.setLeft(room.left() + markWidth);
     }
-    cell.adjust(0, 0, index.column() == ThreadModel::TimeColumn ? -2 * padding : -padding, 0);
-    // The end of a name is what tells the threads of a pool apart.
-    const auto elision = index.column() == ThreadModel::NameColumn ? Qt::ElideMiddle : Qt::ElideRight;
-    painter.setPen(index.data(Qt::ForegroundRole).value<QColor>());
-    painter.drawText(cell, index.data(Qt::TextAlignmentRole).toInt(),
-                     painter.fontMetrics().elidedText(index.data().toString(), elision, cell.width()));
-}
-
-void ThreadDelegate::paintActivity(QPainter& painter, const QRect& cell, int row) const
-{
-    const auto series = model_.threadAt(row).cpu;
-    const auto lifetime = series ? axis_.snapshot()->lifetime(*series) : std::nullopt;
-    if (!lifetime) {
-        return;
-    }
-    const TimeScale& scale = axis_.scale();
-    const QRect strip(axis_.left(), cell.top() + 2, scale.width, cell.height() - 4);
-    const auto xOf = [&](Nanoseconds time) {
-        return strip.left() + qRound(std::clamp(scale.columnOf(time), 0.0, scale.width - 1.0));
-    };
-    const QColor color = colorOf(row);
-    const QColor peakColor = blend(Theme::current().background, color, 0.4);
-    painter.fillRect(xOf(lifetime->from), strip.top(), xOf(lifetime->to) - xOf(lifetime->from), strip.height(),
-                     blend(Theme::current().background, color, 0.1));
-
-    std::vector<QRect> gaps;
-    for (const Summary& summary : axis_.snapshot()->summaries(*series, scale.visible, scale.width)) {
-        const int from = xOf(summary.range.from);
-        const QRect column(from, strip.top(), std::max(xOf(summary.range.to) - from, 1), strip.height());
-        const auto paintBar = [&](double percent, const QColor& ink) {
-            const int height = 1 + qRound(std::clamp(percent / 100, 0.0, 1.0) * (strip.height() - 1));
-            painter.fillRect(column.adjusted(0, strip.height() - height, 0, 0), ink);
-        };
-        if (summary.count > 0 && (summary.maximum > summary.mean || summary.mean == 0)) {
-            paintBar(summary.maximum, peakColor);
+    if (row.thread) {
+        const bool pinned = model_.pins().contains(row.thread->id);
+        const bool offered = number == hoveredRow_ || option.state.testFlag(QStyle::State_Selected);
+        if (pinned || option.widget != nullptr) {
+            paintPin(painter, pinRect(option.rect), pinned, pinned || offered ? theme.text : theme.faint);
         }
-        if (summary.count > 0 && summary.mean > 0) {
-            paintBar(summary.mean, color);
-        }
-        if (summary.hasGap && !gaps.empty() && gaps.back().right() + 1 >= column.left()) {
-            gaps.back() |= column;
-        } else if (summary.hasGap) {
-            gaps.push_back(column);
-        }
+        room.setRight(pinRect(option.rect).left());
     }
-    for (const QRect& gap : gaps) {
-        paintGap(painter, gap); // Last, since a full bar would hide it.
-    }
+    return room;
 }
 
 } // namespace loadline::ui

@@ -1,14 +1,21 @@
 #include "ui/panels/thread_pane.h"
 
+#include "ui/configuration.h"
 #include "ui/models/thread_model.h"
 #include "ui/panels/thread_table.h"
+#include "ui/theme/theme.h"
 #include "ui/timeline/notice_row.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/track_header.h"
 #include "ui/timeline/track_plot.h"
 
+#include <QAction>
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLineEdit>
 #include <QPainter>
-#include <QVBoxLayout>
+#include <QToolButton>
 
 #include <algorithm>
 
@@ -17,6 +24,9 @@ namespace {
 
 constexpr int footMargin = 6;
 constexpr int mostPaintedRows = 64;
+constexpr auto foldKey = "threads/foldPools";
+constexpr auto sortKey = "threads/sortBy";
+constexpr auto ascendingKey = "threads/ascending";
 
 std::vector<SourceStatus> threadProblems(const Directory& directory)
 {
@@ -35,7 +45,8 @@ ThreadPane::ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
       model_(new ThreadModel(this)),
       header_(new TrackHeader(axis, this)),
       table_(new ThreadTable(*model_, axis, colors, this)),
-      notice_(new NoticeRow(this))
+      notice_(new NoticeRow(this)),
+      filter_(new QLineEdit(header_))
 {
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
@@ -45,14 +56,104 @@ ThreadPane::ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     layout->addWidget(notice_);
     table_->setMinimumHeight(table_->heightFor(1));
     hide();
+    addControls();
+    keepSortOrder();
 
     connect(notice_, &NoticeRow::sourcesRequested, this, &ThreadPane::sourcesRequested);
-    connect(header_, &TrackHeader::toggled, this, &ThreadPane::present);
+    connect(header_, &TrackHeader::toggled, this, &ThreadPane::showParts);
+    connect(model_, &ThreadModel::arranged, this, &ThreadPane::showParts);
+    connect(model_, &ThreadModel::pinsChanged, this, &ThreadPane::pinsChanged);
+    connect(&axis, &TimeAxis::pinChanged, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::changed, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::cursorMoved, this, [this] {
         model_->setInstant(axis_.instant());
         showCounts();
     });
+}
+
+void ThreadPane::addControls()
+{
+    filter_->setObjectName("threadFilter");
+    filter_->setAccessibleName(tr("Filter threads"));
+    filter_->setPlaceholderText(tr("Filter threads"));
+    filter_->setToolTip(tr("By the name or id of a thread or of its process (Ctrl+Shift+T)"));
+    filter_->setClearButtonEnabled(true);
+    filter_->setFont(smallFont());
+    filter_->setFixedWidth(20 * filter_->fontMetrics().horizontalAdvance(u'0'));
+    filter_->installEventFilter(this);
+    connect(filter_, &QLineEdit::textChanged, model_, &ThreadModel::setFilter);
+
+    auto* find = new QAction(tr("Filter T&hreads"), this);
+    find->setObjectName("filterThreads");
+    find->setShortcut(tr("Ctrl+Shift+T"));
+    connect(find, &QAction::triggered, this, [this] {
+        header_->setChecked(true);
+        filter_->setFocus(Qt::ShortcutFocusReason);
+        filter_->selectAll();
+    });
+
+    auto* fold = new QAction(tr("Fold Thread P&ools"), this);
+    fold->setObjectName("foldPools");
+    fold->setIconText(tr("Fold pools"));
+    fold->setToolTip(tr("Show threads whose names differ only by a number as one row"));
+    fold->setCheckable(true);
+    fold->setChecked(configuration().value(foldKey).toString() != u"false");
+    model_->setFoldPools(fold->isChecked());
+    connect(fold, &QAction::toggled, this, [this](bool on) {
+        configuration().setValue(foldKey, on);
+        model_->setFoldPools(on);
+    });
+    addActions({find, fold});
+    table_->addAction(fold);
+
+    auto* button = new QToolButton(header_);
+    button->setDefaultAction(fold);
+    button->setAutoRaise(true);
+    button->setFont(smallFont());
+    button->setFocusPolicy(Qt::TabFocus);
+    auto* controls = new QHBoxLayout(header_);
+    controls->setContentsMargins(0, 3, footMargin, 0);
+    controls->addStretch();
+    for (QWidget* control : std::initializer_list<QWidget*>{filter_, button}) {
+        control->setFixedHeight(header_->sizeHint().height() - 4);
+        controls->addWidget(control);
+        connect(header_, &TrackHeader::toggled, control, &QWidget::setVisible);
+    }
+    header_->setFixedHeight(header_->sizeHint().height());
+    setTabOrder(header_, filter_);
+    setTabOrder(filter_, button);
+    setTabOrder(button, table_);
+}
+
+void ThreadPane::keepSortOrder()
+{
+    static const QStringList names{"name", "id", "cpu", "wait", "time", "activity"};
+    const QSettings stored = configuration();
+    if (const qsizetype column = names.indexOf(stored.value(sortKey).toString()); column >= 0) {
+        const bool ascending = stored.value(ascendingKey).toString() == u"true";
+        table_->sortByColumn(static_cast<int>(column), ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    }
+    connect(table_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [](int column, Qt::SortOrder order) {
+        QSettings settings = configuration();
+        settings.setValue(sortKey, names.value(column));
+        settings.setValue(ascendingKey, order == Qt::AscendingOrder);
+    });
+}
+
+bool ThreadPane::eventFilter(QObject* /*watched*/, QEvent* event)
+{
+    const int key = event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0;
+    if (key == Qt::Key_Escape && !filter_->text().isEmpty()) {
+        filter_->clear();
+        return true;
+    }
+    if (key == Qt::Key_Escape || key == Qt::Key_Down || key == Qt::Key_Return || key == Qt::Key_Enter) {
+        table_->setFocus();
+        table_->selectRow(0);
+        table_->scrollToTop();
+        return true;
+    }
+    return false;
 }
 
 void ThreadPane::paint(PlotPainter& painter) const
@@ -79,16 +180,29 @@ int ThreadPane::paintedRows() const
 
 void ThreadPane::present()
 {
-    model_->present(axis_.snapshot(), axis_.newest(), axis_.instant());
+    if (axis_.snapshot()) {
+        model_->present(axis_.snapshot(), axis_.scale().visible, axis_.instant(), axis_.pinned());
+        showParts();
+    }
+}
+
+void ThreadPane::showParts()
+{
+    if (!axis_.snapshot()) {
+        return;
+    }
+    const int total = model_->tree().total();
     const auto problems = threadProblems(*axis_.snapshot()->directory());
-    const bool anyThreads = model_->rowCount() > 0 || model_->unreadableCount() > 0;
+    const bool anyThreads = total > 0 || model_->unreadableCount() > 0;
     if (!problems.empty()) {
         notice_->set(tr("Threads"), Notice::of(problems));
         notice_->setFixedHeight(notice_->sizeHint().height());
     }
     notice_->setVisible(!problems.empty());
     header_->setVisible(anyThreads);
-    table_->setVisible(model_->rowCount() > 0 && header_->isChecked());
+    header_->confineTitle(axis_.left());
+    table_->setVisible(total > 0 && header_->isChecked());
+    table_->setPlaceholder(model_->rowCount() > 0 ? QString() : tr("No thread matches “%1”.").arg(filter_->text()));
     setVisible(anyThreads || !problems.empty());
     showCounts();
     fitHeight();
@@ -96,10 +210,15 @@ void ThreadPane::present()
 
 void ThreadPane::showCounts()
 {
-    const int exited = model_->exitedCount();
-    const int alive = model_->rowCount() - exited;
-    header_->setTitle(tr("Threads"),
-                      exited == 0 ? QString::number(alive) : tr("%1, and %2 that exited").arg(alive).arg(exited));
+    const ThreadTree& tree = model_->tree();
+    QString counts =
+        tree.exited == 0 ? QString::number(tree.alive) : tr("%1, and %2 that exited").arg(tree.alive).arg(tree.exited);
+    if (tree.matching < tree.total()) {
+        counts = tr("%1 of %2 match").arg(tree.matching).arg(tree.total());
+    } else if (tree.unwatched > 0) {
+        counts = tr("%1; %2 no longer watched").arg(counts).arg(tree.unwatched);
+    }
+    header_->setTitle(tr("Threads"), counts);
     const int unreadable = model_->unreadableCount();
     header_->setNote(unreadable == 0   ? QString()
                      : unreadable == 1 ? tr("1 thread could not be read")
@@ -113,6 +232,13 @@ void ThreadPane::fitHeight()
     height += notice_->isHidden() ? 0 : notice_->sizeHint().height();
     setMaximumHeight(table_->isHidden() ? height : QWIDGETSIZE_MAX);
     height += table_->isHidden() ? 0 : table_->heightFor(model_->rowCount()) + footMargin;
+    // A change of height would move the rows under the pointer, or the filter while it is typed in.
+    if (!table_->isHidden() && model_->held()) {
+        return;
+    }
+    if (!table_->isHidden() && !filter_->text().isEmpty()) {
+        height = std::max(height, wantedHeight_);
+    }
     if (std::exchange(wantedHeight_, height) != height) {
         layout()->activate();
         emit heightsChanged();

@@ -1,6 +1,12 @@
 #pragma once
 
+#include "core/model/entities.h"
+
 #include <QWidget>
+
+#include <set>
+
+class QLineEdit;
 
 namespace loadline::ui {
 
@@ -12,7 +18,8 @@ class ThreadTable;
 class TimeAxis;
 class TrackHeader;
 
-/// The last track: the thread table under a header that counts its rows. Hidden while there is nothing to say.
+/// The last track: the thread map under a header that counts and filters its rows. Hidden while there is nothing to
+/// say. Its actions() belong in the View menu.
 class ThreadPane : public QWidget {
     Q_OBJECT
 
@@ -30,8 +37,16 @@ signals:
     void sourcesRequested();
     /// wantedHeight() has changed.
     void heightsChanged();
+    /// The threads that the user wants to see as line charts.
+    void pinsChanged(const std::set<TaskId>& threads);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    void addControls();
+    void keepSortOrder();
+    void showParts();
     int paintedRows() const;
     void present();
     void showCounts();
@@ -42,6 +57,7 @@ private:
     TrackHeader* header_;
     ThreadTable* table_;
     NoticeRow* notice_;
+    QLineEdit* filter_;
     int wantedHeight_ = 0;
 };
 
