@@ -140,6 +140,7 @@ private slots:
         const auto restore = qScopeGuard([before = QApplication::palette()] { QApplication::setPalette(before); });
         for (const QColor& window : {QColor(0xefefef), QColor(0x202020)}) {
             QApplication::setPalette(QPalette(window));
+            QCoreApplication::processEvents();
             const HeatColors colors = HeatColors::current();
             QCOMPARE(map.colorAt(0, -1s), Theme::current().background);
             QCOMPARE(map.colorAt(0, 2s), colors.running);
@@ -324,6 +325,27 @@ private slots:
         QTest::mouseMove(map.view.windowHandle(), map.placeOf(5000, 500ms));
         map.table.grab();
         QCOMPARE(snapshot->queries, 0);
+    }
+
+    void thePaneCanGoFromUnderThePointer()
+    {
+        test::ScriptedHistory history;
+        history.addThread(history.addProcess(6, "job"), 6, "job");
+        history.tick(2);
+        TimeAxis axis;
+        ProcessColors colors;
+        QWidget window;
+        window.resize(800, 200);
+        auto pane = std::make_unique<ThreadPane>(axis, colors, &window);
+        pane->resize(window.size());
+        window.show();
+        axis.place(400, 380);
+        axis.present(history.snapshot(), {0s, 2s}, true);
+        QCoreApplication::processEvents();
+        QTest::mouseMove(window.windowHandle(), {500, 100});
+        QVERIFY(axis.cursorX());
+        pane.reset();
+        QVERIFY(!axis.cursorX());
     }
 
     void aPictureHasTheRowsAsVectors()

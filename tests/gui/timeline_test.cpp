@@ -193,7 +193,7 @@ private slots:
         QCOMPARE(pixelsOf(image, timeline.xOf(7500ms), gpu.legend().front().color), 0);
     }
 
-    void threadRowsLineUpWithThePlotsInTheProcessColour()
+    void threadRowsLineUpWithThePlots()
     {
         Timeline timeline;
         const TaskId job = timeline.history.addProcess(6, "job");
@@ -205,11 +205,12 @@ private slots:
         }
         const QImage image = timeline.view.grab().toImage();
         const int step = timeline.xOf(12s);
-        QCOMPARE(pixelsOf(image, step - 20, timeline.colors.color(job)), 1); // Zero is a line.
-        QVERIFY(pixelsOf(image, step, timeline.colors.color(job)) > 30);
-        QCOMPARE(pixelsOf(image, step + 1, timeline.colors.color(job)), 1);
-
         const QTableView* table = timeline.shown<ThreadTable>().front();
+        const QImage charts = image.copy(0, 0, image.width(), table->mapTo(&timeline.view, QPoint()).y());
+        QCOMPARE(pixelsOf(charts, step - 20, timeline.colors.color(job)), 1); // Zero is a line.
+        QVERIFY(pixelsOf(charts, step, timeline.colors.color(job)) > 30);
+        QCOMPARE(pixelsOf(charts, step + 1, timeline.colors.color(job)), 1);
+
         const int y = table->viewport()->mapTo(&timeline.view, QPoint(0, table->rowHeight(0) / 2)).y();
         QCOMPARE(image.pixel(step - 2, y), image.pixel(step - 20, y)); // A cell of heat is up to two pixels wide.
         QCOMPARE(image.pixel(step + 2, y), image.pixel(step + 20, y));

@@ -63,22 +63,37 @@ void ThreadDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option
         } else {
             heat_.paintForPicture(*painter, strip, *row, model_.hasEnded(index.row()));
         }
-    } else {
-        const bool isName = index.column() == ThreadModel::NameColumn;
-        QRect room = isName ? paintMarks(*painter, option, index.row()) : option.rect;
-        room.adjust(0, 0, index.column() == ThreadModel::TimeColumn ? -2 * padding : isName ? 0 : -padding, 0);
-        QFont font = option.font;
-        if (isName && row->depth == 0 && row->process) {
-            font.setWeight(QFont::DemiBold);
+    } else if (index.column() <= ThreadModel::IdColumn && !row->members.empty()) {
+        QStyleOptionViewItem both = option;
+        both.rect = {0, option.rect.top(), nameAndIdWidth_, option.rect.height()};
+        if (option.widget != nullptr) {
+            painter->setClipRect(option.rect, Qt::IntersectClip);
         }
-        painter->setFont(font);
-        painter->setPen(index.data(Qt::ForegroundRole).value<QColor>());
-        // The end of a name is what tells the threads of a pool apart.
-        const auto elision = isName && row->key.kind != ThreadMapRow::Kind::Brief ? Qt::ElideMiddle : Qt::ElideRight;
-        painter->drawText(room, index.data(Qt::TextAlignmentRole).toInt(),
-                          painter->fontMetrics().elidedText(index.data().toString(), elision, room.width()));
+        if (option.widget != nullptr || index.column() == ThreadModel::NameColumn) {
+            paintText(*painter, both, index.siblingAtColumn(ThreadModel::NameColumn));
+        }
+    } else {
+        paintText(*painter, option, index);
     }
     painter->restore();
+}
+
+void ThreadDelegate::paintText(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
+{
+    const ThreadMapRow& row = *model_.rowAt(index.row());
+    const bool isName = index.column() == ThreadModel::NameColumn;
+    const int inset = index.column() == ThreadModel::TimeColumn ? 2 * padding : padding;
+    const QRect room = isName ? paintMarks(painter, option, index.row()) : option.rect.adjusted(0, 0, -inset, 0);
+    QFont font = option.font;
+    if (isName && row.depth == 0 && row.process) {
+        font.setWeight(QFont::DemiBold);
+    }
+    painter.setFont(font);
+    painter.setPen(index.data(Qt::ForegroundRole).value<QColor>());
+    // The end of a name is what tells the threads of a pool apart.
+    const auto elision = isName && row.key.kind != ThreadMapRow::Kind::Brief ? Qt::ElideMiddle : Qt::ElideRight;
+    painter.drawText(room, index.data(Qt::TextAlignmentRole).toInt(),
+                     painter.fontMetrics().elidedText(index.data().toString(), elision, room.width()));
 }
 
 QSize ThreadDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const

@@ -21,12 +21,15 @@ public:
     static QRect pinRect(const QRect& cell);
     /// The row under the pointer offers its pin; -1 for none.
     void setHoveredRow(int row) { hoveredRow_ = row; }
+    /// The name of a row that has no id runs on through that column.
+    void setNameAndIdWidth(int width) { nameAndIdWidth_ = width; }
 
     /// An option without a widget is for a picture.
     void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override;
     QSize sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const override;
 
 private:
+    void paintText(QPainter& painter, const QStyleOptionViewItem& option, const QModelIndex& index) const;
     /// Paints what lies around the name, and returns the room that is left for it.
     QRect paintMarks(QPainter& painter, const QStyleOptionViewItem& option, int number) const;
 
@@ -35,6 +38,7 @@ private:
     ProcessColors& colors_;
     HeatCache& heat_;
     int hoveredRow_ = -1;
+    int nameAndIdWidth_ = 0;
 };
 
 } // namespace loadline::ui

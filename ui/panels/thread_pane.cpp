@@ -63,12 +63,20 @@ ThreadPane::ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     connect(header_, &TrackHeader::toggled, this, &ThreadPane::showParts);
     connect(model_, &ThreadModel::arranged, this, &ThreadPane::showParts);
     connect(model_, &ThreadModel::pinsChanged, this, &ThreadPane::pinsChanged);
+    connect(&axis, &QObject::destroyed, this, [this] { model_->disconnect(this); });
     connect(&axis, &TimeAxis::pinChanged, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::changed, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::cursorMoved, this, [this] {
         model_->setInstant(axis_.instant());
         showCounts();
     });
+}
+
+ThreadPane::~ThreadPane()
+{
+    // A table that goes from under the pointer gets a last Leave event, which reaches the model.
+    model_->disconnect(this);
+    delete table_;
 }
 
 void ThreadPane::addControls()
@@ -231,7 +239,8 @@ void ThreadPane::fitHeight()
     int height = header_->isHidden() ? 0 : header_->sizeHint().height() + 2;
     height += notice_->isHidden() ? 0 : notice_->sizeHint().height();
     setMaximumHeight(table_->isHidden() ? height : QWIDGETSIZE_MAX);
-    height += table_->isHidden() ? 0 : table_->heightFor(model_->rowCount()) + footMargin;
+    const int spareRows = std::clamp(model_->tree().matching - model_->rowCount(), 0, 2); // For a row to open into.
+    height += table_->isHidden() ? 0 : table_->heightFor(model_->rowCount() + spareRows) + footMargin;
     // A change of height would move the rows under the pointer, or the filter while it is typed in.
     if (!table_->isHidden() && model_->held()) {
         return;

@@ -25,6 +25,7 @@ class ThreadPane : public QWidget {
 
 public:
     ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent);
+    ~ThreadPane() override;
 
     /// The height at which nothing scrolls.
     int wantedHeight() const { return wantedHeight_; }

@@ -288,6 +288,7 @@ void ThreadTable::fitColumns(int gutter)
     const int names = gutter - 2 * shareWidth - timeWidth;
     const bool withId = names - idWidth - TrackHeader::indent >= 13 * digit;
 
+    delegate_->setNameAndIdWidth(names);
     setColumnHidden(ThreadModel::IdColumn, !withId);
     setColumnWidth(ThreadModel::NameColumn, names - (withId ? idWidth : 0));
     setColumnWidth(ThreadModel::IdColumn, idWidth);
