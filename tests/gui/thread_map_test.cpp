@@ -252,6 +252,7 @@ private slots:
         const std::set<TaskId> main{{100, 100ms}};
         map.click(ThreadDelegate::pinRect(map.table.visualRect(map.index(1))).center());
         QCOMPARE(map.pins, main);
+        QTRY_VERIFY(map.titles().contains("Pinned threads"));
         QTest::keyClick(&map.table, Qt::Key_P);
         QVERIFY(map.pins.empty());
 

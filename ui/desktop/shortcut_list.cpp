@@ -59,6 +59,9 @@ ShortcutList::ShortcutList(QMainWindow& window) : QDialog(&window), list_(new QT
               {tr("Move it"), {Qt::CTRL | Qt::Key_Up, Qt::CTRL | Qt::Key_Down}},
               {tr("Make it shorter or taller"), {Qt::SHIFT | Qt::Key_Up, Qt::SHIFT | Qt::Key_Down}},
               {tr("Hide it"), {Qt::Key_Delete}}});
+    addGroup(tr("With the keyboard on the threads"), {{tr("Open or close a row"), {Qt::Key_Space, Qt::Key_Return}},
+                                                      {tr("Pin a thread as a line chart"), {Qt::Key_P}},
+                                                      {tr("Show a row's details"), {Qt::Key_I}}});
     addActionsOf(window);
     list_->expandAll();
     const int line = fontMetrics().height();

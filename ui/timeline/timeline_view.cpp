@@ -68,6 +68,7 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     connect(tracks_, &TrackStack::enablingRequested, this, &TimelineView::enablingRequested);
     connect(tracks_, &TrackStack::heightsChanged, this, &TimelineView::shareHeight);
     connect(threads_, &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
+    connect(threads_, &ThreadPane::pinsChanged, tracks_, &TrackStack::showPinnedThreads);
     connect(threads_, &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
     keepThreadsShare();
 }
