@@ -100,7 +100,7 @@ void ThreadPane::addControls()
         filter_->selectAll();
     });
 
-    auto* fold = new QAction(tr("Fold Thread P&ools"), this);
+    auto* fold = new QAction(tr("Fol&d Thread Pools"), this);
     fold->setObjectName("foldPools");
     fold->setIconText(tr("Fold pools"));
     fold->setToolTip(tr("Show threads whose names differ only by a number as one row"));
