@@ -37,6 +37,7 @@ struct Day {
 
     Day()
     {
+        window.findChild<QAction*>("inspector")->blockSignals(true); // It would open, and move the plots.
         feed.start();
         window.resize(1024, 640);
         window.show();
