@@ -1,5 +1,6 @@
 #include "ui/desktop/flat_fusion.h"
 
+#include "ui/desktop/icons.h"
 #include "ui/desktop/palettes.h"
 #include "ui/theme/theme.h"
 
@@ -122,6 +123,18 @@ QRect FlatFusion::subControlRect(ComplexControl control, const QStyleOptionCompl
     default:
         return {};
     }
+}
+
+// Qt's own pictures for these are black bitmaps.
+int FlatFusion::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                          QStyleHintReturn* answer) const
+{
+    return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, answer);
+}
+
+QIcon FlatFusion::standardIcon(StandardPixmap icon, const QStyleOption* option, const QWidget* widget) const
+{
+    return icon == SP_LineEditClearButton ? symbolicIcon("clear") : QProxyStyle::standardIcon(icon, option, widget);
 }
 
 } // namespace loadline::ui
