@@ -101,10 +101,10 @@ class AppearanceTest : public QObject {
         QTest::keyClick(window.windowHandle(), Qt::Key_V, Qt::AltModifier);
         QTRY_VERIFY(QApplication::activePopupWidget());
         const auto* view = QApplication::activePopupWidget();
-        QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_A);
+        QTest::keyClick(QApplication::activePopupWidget(), Qt::Key_E);
         while (QApplication::activePopupWidget() == view) { // Another entry may share the letter.
             const QAction* active = qobject_cast<const QMenu*>(view)->activeAction();
-            QTest::keyClick(QApplication::activePopupWidget(), active->menu() ? Qt::Key_Right : Qt::Key_A);
+            QTest::keyClick(QApplication::activePopupWidget(), active->menu() ? Qt::Key_Right : Qt::Key_E);
         }
         QTest::keyClick(QApplication::activePopupWidget(), mnemonic);
     }

@@ -180,17 +180,21 @@ private slots:
         QCOMPARE(listedKeys(list).value("Brand New"), "Ctrl+Alt+B");
         QCOMPARE(listedKeys(list).value("Go to “Span”"), "Alt+N");
 
-        QStringList taken{"M"}; // MarkerField takes that one.
+        QStringList taken{"M", "R"}; // MarkerField takes M, and R is taken only where there are markers.
         for (const auto& [first, last] :
              {std::pair(Qt::Key_Space, Qt::Key_AsciiTilde), {Qt::Key_Escape, Qt::Key_F12}}) {
             for (int key = first; key <= last; ++key) {
-                if (desk.find<Navigator>().press(QKeyEvent(QEvent::KeyPress, key, {}))) {
-                    taken << QKeySequence(key).toString(QKeySequence::NativeText);
+                for (const auto modifier : {Qt::NoModifier, Qt::ControlModifier}) {
+                    const QKeyEvent press(QEvent::KeyPress, key, modifier);
+                    if (desk.find<Navigator>().press(press)) {
+                        taken << QKeySequence(press.keyCombination()).toString(QKeySequence::NativeText);
+                    }
                 }
             }
         }
         QStringList listed = listedKeys(list, "timeline").values();
         listed.sort();
+        taken.removeDuplicates();
         taken.sort();
         QCOMPARE(listed.join(' '), taken.join(' '));
 

@@ -11,16 +11,16 @@
 namespace loadline::ui {
 
 DesktopActions::DesktopActions(QMainWindow& window, QMenu& view, QMenu& help)
-    : QObject(&window), window_(window), fullScreen_(new QAction(tr("F&ull Screen"), this))
+    : QObject(&window), window_(window), fullScreen_(new QAction(tr("Full Screen"), this))
 {
     auto* panes = new PaneFocus(window);
     view.addSeparator();
-    view.addAction(tr("&Next Pane"), QKeySequence(tr("F6")), panes, [panes] { panes->move(1); })
+    view.addAction(tr("Ne&xt Pane"), QKeySequence(tr("F6")), panes, [panes] { panes->move(1); })
         ->setObjectName("nextPane");
-    view.addAction(tr("Pre&vious Pane"), QKeySequence(tr("Shift+F6")), panes, [panes] { panes->move(-1); })
+    view.addAction(tr("Previous Pane"), QKeySequence(tr("Shift+F6")), panes, [panes] { panes->move(-1); })
         ->setObjectName("previousPane");
     view.addSeparator();
-    view.addMenu(tr("&Appearance"))->addActions(Appearance::instance().choices());
+    view.addMenu(tr("App&earance"))->addActions(Appearance::instance().choices());
 
     fullScreen_->setObjectName("fullScreen");
     fullScreen_->setShortcut(tr("F11"));

@@ -52,17 +52,10 @@ ShortcutList::ShortcutList(QMainWindow& window) : QDialog(&window), list_(new QT
     column->addWidget(search);
     column->addWidget(list_);
     column->addWidget(buttons);
-    addGroup(tr("With the keyboard on the timeline"), timelineRows());
-    addGroup(tr("With the keyboard on a track's title"),
-             {{tr("Go to the previous or the next track"), {Qt::Key_Up, Qt::Key_Down}},
-              {tr("Collapse or expand it"), {Qt::Key_Space}},
-              {tr("Move it"), {Qt::CTRL | Qt::Key_Up, Qt::CTRL | Qt::Key_Down}},
-              {tr("Make it shorter or taller"), {Qt::SHIFT | Qt::Key_Up, Qt::SHIFT | Qt::Key_Down}},
-              {tr("Hide it"), {Qt::Key_Delete}}});
-    addGroup(tr("With the keyboard on the threads"), {{tr("Open or close a row"), {Qt::Key_Space, Qt::Key_Return}},
-                                                      {tr("Pin a thread as a line chart"), {Qt::Key_P}},
-                                                      {tr("Show a row's details"), {Qt::Key_I}}});
+    addGroup(tr("On the timeline"), timelineRows());
     addActionsOf(window);
+    addGroup(tr("On a track's title"), trackRows());
+    addGroup(tr("In the thread table"), threadRows());
     list_->expandAll();
     const int line = fontMetrics().height();
     resize(QSize(36 * line, 46 * line).boundedTo(screen()->availableSize() * 0.85));
@@ -83,8 +76,35 @@ QList<ShortcutList::Row> ShortcutList::timelineRows()
         {tr("Go back to live, or to a file's end"), {Qt::Key_End}},
         {tr("Show the whole recording"), {Qt::Key_0}},
         {tr("Zoom to the selection"), {Qt::Key_F}},
-        {tr("Clear the selection"), {Qt::Key_Escape}},
+        {tr("Pin an instant, or release it"), {Qt::Key_P}},
+        {tr("Move the pin; with Shift, select"), {Qt::CTRL | Qt::Key_Left, Qt::CTRL | Qt::Key_Right}},
         {tr("Add a marker, when live"), {Qt::Key_M}},
+        {tr("Go to the previous marker"), {Qt::Key_BracketLeft}},
+        {tr("Go to the next marker"), {Qt::Key_BracketRight}},
+        {tr("Select from marker to marker"), {Qt::Key_R}},
+        {tr("Clear the selection or the pin"), {Qt::Key_Escape}},
+    };
+}
+
+QList<ShortcutList::Row> ShortcutList::trackRows()
+{
+    return {
+        {tr("Go to another track"), {Qt::Key_Up, Qt::Key_Down}},
+        {tr("Collapse or expand it"), {Qt::Key_Space}},
+        {tr("Move it"), {Qt::CTRL | Qt::Key_Up, Qt::CTRL | Qt::Key_Down}},
+        {tr("Resize it"), {Qt::SHIFT | Qt::Key_Up, Qt::SHIFT | Qt::Key_Down}},
+        {tr("Hide it"), {Qt::Key_Delete}},
+        {tr("Open its menu"), {Qt::Key_Menu}},
+    };
+}
+
+QList<ShortcutList::Row> ShortcutList::threadRows()
+{
+    return {
+        {tr("Fold or unfold a group"), {Qt::Key_Left, Qt::Key_Right, Qt::Key_Space}},
+        {tr("Pin the thread as a chart"), {Qt::Key_P}},
+        {tr("Show the row's details"), {Qt::Key_I}},
+        {tr("Open the row's menu"), {Qt::Key_Menu}},
     };
 }
 

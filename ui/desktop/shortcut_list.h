@@ -21,6 +21,8 @@ private:
     };
 
     static QList<Row> timelineRows();
+    static QList<Row> trackRows();
+    static QList<Row> threadRows();
     void addActionsOf(const QMainWindow& window);
     void addGroup(const QString& title, const QList<Row>& rows);
     void filter(const QString& text);

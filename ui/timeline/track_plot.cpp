@@ -4,6 +4,8 @@
 
 #include <qcustomplot.h>
 
+#include <cmath>
+
 namespace loadline::ui {
 namespace {
 
@@ -12,6 +14,13 @@ constexpr int footroom = 1; ///< QCustomPlot clips its last row, where a line at
 constexpr int footHeight = 6;
 constexpr int leastGridHeight = 48; ///< In a strip, level grid lines would read as data.
 
+/// At a scale such as 1.5 a line of one pixel would be now one device pixel thick and now two.
+QPen inWholePixels(QPen pen, double ratio)
+{
+    pen.setWidthF(std::round(pen.widthF() * ratio) / ratio);
+    return pen;
+}
+
 void setGrid(QCPAxis& axis, const std::vector<double>& positions, const QColor& color)
 {
     auto ticker = QSharedPointer<QCPAxisTickerText>::create();
@@ -19,7 +28,8 @@ void setGrid(QCPAxis& axis, const std::vector<double>& positions, const QColor& 
         ticker->addTick(position, {});
     }
     axis.setTicker(ticker);
-    axis.grid()->setPen(QPen(color, 1));
+    const double ratio = axis.parentPlot()->bufferDevicePixelRatio();
+    axis.grid()->setPen(QPen(color, std::max(std::floor(ratio), 1.0) / ratio));
 }
 
 void setCurve(QCPGraph& graph, const TrackPlot::Curve& curve)
@@ -31,7 +41,7 @@ void setCurve(QCPGraph& graph, const TrackPlot::Curve& curve)
     }
     graph.data()->set(data, true);
     graph.setAdaptiveSampling(false); // The trace is reduced already, and this could swallow a break.
-    graph.setPen(curve.pen);
+    graph.setPen(inWholePixels(curve.pen, graph.parentPlot()->bufferDevicePixelRatio()));
     graph.setBrush(curve.fill);
 }
 
