@@ -134,7 +134,7 @@ void MainWindow::addMenus()
     view->addSeparator();
     view->addActions(timeline_->findChild<ThreadPane*>()->actions());
 
-    menus_.capture->addActions({controls_->watch, controls_->sources});
+    menus_.capture->addActions({controls_->watch, picker_->ruleAction(), controls_->sources});
     if (feed_.abilities().steering) {
         auto* launches = new LaunchControl(feed_, *this, *banner_);
         menus_.capture->insertAction(controls_->sources, launches->launch);
@@ -190,6 +190,7 @@ void MainWindow::hideLiveControls()
     for (QAction* action : picker_->listingActions()) {
         action->setVisible(false);
     }
+    picker_->ruleAction()->setVisible(false);
     showPicker_->setVisible(false);
     controls_->hideLiveControls();
     timeline_->hideInvitation();
@@ -241,6 +242,9 @@ void MainWindow::connectControls()
     connect(&processes_, &ProcessModel::watchListEdited, this,
             [this](const WatchList& watch) { feed_.request(&Settings::watch, watch); });
 
+    picker_->follow(timeline_->axis());
+    picker_->offerRulesFrom(controls_->widgetForAction(controls_->watch));
+    connect(picker_, &ProcessPicker::wanted, this, [this] { showPicker_->setChecked(true); });
     connect(showPicker_, &QAction::toggled, picker_, &QWidget::setVisible);
     connect(showPicker_, &QAction::toggled, this, &MainWindow::requestProcessList);
     connect(controls_->watch, &QAction::triggered, this, [this] {
@@ -271,7 +275,7 @@ void MainWindow::presentNewest(const SnapshotPtr& snapshot)
 {
     status_->present(*snapshot);
     sources_->present(*snapshot);
-    picker_->setGpuColumnsVisible(!snapshot->directory()->devices().empty());
+    picker_->present(snapshot);
 }
 
 void MainWindow::requestProcessList()

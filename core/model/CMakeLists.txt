@@ -1,5 +1,6 @@
 target_sources(loadline_core PRIVATE
     catalogue.cpp
+    cgroup_path.cpp
     digest.cpp
     directory.cpp
     reading.cpp

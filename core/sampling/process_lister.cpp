@@ -92,6 +92,9 @@ ProcessListChanges ProcessLister::changes(const ProcessSource& source, const Fra
         row.name = entry->stat.name;
         row.user = entry->details.user;
         row.commandLine = entry->details.commandLine;
+        row.cgroup = entry->details.cgroup;
+        row.container = entry->details.container;
+        row.rank = entry->details.rank;
         row.kernelThread = entry->stat.kernelThread;
         row.threads = entry->stat.threads;
         row.watch = lookUp(watch, id).value_or(ProcessRow::Watch::No);

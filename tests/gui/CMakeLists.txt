@@ -20,6 +20,7 @@ add_executable(loadline-gui-tests
     thread_model_test.cpp
     timeline_test.cpp
     tracks_test.cpp
+    watching_test.cpp
     window_test.cpp
 )
 set_target_properties(loadline-gui-tests PROPERTIES AUTOMOC ON)

@@ -248,9 +248,9 @@ private slots:
 
         ProcessNode node;
         node.update({.id = {77}, .gpuMemory = gib});
-        QCOMPARE(ProcessCells::text(node, ProcessColumn::Name), "not visible here");
-        QCOMPARE(ProcessCells::text(node, ProcessColumn::GpuMemory), "1 GiB");
-        QVERIFY(ProcessCells::explanation(node, ProcessColumn::Name).contains("PID namespace"));
+        QCOMPARE(ProcessCells::text(node, ProcessColumn::Name, node.figure(ProcessColumn::Name)), "not visible here");
+        QCOMPARE(ProcessCells::text(node, ProcessColumn::GpuMemory, node.figure(ProcessColumn::GpuMemory)), "1 GiB");
+        QVERIFY(ProcessCells::explanation(node, node.figure(ProcessColumn::Name)).contains("PID namespace"));
     }
 };
 

@@ -3,6 +3,7 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
+#include "ui/configuration.h"
 #include "ui/models/process_model.h"
 #include "ui/theme/process_colors.h"
 
@@ -54,7 +55,11 @@ private slots:
         QVERIFY(QTest::qWaitForWindowActive(picker_.get()));
         movePointerAway();
     }
-    void cleanup() { picker_.reset(); }
+    void cleanup()
+    {
+        picker_.reset();
+        configuration().remove("picker");
+    }
 
     void aClickOnTheBoxWatchesAFamilyInColour()
     {
@@ -147,7 +152,7 @@ private slots:
         QVERIFY(!view_->isColumnHidden(static_cast<int>(ProcessColumn::Cpu)));
 
         picker_->resize(picker_->sizeHint().width(), 400);
-        QTRY_COMPARE(view_->header()->hiddenSectionCount(), 0);
+        QTRY_COMPARE(view_->header()->count() - view_->header()->hiddenSectionCount(), 6);
     }
 
     void aDeepProcessKeepsRoomForItsName()

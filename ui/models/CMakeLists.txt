@@ -1,6 +1,8 @@
 target_sources(loadline_ui PRIVATE
     process_arrangement.cpp
     process_cells.cpp
+    process_exits.cpp
+    process_history.cpp
     process_model.cpp
     process_node.cpp
     thread_heat.cpp
@@ -9,4 +11,5 @@ target_sources(loadline_ui PRIVATE
     thread_rows.cpp
     thread_text.cpp
     watch_edits.cpp
+    watch_rule.cpp
 )

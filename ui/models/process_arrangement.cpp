@@ -12,15 +12,25 @@ ProcessNode* listedParent(ProcessNodes& nodes, const ProcessNode& node, const Pr
     return parent != nodes.end() && listing.admits(parent->second) ? &parent->second : nullptr;
 }
 
+bool hasWord(const ProcessNode& node, const QString& word)
+{
+    return node.searchText.contains(word) || (node.exited && word == u"is:exited") ||
+           (node.watched() && word == u"is:watched");
+}
+
 Arrangement matchesWithAncestors(ProcessNodes& nodes, const ProcessListing& listing)
 {
-    const QStringList words = listing.filter.toCaseFolded().split(u' ', Qt::SkipEmptyParts);
+    QStringList words = listing.filter.toCaseFolded().split(u' ', Qt::SkipEmptyParts);
+    for (QString& word : words) {
+        if (word.startsWith(u"rank=") && word.back().isDigit()) {
+            word += u' '; // Or rank 1 would bring 10 to 19 along.
+        }
+    }
     Arrangement families;
     std::unordered_set<ProcessNode*> placed;
     for (auto& entry : nodes) {
         ProcessNode* node = &entry.second;
-        node->matches =
-            std::ranges::all_of(words, [&](const QString& word) { return node->searchText.contains(word); });
+        node->matches = std::ranges::all_of(words, [&](const QString& word) { return hasWord(*node, word); });
         if (!node->matches || !listing.admits(*node)) {
             continue;
         }
@@ -45,6 +55,13 @@ bool comesFirst(const Ranked& a, const Ranked& b, const ProcessListing& listing)
         // Rows with no figure go last either way.
         return a.figure && b.figure ? (*a.figure < *b.figure) == ascending : a.figure.has_value();
     }
+    if (isText(listing.sortColumn) && listing.sortColumn != ProcessColumn::Name) {
+        const std::string& first = a.node->text(listing.sortColumn);
+        const std::string& second = b.node->text(listing.sortColumn);
+        if (first != second) {
+            return first.empty() || second.empty() ? second.empty() : (first < second) == ascending;
+        }
+    }
     if (const int order = a.node->name.compare(b.node->name, Qt::CaseInsensitive); order != 0) {
         return (order < 0) == (ascending || listing.sortColumn != ProcessColumn::Name);
     }
@@ -53,7 +70,7 @@ bool comesFirst(const Ranked& a, const Ranked& b, const ProcessListing& listing)
 
 /// Copies the branch below `parent` into `sorted`, in order, and returns its largest figure.
 std::optional<double> sortBranch(ProcessNode* parent, const Arrangement& families, const ProcessListing& listing,
-                                 Arrangement& sorted)
+                                 const SortFigure& figureOf, Arrangement& sorted)
 {
     const auto family = families.find(parent);
     if (family == families.end()) {
@@ -62,8 +79,8 @@ std::optional<double> sortBranch(ProcessNode* parent, const Arrangement& familie
     std::vector<Ranked> ranks;
     std::optional<double> largest;
     for (ProcessNode* child : family->second) {
-        const auto below = sortBranch(child, families, listing, sorted);
-        const auto own = child->number(listing.sortColumn);
+        const auto below = sortBranch(child, families, listing, figureOf, sorted);
+        const auto own = figureOf(*child);
         ranks.push_back({child, listing.sortColumn == ProcessColumn::Pid ? own : std::max(own, below)});
         largest = std::max(largest, ranks.back().figure);
     }
@@ -74,10 +91,10 @@ std::optional<double> sortBranch(ProcessNode* parent, const Arrangement& familie
 
 } // namespace
 
-Arrangement arrange(ProcessNodes& nodes, const ProcessListing& listing)
+Arrangement arrange(ProcessNodes& nodes, const ProcessListing& listing, const SortFigure& figureOf)
 {
     Arrangement sorted{{nullptr, {}}};
-    sortBranch(nullptr, matchesWithAncestors(nodes, listing), listing, sorted);
+    sortBranch(nullptr, matchesWithAncestors(nodes, listing), listing, figureOf, sorted);
     return sorted;
 }
 

@@ -10,12 +10,10 @@
 namespace loadline::ui {
 namespace {
 
-const Reading* readingIn(const ProcessRow& row, ProcessColumn column)
+QString shortened(const std::string& bytes)
 {
-    if (column == ProcessColumn::Gpu && row.gpu) {
-        return &*row.gpu;
-    }
-    return column == ProcessColumn::GpuMemory && row.gpuMemory ? &*row.gpuMemory : nullptr;
+    constexpr std::size_t longest = 600;
+    return bytes.size() > longest ? displayText(std::string_view(bytes).substr(0, longest)) + u'…' : displayText(bytes);
 }
 
 bool isPercentage(ProcessColumn column)
@@ -40,6 +38,14 @@ QString ProcessCells::heading(ProcessColumn column)
         return tr("GPU");
     case ProcessColumn::GpuMemory:
         return tr("VRAM");
+    case ProcessColumn::Rank:
+        return tr("Rank");
+    case ProcessColumn::Container:
+        return tr("Container");
+    case ProcessColumn::User:
+        return tr("User");
+    case ProcessColumn::CommandLine:
+        return tr("Command line");
     }
     return {};
 }
@@ -59,63 +65,77 @@ QString ProcessCells::meaning(ProcessColumn column)
         return tr("Its share of the GPU that it uses most");
     case ProcessColumn::GpuMemory:
         return tr("Its memory on all GPUs");
+    case ProcessColumn::Rank:
+        return tr("Its rank in a distributed job; filter with rank=3");
+    case ProcessColumn::Container:
+        return tr("The container or Slurm job that it runs in");
+    case ProcessColumn::User:
+        return tr("The user who runs it");
+    case ProcessColumn::CommandLine:
+        return tr("The program and its arguments");
     }
     return {};
 }
 
-QString ProcessCells::text(const ProcessNode& node, ProcessColumn column)
+QString ProcessCells::text(const ProcessNode& node, ProcessColumn column, const std::optional<Reading>& figure)
 {
     if (column == ProcessColumn::Name) {
-        return node.name;
+        return node.kept || node.recalled ? tr("%1 (exited)").arg(node.name) : node.name;
     }
-    if (column == ProcessColumn::Pid) {
-        return QString::number(node.row.id.id);
+    if (isText(column)) {
+        return shortened(node.text(column));
     }
-    if (node.exited) {
-        return column == ProcessColumn::Cpu ? tr("exited") : QString();
+    if (!figure) {
+        return node.gone() && column == ProcessColumn::Cpu ? tr("exited") : QString();
     }
-    const Reading* reading = readingIn(node.row, column);
-    const auto number = node.number(column);
+    const auto number = figure->value();
     if (!number) {
-        return reading != nullptr ? tr("n/a") : QString();
+        return tr("n/a");
+    }
+    if (!isMeasured(column)) {
+        return QString::number(qRound(*number));
     }
     // Whole percentages keep the digits of a column in line.
-    const QString figure =
-        isPercentage(column) ? tr("%1 %").arg(qRound(*number)) : displayText(formatValue(*number, "B"));
-    return reading != nullptr ? qualified(figure, reading->qualifier()) : figure;
+    return qualified(isPercentage(column) ? tr("%1 %").arg(qRound(*number)) : displayText(formatValue(*number, "B")),
+                     figure->qualifier());
 }
 
-QString ProcessCells::explanation(const ProcessNode& node, ProcessColumn column)
+QString ProcessCells::explanation(const ProcessNode& node, const std::optional<Reading>& figure)
 {
     const ProcessRow& row = node.row;
-    if (const Reading* reading = readingIn(row, column); reading != nullptr && !caveat(*reading).isEmpty()) {
-        return caveat(*reading);
+    if (figure && !caveat(*figure).isEmpty()) {
+        return caveat(*figure);
     }
     if (row.id.started == TaskId::unknownStart) {
         return tr("PID %1").arg(row.id.id) + u'\n' + whyNameless();
     }
-    QStringList facts{node.name, tr("PID %1").arg(row.id.id), displayText(row.user),
-                      row.threads == 1 ? tr("1 thread") : tr("%n threads", nullptr, row.threads)};
+    QStringList facts{node.name, tr("PID %1").arg(row.id.id), displayText(row.user), displayText(row.container)};
+    if (row.rank) {
+        facts << tr("rank %1").arg(*row.rank);
+    }
+    if (!node.exited) {
+        facts << (row.threads == 1 ? tr("1 thread") : tr("%n threads", nullptr, row.threads));
+    }
     facts.removeAll(QString());
     QStringList lines{facts.join(QStringLiteral(" · "))};
     if (!row.commandLine.empty()) {
-        constexpr qsizetype longest = 600;
-        const QString command = displayText(row.commandLine);
-        lines << (command.size() > longest ? command.left(longest) + u'…' : command);
+        lines << shortened(row.commandLine);
     }
-    if (node.watch() == ProcessRow::Watch::Descendant) {
+    if (row.cgroup.size() > 1) {
+        lines << tr("cgroup %1").arg(shortened(row.cgroup));
+    }
+    if (node.watched() && node.watch() == ProcessRow::Watch::Descendant) {
         lines << tr("Watched along with its parent.");
     }
     return lines.join(u'\n');
 }
 
-bool ProcessCells::isFaint(const ProcessNode& node, ProcessColumn column)
+bool ProcessCells::isFaint(const ProcessNode& node, ProcessColumn column, const std::optional<Reading>& figure)
 {
-    if (node.exited || !node.matches || column == ProcessColumn::Pid) {
+    if ((node.exited && !node.recalled) || !node.matches || column == ProcessColumn::Pid) {
         return true;
     }
-    const auto number = node.number(column);
-    return column != ProcessColumn::Name && (!number || qRound64(*number) == 0);
+    return isMeasured(column) && (!figure || qRound64(figure->value().value_or(0)) == 0);
 }
 
 } // namespace loadline::ui

@@ -17,7 +17,7 @@ ProcessNode* nodeOf(const QModelIndex& index)
 
 QVariant alignmentOf(ProcessColumn column)
 {
-    return ((column == ProcessColumn::Name ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
+    return ((isText(column) ? Qt::AlignLeft : Qt::AlignRight) | Qt::AlignVCenter).toInt();
 }
 
 } // namespace
@@ -28,8 +28,11 @@ void ProcessModel::apply(const ProcessListChanges& changes)
 {
     const bool answered = listsUntilAnswered_ == 1;
     listsUntilAnswered_ = std::max(listsUntilAnswered_ - 1, 0);
+    std::vector<TaskId> ended = changes.removed;
     for (auto& [id, node] : nodes_) {
-        node.exited = node.exited || changes.complete;
+        if (changes.complete && !std::exchange(node.exited, true)) {
+            ended.push_back(id);
+        }
         if (answered) {
             node.requested.reset();
         }
@@ -41,6 +44,10 @@ void ProcessModel::apply(const ProcessListChanges& changes)
     }
     for (const ProcessRow& row : changes.changed) {
         nodes_[row.id].update(row);
+    }
+    exits_.update(ended, nodes_, history_);
+    if (rankedAt_ && !ended.empty()) {
+        recallExited(rankedAt_, nodes_, history_);
     }
     unreadable_ = changes.unreadable;
     if (!held_ || changes.complete) {
@@ -55,6 +62,55 @@ void ProcessModel::setListing(const ProcessListing& listing)
         rearrange();
         announceData();
     }
+}
+
+void ProcessModel::setWatchList(const WatchList& watch)
+{
+    if (std::exchange(watch_, watch) != watch) {
+        emit updated();
+    }
+}
+
+void ProcessModel::editWatchList(const WatchList& watch)
+{
+    setWatchList(watch);
+    emit watchListEdited(watch_);
+}
+
+void ProcessModel::showInstant(std::optional<Nanoseconds> instant)
+{
+    if (std::exchange(shownAt_, instant) || instant) { // The same instant may have gained its original samples.
+        announceCells();
+        emit instantChanged();
+    }
+}
+
+void ProcessModel::rankAt(std::optional<Nanoseconds> instant)
+{
+    if (std::exchange(rankedAt_, instant) != instant) {
+        recallExited(instant, nodes_, history_);
+        rearrange();
+        announceData();
+    }
+}
+
+void ProcessModel::clearExited()
+{
+    exits_.clear(nodes_);
+    rearrange();
+    announceData();
+}
+
+std::optional<Reading> ProcessModel::figure(const ProcessNode& node, ProcessColumn column,
+                                            std::optional<Nanoseconds> instant) const
+{
+    if (isMeasured(column) && instant) {
+        return history_.at(node.row.id, column, *instant);
+    }
+    if (isMeasured(column) && node.exited) {
+        return node.kept ? history_.peak(node.row.id, column) : std::nullopt;
+    }
+    return node.figure(column);
 }
 
 void ProcessModel::setHeld(bool held)
@@ -79,7 +135,12 @@ void ProcessModel::sort(int column, Qt::SortOrder order)
 /// Instead, rows come and go in one run at the end of the top level, and one layout change does the moving.
 void ProcessModel::rearrange()
 {
-    Arrangement next = arrange(nodes_, listing_);
+    Arrangement next = arrange(nodes_, listing_, [this](const ProcessNode& node) {
+        // A peak must not outrank what runs now.
+        const bool peak = node.exited && !rankedAt_ && isMeasured(listing_.sortColumn);
+        const auto reading = peak ? std::nullopt : figure(node, listing_.sortColumn, rankedAt_);
+        return reading ? reading->value() : std::nullopt;
+    });
     std::vector<ProcessNode*> arrivals;
     std::unordered_set<ProcessNode*> wanted;
     for (const auto& [parent, children] : next) {
@@ -96,7 +157,7 @@ void ProcessModel::rearrange()
     appendAtTop(arrivals);
     changeLayout(std::move(next));
     removeFromTop(departures);
-    std::erase_if(nodes_, [](const auto& entry) { return entry.second.exited; });
+    std::erase_if(nodes_, [](const auto& entry) { return entry.second.gone(); });
 }
 
 void ProcessModel::appendAtTop(const std::vector<ProcessNode*>& arrivals)
@@ -149,13 +210,18 @@ void ProcessModel::removeFromTop(std::size_t count)
     endRemoveRows();
 }
 
-void ProcessModel::announceData()
+void ProcessModel::announceCells()
 {
     for (const auto& [parent, children] : shown_) {
         if (!children.empty()) {
             emit dataChanged(indexOf(children.front()), indexOf(children.back(), processColumnCount - 1));
         }
     }
+}
+
+void ProcessModel::announceData()
+{
+    announceCells();
     emit updated();
 }
 
@@ -179,7 +245,10 @@ ProcessModel::Counts ProcessModel::counts() const
 {
     Counts result{.unreadable = unreadable_};
     for (const auto& [id, node] : nodes_) {
-        if (listing_.admits(node)) {
+        result.exited += node.kept ? 1 : 0;
+        if (!node.exited && listing_.admits(node)) {
+            result.containers = result.containers || !node.row.container.empty();
+            result.ranks = result.ranks || node.row.rank;
             ++result.processes;
             result.watched += node.watched() ? 1 : 0;
         }
@@ -222,13 +291,16 @@ QVariant ProcessModel::data(const QModelIndex& index, int role) const
     const auto column = static_cast<ProcessColumn>(index.column());
     switch (role) {
     case Qt::DisplayRole:
-        return ProcessCells::text(node, column);
+        return ProcessCells::text(node, column, figure(node, column, shownAt_));
     case Qt::ToolTipRole:
-        return plainToolTip(ProcessCells::explanation(node, column));
+        return plainToolTip(
+            ProcessCells::explanation(node, figure(node, column, shownAt_)) +
+            (node.kept && !shownAt_ ? u'\n' + tr("It has exited. Its figures are its peaks.") : QString()));
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::ForegroundRole:
-        return ProcessCells::isFaint(node, column) ? QVariant(Theme::current().dimText) : QVariant();
+        return ProcessCells::isFaint(node, column, figure(node, column, shownAt_)) ? QVariant(Theme::current().dimText)
+                                                                                   : QVariant();
     case Qt::CheckStateRole:
         if (column != ProcessColumn::Name || node.row.id.started == TaskId::unknownStart) {
             return {};
@@ -253,7 +325,7 @@ QVariant ProcessModel::headerData(int section, Qt::Orientation orientation, int 
     case Qt::TextAlignmentRole:
         return alignmentOf(column);
     case Qt::InitialSortOrderRole:
-        return column <= ProcessColumn::Pid ? Qt::AscendingOrder : Qt::DescendingOrder;
+        return isMeasured(column) ? Qt::DescendingOrder : Qt::AscendingOrder;
     default:
         return {};
     }

@@ -2,6 +2,7 @@
 
 #include "core/sampling/settings.h"
 #include "ui/models/process_arrangement.h"
+#include "ui/models/process_exits.h"
 
 #include <QAbstractItemModel>
 
@@ -21,8 +22,22 @@ public:
     /// While held, figures change but no row comes, goes or moves, unless the listing is changed.
     void setHeld(bool held);
     /// The list that ticking and unticking start from.
-    void setWatchList(const WatchList& watch) { watch_ = watch; }
+    void setWatchList(const WatchList& watch);
     const WatchList& watchList() const { return watch_; }
+    /// Asks for another list, on the user's behalf.
+    void editWatchList(const WatchList& watch);
+
+    /// Where peaks and past figures come from.
+    void setHistory(SnapshotPtr snapshot) { history_.present(std::move(snapshot)); }
+    const SnapshotPtr& history() const { return history_.snapshot(); }
+    /// Shows the figures of a past instant, or with none those of the present. No row moves.
+    void showInstant(std::optional<Nanoseconds> instant);
+    std::optional<Nanoseconds> shownInstant() const { return shownAt_; }
+    /// Sorts by the figures of a past instant, and lists the processes that had some and have exited since.
+    void rankAt(std::optional<Nanoseconds> instant);
+    void clearExited();
+
+    const ProcessNodes& nodes() const { return nodes_; }
 
     /// `index` must be valid.
     static const ProcessNode& nodeAt(const QModelIndex& index);
@@ -32,7 +47,10 @@ public:
     struct Counts {
         int processes = 0; ///< Without kernel threads, unless those are listed.
         int watched = 0;
+        int exited = 0; ///< Those that are kept.
         int unreadable = 0;
+        bool containers = false;
+        bool ranks = false;
     };
     Counts counts() const;
 
@@ -50,19 +68,27 @@ signals:
     void watchListEdited(const loadline::WatchList& watch);
     /// Follows all the signals of one change.
     void updated();
+    void instantChanged();
 
 private:
     QModelIndex indexOf(ProcessNode* node, int column = 0) const;
+    std::optional<Reading> figure(const ProcessNode& node, ProcessColumn column,
+                                  std::optional<Nanoseconds> instant) const;
     void rearrange();
     void appendAtTop(const std::vector<ProcessNode*>& arrivals);
     void changeLayout(Arrangement next);
     void removeFromTop(std::size_t count);
+    void announceCells();
     void announceData();
 
     ProcessNodes nodes_;
     Arrangement shown_{{nullptr, {}}};
     ProcessListing listing_;
     WatchList watch_;
+    ProcessHistory history_;
+    ProcessExits exits_;
+    std::optional<Nanoseconds> shownAt_;
+    std::optional<Nanoseconds> rankedAt_;
     bool held_ = false;
     int unreadable_ = 0;
     int listsUntilAnswered_ = 0;

@@ -10,33 +10,53 @@ namespace loadline::ui {
 void ProcessNode::update(const ProcessRow& newRow)
 {
     if (searchText.isEmpty() || newRow.name != row.name || newRow.user != row.user ||
-        newRow.commandLine != row.commandLine) {
+        newRow.commandLine != row.commandLine || newRow.container != row.container || newRow.rank != row.rank) {
         name = newRow.id.started == TaskId::unknownStart ? namelessLabel() : displayText(newRow.name);
-        const QStringList fields{name, QString::number(newRow.id.id), displayText(newRow.user),
-                                 displayText(newRow.commandLine)};
+        const QStringList fields{name,
+                                 QString::number(newRow.id.id),
+                                 displayText(newRow.user),
+                                 displayText(newRow.commandLine),
+                                 displayText(newRow.container),
+                                 newRow.rank ? QStringLiteral("rank=%1 ").arg(*newRow.rank) : QString()};
         searchText = fields.join(u' ').toCaseFolded();
     }
     row = newRow;
-    exited = false;
+    exited = kept = recalled = false;
+    everChosen = everChosen || row.watch == ProcessRow::Watch::Chosen;
 }
 
-std::optional<double> ProcessNode::number(ProcessColumn column) const
+std::optional<Reading> ProcessNode::figure(ProcessColumn column) const
 {
     switch (column) {
-    case ProcessColumn::Name:
-        break;
     case ProcessColumn::Pid:
-        return row.id.id;
+        return Reading(row.id.id);
+    case ProcessColumn::Rank:
+        return row.rank ? std::optional(Reading(*row.rank)) : std::nullopt;
     case ProcessColumn::Cpu:
         return row.cpu;
     case ProcessColumn::Memory:
         return row.resident;
     case ProcessColumn::Gpu:
-        return row.gpu ? row.gpu->value() : std::nullopt;
+        return row.gpu;
     case ProcessColumn::GpuMemory:
-        return row.gpuMemory ? row.gpuMemory->value() : std::nullopt;
+        return row.gpuMemory;
+    default:
+        return std::nullopt;
     }
-    return std::nullopt;
+}
+
+const std::string& ProcessNode::text(ProcessColumn column) const
+{
+    switch (column) {
+    case ProcessColumn::Container:
+        return row.container;
+    case ProcessColumn::User:
+        return row.user;
+    case ProcessColumn::CommandLine:
+        return row.commandLine;
+    default:
+        return row.name;
+    }
 }
 
 } // namespace loadline::ui

@@ -8,8 +8,19 @@
 
 namespace loadline::ui {
 
-enum class ProcessColumn { Name, Pid, Cpu, Memory, Gpu, GpuMemory };
-inline constexpr int processColumnCount = 6;
+enum class ProcessColumn { Name, Pid, Rank, Cpu, Memory, Gpu, GpuMemory, Container, User, CommandLine };
+inline constexpr int processColumnCount = 10;
+
+/// Whether the column holds a measurement, which depends on the time.
+constexpr bool isMeasured(ProcessColumn column)
+{
+    return column >= ProcessColumn::Cpu && column <= ProcessColumn::GpuMemory;
+}
+
+constexpr bool isText(ProcessColumn column)
+{
+    return column == ProcessColumn::Name || column >= ProcessColumn::Container;
+}
 
 /// A process of the picker, and where it stands in the list.
 struct ProcessNode {
@@ -17,6 +28,9 @@ struct ProcessNode {
     QString name;       ///< Printable.
     QString searchText; ///< All that the filter looks at, case-folded.
     bool exited = false;
+    bool everChosen = false;
+    bool kept = false;     ///< It stays listed after its exit, with its peaks.
+    bool recalled = false; ///< It has exited, but ran at the past instant by which the rows are ranked.
     /// What a click has just asked for. It stands in for the row's state until the feed has had time to answer.
     std::optional<ProcessRow::Watch> requested;
 
@@ -26,9 +40,12 @@ struct ProcessNode {
 
     void update(const ProcessRow& newRow);
     ProcessRow::Watch watch() const { return requested.value_or(row.watch); }
-    bool watched() const { return watch() != ProcessRow::Watch::No; }
-    /// The figure in a column; none for the name, and where there is no value.
-    std::optional<double> number(ProcessColumn column) const;
+    bool watched() const { return !exited && watch() != ProcessRow::Watch::No; }
+    bool gone() const { return exited && !kept && !recalled; }
+    /// What the last list had in a column of numbers.
+    std::optional<Reading> figure(ProcessColumn column) const;
+    /// The raw bytes in a column of text.
+    const std::string& text(ProcessColumn column) const;
 };
 
 using ProcessNodes = std::unordered_map<TaskId, ProcessNode>;

@@ -12,7 +12,7 @@ void visitDescendants(TaskId root, ProcessNodes& nodes, const std::function<bool
 {
     std::unordered_multimap<TaskId, ProcessNode*> children;
     for (auto& [id, node] : nodes) {
-        if (id != root) {
+        if (id != root && !node.exited) {
             children.emplace(node.row.parent, &node);
         }
     }

@@ -12,8 +12,13 @@ target_sources(loadline_ui PRIVATE
     labels.cpp
     live_indicator.cpp
     panes.cpp
+    process_columns.cpp
+    process_cursor.cpp
     process_delegate.cpp
+    process_menu.cpp
     process_picker.cpp
+    process_rule_editor.cpp
+    process_rules.cpp
     process_view.cpp
     progress_strip.cpp
     series_choice.cpp

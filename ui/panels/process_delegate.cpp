@@ -2,7 +2,9 @@
 
 #include "ui/models/process_model.h"
 #include "ui/theme/process_colors.h"
+#include "ui/theme/theme.h"
 
+#include <QGuiApplication>
 #include <QPainter>
 #include <QWidget>
 
@@ -27,14 +29,26 @@ void paintTickedBox(QPainter& painter, const QRectF& box, const QColor& color)
 
 } // namespace
 
+QColor noticeTint()
+{
+    return blend(Theme::current().background, QGuiApplication::palette().color(QPalette::Active, QPalette::Highlight),
+                 0.12);
+}
+
 ProcessDelegate::ProcessDelegate(ProcessColors& colors, QObject* parent) : QStyledItemDelegate(parent), colors_(colors)
 {
 }
 
 void ProcessDelegate::paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const
 {
-    QStyledItemDelegate::paint(painter, option, index);
     const ProcessNode& node = ProcessModel::nodeAt(index);
+    const auto* model = static_cast<const ProcessModel*>(index.model());
+    if (model->shownInstant() && isMeasured(static_cast<ProcessColumn>(index.column()))) {
+        painter->fillRect(option.rect, noticeTint());
+    }
+    QStyleOptionViewItem cell = option;
+    cell.state.setFlag(QStyle::State_Enabled, index.column() != 0 || !node.exited);
+    QStyledItemDelegate::paint(painter, cell, index);
     if (index.column() == 0 && node.watched()) {
         QStyleOptionViewItem item = option;
         initStyleOption(&item, index);

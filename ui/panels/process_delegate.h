@@ -6,6 +6,9 @@ namespace loadline::ui {
 
 class ProcessColors;
 
+/// Lies behind figures of the past, and behind the picker's words where they must be noticed.
+QColor noticeTint();
+
 /// Paints the picker's rows. The tick box of a watched process is filled with its colour, and so is its legend.
 class ProcessDelegate final : public QStyledItemDelegate {
 public:

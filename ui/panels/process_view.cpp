@@ -3,23 +3,21 @@
 #include "ui/models/process_model.h"
 #include "ui/panels/flat_header.h"
 #include "ui/panels/labels.h"
+#include "ui/panels/process_columns.h"
 #include "ui/panels/process_delegate.h"
 #include "ui/theme/theme.h"
 
+#include <QAccessible>
+#include <QGuiApplication>
 #include <QKeyEvent>
 #include <QPainter>
 #include <QScopedValueRollback>
-
-#include <array>
 
 namespace loadline::ui {
 namespace {
 
 /// A pointer that has lain still for this long is not aiming at a row, and the list moves again.
 constexpr std::chrono::seconds pointerPatience{10};
-constexpr int margin = 10;
-constexpr std::array figuresFirstToGo = {ProcessColumn::Pid, ProcessColumn::Memory, ProcessColumn::GpuMemory,
-                                         ProcessColumn::Gpu, ProcessColumn::Cpu};
 
 int levelOf(const ProcessNode& node)
 {
@@ -33,7 +31,8 @@ ProcessView::ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget
 {
     setAccessibleName(tr("Processes"));
     const int padding = style()->pixelMetric(QStyle::PM_FocusFrameHMargin, nullptr, this) + 1; // As in the cells.
-    setHeader(new FlatHeader([padding](int) { return FlatHeader::Insets{margin, padding}; }, this));
+    setHeader(new FlatHeader(
+        [padding](int section) { return FlatHeader::Insets{section == 0 ? 10 : padding, padding}; }, this));
     setModel(&processes);
     setItemDelegate(new ProcessDelegate(colors, this));
     setFont(smallFont());
@@ -42,13 +41,12 @@ ProcessView::ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget
     setAllColumnsShowFocus(true);
     setExpandsOnDoubleClick(false);
     setMouseTracking(true);
-    // A pale selection, on which the processes' colours can still be told.
-    const Theme theme = Theme::current();
-    setColor(*this, QPalette::Highlight, blend(theme.background, palette().color(QPalette::Highlight), 0.3));
-    setColor(*this, QPalette::HighlightedText, theme.text);
+    setHorizontalScrollMode(ScrollPerPixel);
+    applyTheme();
     sortByColumn(static_cast<int>(processes.listing().sortColumn), processes.listing().sortOrder);
     setSortingEnabled(true);
-    sizeColumns();
+    header()->setFont(font());
+    columns_ = new ProcessColumns(*this);
 
     pointerRest_.setSingleShot(true);
     connect(&pointerRest_, &QTimer::timeout, this, [this] { processes_.setHeld(false); });
@@ -58,62 +56,53 @@ ProcessView::ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget
     connect(this, &QTreeView::doubleClicked, this, &ProcessView::toggle);
 }
 
-void ProcessView::sizeColumns()
+void ProcessView::applyTheme()
 {
-    header()->setFont(font());
-    header()->setStretchLastSection(false);
-    header()->setSectionsMovable(false);
-    header()->setSectionResizeMode(QHeaderView::Fixed);
-    header()->setSectionResizeMode(static_cast<int>(ProcessColumn::Name), QHeaderView::Stretch);
+    // A pale selection, on which the processes' colours can still be told.
+    const Theme theme = Theme::current();
+    setColor(*this, QPalette::Highlight,
+             blend(theme.background, QGuiApplication::palette().color(QPalette::Highlight), 0.3));
+    setColor(*this, QPalette::HighlightedText, theme.text);
 }
 
-int ProcessView::figureWidth(ProcessColumn column) const
+void ProcessView::changeEvent(QEvent* event)
 {
-    const auto fit = [this](const QString& widest) { return fontMetrics().horizontalAdvance(widest) + margin; };
-    switch (column) {
-    case ProcessColumn::Pid:
-        return fit(QStringLiteral("4194304"));
-    case ProcessColumn::Cpu:
-        return fit(QStringLiteral("1000 %"));
-    case ProcessColumn::Gpu:
-        return gpuColumnsWanted_ ? fit(QStringLiteral("≈ 99 %")) : 0;
-    default:
-        return column == ProcessColumn::Memory || gpuColumnsWanted_ ? fit(QStringLiteral("1000 MiB")) : 0;
+    if (event->type() == QEvent::PaletteChange) {
+        applyTheme();
     }
+    QTreeView::changeEvent(event);
 }
 
-int ProcessView::widthOfFigures() const
+void ProcessView::contextMenuEvent(QContextMenuEvent* event)
 {
-    int width = 0;
-    for (const ProcessColumn column : figuresFirstToGo) {
-        width += figureWidth(column);
+    if (event->reason() != QContextMenuEvent::Keyboard) {
+        emit menuRequested(indexAt(event->pos()), event->globalPos());
+        return;
     }
-    return width;
+    const QModelIndex row = currentIndex().siblingAtColumn(0);
+    scrollTo(row);
+    emit menuRequested(row, viewport()->mapToGlobal(visualRect(row).bottomLeft()));
 }
 
-void ProcessView::setGpuColumnsWanted(bool wanted)
+void ProcessView::dataChanged(const QModelIndex& first, const QModelIndex& last, const QList<int>& roles)
 {
-    if (std::exchange(gpuColumnsWanted_, wanted) != wanted) {
-        updateGeometries();
-        updateGeometry();
+    // Qt would work out where each of thousands of rows lies. Only a screen reader needs to be told of them.
+    if (QAccessible::isActive()) {
+        QTreeView::dataChanged(first, last, roles);
+    } else {
+        viewport()->update();
     }
 }
 
 QSize ProcessView::sizeHint() const
 {
-    return {widthOfFigures() + 34 * fontMetrics().averageCharWidth(), QTreeView::sizeHint().height()};
+    return {columns_->wantedWidth(), QTreeView::sizeHint().height()};
 }
 
 void ProcessView::updateGeometries()
 {
-    // In a narrow pane the names matter more than the figures.
-    int room = width() - widthOfFigures();
-    for (const ProcessColumn column : figuresFirstToGo) {
-        const int wanted = figureWidth(column);
-        const bool hidden = wanted == 0 || room < 26 * fontMetrics().averageCharWidth();
-        room += hidden ? wanted : 0;
-        setColumnHidden(static_cast<int>(column), hidden);
-        setColumnWidth(static_cast<int>(column), wanted);
+    if (columns_ != nullptr) {
+        columns_->fit();
     }
     QTreeView::updateGeometries();
     fitIndentation();

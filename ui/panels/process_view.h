@@ -10,6 +10,7 @@
 namespace loadline::ui {
 
 class ProcessColors;
+class ProcessColumns;
 class ProcessModel;
 
 /// The picker's table. Branches are open unless the user has closed them, and rows keep still under the pointer.
@@ -24,10 +25,19 @@ public:
     void setPlaceholder(const QString& text);
     /// Takes the focus, on the first row that the filter matches.
     void enterAtFirstMatch();
-    void setGpuColumnsWanted(bool wanted);
+    /// Ticks or unticks the row.
+    void toggle(const QModelIndex& index);
+    ProcessColumns& columns() const { return *columns_; }
     QSize sizeHint() const override;
 
+signals:
+    /// `row` is invalid away from the rows.
+    void menuRequested(const QModelIndex& row, const QPoint& globalPosition);
+
 protected:
+    void changeEvent(QEvent* event) override;
+    void contextMenuEvent(QContextMenuEvent* event) override;
+    void dataChanged(const QModelIndex& first, const QModelIndex& last, const QList<int>& roles) override;
     void updateGeometries() override;
     bool viewportEvent(QEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
@@ -35,23 +45,19 @@ protected:
     void rowsAboutToBeRemoved(const QModelIndex& parent, int first, int last) override;
 
 private:
-    void sizeColumns();
+    void applyTheme();
     void fitIndentation();
-    /// 0 for a column that is not wanted.
-    int figureWidth(ProcessColumn column) const;
-    int widthOfFigures() const;
-    void toggle(const QModelIndex& index);
     void openBranches();
     void rememberBranch(const QModelIndex& index);
     std::unordered_set<TaskId>& closedBranches() { return filter_.isEmpty() ? closed_ : closedWhileFiltering_; }
 
     ProcessModel& processes_;
+    ProcessColumns* columns_ = nullptr;
     QTimer pointerRest_;
     QString placeholder_;
     QString filter_;
     std::unordered_set<TaskId> closed_;
     std::unordered_set<TaskId> closedWhileFiltering_; ///< Each filter starts with all open, to hide no match.
-    bool gpuColumnsWanted_ = false;
     int levels_ = 1; ///< The most seen under this filter, so that short-lived processes do not make the tree sway.
     bool openingBranches_ = false;
 };

@@ -10,7 +10,7 @@ Invitation::Invitation(QWidget* parent) : QWidget(parent)
 {
     setAccessibleName(tr("Tick a process in the list to watch it"));
     setAccessibleDescription(tr("Its CPU, memory and threads appear here, with those of its children.\n"
-                                "To watch a job from its start:  loadline -- python train.py"));
+                                "Ctrl+Shift+W watches by name, across restarts; Ctrl+R launches a job."));
     setMinimumHeight(7 * fontMetrics().height());
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Expanding);
 }

@@ -4,6 +4,7 @@ target_sources(loadline_core PRIVATE
     disk_meter.cpp
     identify.cpp
     memory_kinds.cpp
+    origin.cpp
     proc_stat.cpp
     proc_status.cpp
     process_meter.cpp

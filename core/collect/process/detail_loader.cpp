@@ -1,6 +1,8 @@
 #include "core/collect/process/detail_loader.h"
 
+#include "core/collect/process/origin.h"
 #include "core/collect/process/proc_status.h"
+#include "core/model/cgroup_path.h"
 #include "core/platform/system.h"
 
 #include <fmt/format.h>
@@ -13,10 +15,12 @@ class DetailLoader::Reader {
 public:
     explicit Reader(FileRoot root) : root_(std::move(root)) {}
 
-    ProcessDetails read(Pid pid, bool withCgroups)
+    ProcessDetails read(const Request& request, bool withCgroups)
     {
         constexpr std::size_t longestCommandLine = 32768;
-        const auto path = [pid](std::string_view file) { return fmt::format("/proc/{}/{}", pid, file); };
+        const auto path = [pid = request.id.id](std::string_view file) {
+            return fmt::format("/proc/{}/{}", pid, file);
+        };
 
         ProcessDetails details;
         std::string& line = details.commandLine = root_.read(path("cmdline")).valueOr("");
@@ -29,6 +33,12 @@ public:
         }
         if (withCgroups) {
             details.cgroups = root_.read(path("cgroup")).valueOr("");
+            details.cgroup = mainCgroup(details.cgroups);
+            details.container = containerOf(details.cgroup).value_or(Container{}).name;
+        }
+        if (request.rankOfStack && !line.empty()) { // With no command line it has no environment either, for now.
+            details.rank = rankIn(root_.read(path("environ")).valueOr(""));
+            details.rankOfStack = request.rankOfStack;
         }
         return details;
     }
@@ -54,7 +64,7 @@ private:
 
 DetailLoader::DetailLoader(FileRoot root) : reader_(std::make_shared<Reader>(std::move(root))) {}
 
-bool DetailLoader::load(std::vector<TaskId> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table)
+bool DetailLoader::load(std::vector<Request> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table)
 {
     if (pending_.valid()) {
         deliver({}, table);
@@ -63,11 +73,11 @@ bool DetailLoader::load(std::vector<TaskId> wanted, bool withCgroups, Nanosecond
     if (wanted.empty()) {
         return true;
     }
-    pending_ = worker_.run([reader = reader_, ids = std::move(wanted), withCgroups] {
+    pending_ = worker_.run([reader = reader_, requests = std::move(wanted), withCgroups] {
         std::vector<std::pair<TaskId, ProcessDetails>> found;
-        found.reserve(ids.size());
-        for (const TaskId id : ids) {
-            found.emplace_back(id, reader->read(id.id, withCgroups));
+        found.reserve(requests.size());
+        for (const Request& request : requests) {
+            found.emplace_back(request.id, reader->read(request, withCgroups));
         }
         return found;
     });

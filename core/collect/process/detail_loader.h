@@ -5,15 +5,20 @@
 
 namespace loadline {
 
-/// Reads ProcessDetails on a thread of its own: a command line cannot be read while its process is stuck holding its
-/// memory map, and a user's name may come from a directory server.
+/// Reads ProcessDetails on a thread of its own: a command line or an environment cannot be read while its process is
+/// stuck holding its memory map, and a user's name may come from a directory server.
 class DetailLoader {
 public:
+    struct Request {
+        TaskId id;
+        std::optional<std::uint64_t> rankOfStack; ///< None leaves the environment unread.
+    };
+
     explicit DetailLoader(FileRoot root);
 
     /// Puts the details of `wanted` into the table if they come within `patience`, or else during a later call.
     /// While an earlier request is still out, this one is ignored, and the result is false.
-    bool load(std::vector<TaskId> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table);
+    bool load(std::vector<Request> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table);
 
 private:
     class Reader;

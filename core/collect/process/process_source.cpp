@@ -45,7 +45,7 @@ ProcessSource::ProcessSource(const Machine& machine)
 
 void ProcessSource::configure(WatchList watch, bool listWanted)
 {
-    needsCgroups_ |= !watch.cgroups.empty() && watchSet_.list().cgroups.empty();
+    needsOrigins_ |= (listWanted && !listWanted_) || (!watch.cgroups.empty() && !wantsCgroups());
     if (listWanted != listWanted_) {
         topRates_ = {};
     }
@@ -132,14 +132,15 @@ void ProcessSource::loadDetails(bool everyone, Nanoseconds patience)
     const Nanoseconds now = machine_.clock->monotonic();
     // A running process can rewrite its command line or be moved to another cgroup.
     const Nanoseconds maximumAge = list.commandLines.empty() && list.cgroups.empty() ? 10s : surveyPeriod;
-    std::vector<TaskId> wanted;
+    std::vector<DetailLoader::Request> wanted;
     const auto consider = [&](const ProcessEntry* entry) {
         if (entry == nullptr) {
             return;
         }
-        const bool lacksCgroups = needsCgroups_ && entry->details.cgroups.empty();
-        if (!entry->detailsAt || lacksCgroups || (entry->ranSinceDetails && now - *entry->detailsAt >= maximumAge)) {
-            wanted.push_back(entry->stat.id);
+        const bool lacksRank = listWanted_ && entry->details.rankOfStack != entry->stat.stackStart;
+        const bool lacksOrigin = everyone && needsOrigins_ && (lacksRank || entry->details.cgroups.empty());
+        if (!entry->detailsAt || lacksOrigin || (entry->ranSinceDetails && now - *entry->detailsAt >= maximumAge)) {
+            wanted.push_back({entry->stat.id, lacksRank ? std::optional(entry->stat.stackStart) : std::nullopt});
         }
     };
     if (everyone) {
@@ -151,8 +152,8 @@ void ProcessSource::loadDetails(bool everyone, Nanoseconds patience)
             consider(table_.find(member.id));
         }
     }
-    if (details_.load(std::move(wanted), !list.cgroups.empty(), patience, table_) && everyone) {
-        needsCgroups_ = false;
+    if (details_.load(std::move(wanted), wantsCgroups(), patience, table_) && everyone) {
+        needsOrigins_ = false;
     }
 }
 

@@ -35,6 +35,7 @@ public:
 
 private:
     bool looksAtAll() const { return listWanted_ || watchSet_.hasPatterns(); }
+    bool wantsCgroups() const { return listWanted_ || !watchSet_.list().cgroups.empty(); }
     void refreshYoungProcesses();
     void loadDetails(bool everyone, Nanoseconds patience);
     void reportTopConsumers(Batch& batch);
@@ -50,7 +51,7 @@ private:
     SurveyRates topRates_;
     std::set<TaskId> others_; ///< In the recording without being watched.
     bool listWanted_ = false;
-    bool needsCgroups_ = false; ///< Details were read without them, and now a rule wants them.
+    bool needsOrigins_ = false; ///< Details were read without cgroups or ranks, which are now wanted.
     Nanoseconds slowWorkAt_{};
 };
 

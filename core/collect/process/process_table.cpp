@@ -196,6 +196,10 @@ void ProcessTable::setDetails(TaskId id, ProcessDetails details)
         details.commandLine = entry.details.commandLine;
         details.executable = entry.details.executable;
     }
+    if (!details.rankOfStack) {
+        details.rank = entry.details.rank;
+        details.rankOfStack = entry.details.rankOfStack;
+    }
     if (details != entry.details) {
         entry.details = std::move(details);
         entry.revision = ++revision_;

@@ -15,6 +15,11 @@ struct ProcessDetails {
     std::string commandLine;
     std::string executable; ///< The file's name, without its folder.
     std::string cgroups;    ///< /proc/P/cgroup as it is.
+    std::string cgroup;     ///< The main one of those.
+    std::string container;
+    std::optional<int> rank;
+    /// ProcStat::stackStart when the environment was read for the rank, so that it is read again only after exec.
+    std::optional<std::uint64_t> rankOfStack;
 
     bool operator==(const ProcessDetails&) const = default;
 };

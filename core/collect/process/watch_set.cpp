@@ -1,7 +1,7 @@
 #include "core/collect/process/watch_set.h"
 
 #include "core/collect/cgroup_membership.h"
-#include "core/model/text.h"
+#include "core/model/cgroup_path.h"
 #include "core/platform/system.h"
 
 #include <algorithm>
@@ -21,19 +21,6 @@ bool anyMatches(const std::vector<std::string>& globs, const std::string& text)
 {
     return !text.empty() &&
            std::ranges::any_of(globs, [&](const std::string& glob) { return globMatches(glob, text); });
-}
-
-/// "/a/b/" for any spelling of that group, so that a prefix is an ancestor.
-std::string groupPath(std::string_view path)
-{
-    if (constexpr std::string_view mountPoint = "/sys/fs/cgroup"; path.starts_with(mountPoint)) {
-        path.remove_prefix(mountPoint.size());
-    }
-    std::string result = "/";
-    for (const std::string_view part : split(path, '/')) {
-        result.append(part) += '/';
-    }
-    return result;
 }
 
 /// Under cgroup v1 a group's folder lies below one named for its controllers.

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/model/time.h"
+
+#include <QTimer>
+
+#include <optional>
+
+class QTreeView;
+
+namespace loadline::ui {
+
+class ProcessModel;
+class TimeAxis;
+
+/// Makes the picker show the timeline's instant. Its figures follow the pointer, and its order the pin, or the end of
+/// a view that is not live. Both do so from timers, so that moving the cursor costs next to nothing.
+class ProcessCursor final : public QObject {
+    Q_OBJECT
+
+public:
+    ProcessCursor(const TimeAxis& axis, ProcessModel& processes, QTreeView& view);
+
+    void schedule();
+    /// Says which past instant is shown. There must be one.
+    QString description() const;
+
+private:
+    /// None unless `time` is before the newest frame.
+    std::optional<Nanoseconds> ifPast(Nanoseconds time) const;
+    void show();
+    void rank();
+
+    const TimeAxis& axis_;
+    ProcessModel& processes_;
+    QTreeView& view_;
+    QTimer showing_;
+    QTimer ranking_;
+    std::optional<Nanoseconds> rankAt_;
+};
+
+} // namespace loadline::ui
