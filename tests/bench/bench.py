@@ -3,6 +3,7 @@
 import argparse
 import json
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -12,11 +13,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import spreadsheet
+from scenes import own_display, percentile_95, time_scene
 
 SERIES = 200
 DAY = 24 * 3600 * 4  # Ticks.
 EXPORTED_ROWS = 5_000_000
 PATIENCE = 120  # Seconds for the window.
+# A name, processes, watched threads, and the longest stall allowed in ms. 250 ms is one tick.
+CROWDS = (("5,000 processes", 5000, 1000, 50), ("5,000 threads", 0, 5000, 250))
 
 
 @dataclass
@@ -99,17 +103,33 @@ class Bench:
         faults = spreadsheet.faults(self.cli, self.folder)
         self.tell("Faults in LibreOffice Calc", str(len(faults)), "none", not faults, "; ".join(faults))
 
-    def window(self) -> None:
+    def opening(self) -> None:
         capture = self.capture(DAY)
-        with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1920x1080x24"],
-                              stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                seconds, mib = open_window(self.programs / "loadline", capture, ":" + server.stdout.readline().strip())
-            finally:
-                server.terminate()
+        with own_display() as environment:
+            seconds, mib = open_window(self.programs / "loadline", capture, environment)
         self.tell("First picture of the day", f"{seconds:.2f} s", "at most 2 s", seconds <= 2)
         self.tell("The window's peak memory", f"{mib:.0f} MiB", "under 250 MiB", mib < 250)
+
+    def window(self) -> None:
+        program, capture = self.programs / "loadline-bench-window", self.folder / "job.loadline"
+        pictures = self.programs.parent / "bench-pictures"
+        pictures.mkdir(exist_ok=True)
+        subprocess.check_call([program, "write", capture])
+        with own_display() as environment:
+            laps = time_scene(environment, program, "frames", capture, pictures)
+            for span in ("minute", "day"):
+                peer = statistics.median(laps[f"peer {span}"].cpu)
+                for move, target in (("pan", 33), ("zoom", 33), ("cursor", 4)):
+                    frames = laps[f"{move} {span}"]
+                    figure = percentile_95(frames.cpu)
+                    ratio = f"; {statistics.median(frames.cpu) / peer:.2f} of a plain QCustomPlot's {peer:.1f}"
+                    self.tell(f"{move.capitalize()}, a {span} in view", f"{figure:.1f} ms", f"at most {target} ms",
+                              figure <= target, frames.describe() + (ratio if move != "cursor" else ""))
+            for name, processes, threads, target in CROWDS:
+                beats = time_scene(environment, program, "stalls", processes, threads, pictures)["stall"]
+                self.tell(f"Longest stall, {name}", f"{max(beats.cpu):.0f} ms", f"at most {target} ms",
+                          max(beats.cpu) <= target, f"{max(beats.wall):.0f} by the clock; {beats.note}")
+        print(f"Pictures of what was timed are in {pictures}")
 
 
 def wait_until_idle(pid: int) -> None:
@@ -125,11 +145,11 @@ def wait_until_idle(pid: int) -> None:
             return
 
 
-def open_window(program: Path, capture: Path, display: str) -> tuple[float, float]:
+def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tuple[float, float]:
     """Seconds from the start of the program to its first picture, and its peak MiB once it has loaded everything."""
     start = time.perf_counter()
     with subprocess.Popen([program, "--verbose", capture], stderr=subprocess.PIPE, text=True,
-                          env={**os.environ, "DISPLAY": display, "QT_QPA_PLATFORM": "xcb"}) as window:
+                          env=environment) as window:
         watchdog = threading.Timer(PATIENCE, window.kill)
         watchdog.start()
         try:
@@ -148,7 +168,8 @@ def open_window(program: Path, capture: Path, display: str) -> tuple[float, floa
             window.kill()
 
 
-PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "window": Bench.window}
+PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
+         "window": Bench.window}
 
 
 def main() -> int:
