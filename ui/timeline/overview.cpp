@@ -31,10 +31,9 @@ void paintSilhouette(QPainter& painter, const Silhouette& silhouette, const Time
         const QColor hue = theme.hue(layer.subsystem);
         const QColor fill = blend(theme.background, hue, fillShare);
         const double ceiling = layer.ceiling();
-        std::optional<int> before;
+        int before = 0; // The row of the cell to the left, if that has a value.
         for (std::size_t i = 0; i < layer.cells.size(); ++i) {
             if (!layer.cells[i]) {
-                before.reset();
                 continue;
             }
             const TimeRange range = silhouette.rangeOf(i);
@@ -45,7 +44,8 @@ void paintSilhouette(QPainter& painter, const Silhouette& silhouette, const Time
                 painter.fillRect(x, y, width, height - y, fill);
             } else {
                 painter.fillRect(x, y, width, 1, hue);
-                painter.fillRect(x, std::min(y, before.value_or(y)), 1, std::abs(y - before.value_or(y)) + 1, hue);
+                const int from = i > 0 && layer.cells[i - 1] ? before : y;
+                painter.fillRect(x, std::min(y, from), 1, std::abs(y - from) + 1, hue);
             }
             before = y;
         }
