@@ -53,9 +53,9 @@ void setName(IndexedTask& task, const std::string& name)
     if (const std::size_t last = name.find_last_of(digits); last != std::string::npos) {
         const std::size_t first = name.find_last_not_of(digits, last) + 1; // npos + 1 is 0.
         const std::size_t length = last + 1 - first;
-        task.pool.replace(first, length, "*");
-        task.sortName = displayText(std::string(name).insert(first, paddedLength - std::min(length, paddedLength), '0'))
-                            .toCaseFolded();
+        task.pool = name.substr(0, first) + '*' + name.substr(last + 1);
+        const std::string zeros(paddedLength - std::min(length, paddedLength), '0');
+        task.sortName = displayText(name.substr(0, first) + zeros + name.substr(first)).toCaseFolded();
     }
 }
 
