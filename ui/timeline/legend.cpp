@@ -120,20 +120,27 @@ void paintSwatch(QPainter& painter, const QRect& cell, const LegendRow& row)
     }
 }
 
-void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& theme)
+/// The same room for every ordinary value, so that the label's elision does not flicker.
+int usualValueWidth(const QFontMetrics& metrics)
 {
-    paintSwatch(painter, cell, row);
-    cell.setLeft(cell.left() + swatchWidth + spacing);
+    return metrics.horizontalAdvance(QStringLiteral("000 MiB"));
+}
 
+void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& theme, const QRegion& wanted)
+{
     const bool quiet = row.absent || row.style == Line::Style::Limit;
     painter.setFont(quiet || row.warning ? smallFont() : scaledFont(0.92, QFont::DemiBold));
     painter.setPen(row.warning ? theme.warning : quiet ? theme.dimText : theme.text);
     painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter, row.value);
-    // The same room for every ordinary value, so that the label's elision does not flicker.
-    const int valueWidth = std::max(painter.fontMetrics().horizontalAdvance(row.value),
-                                    painter.fontMetrics().horizontalAdvance(QStringLiteral("000 MiB")));
+    const int valueWidth =
+        std::max(painter.fontMetrics().horizontalAdvance(row.value), usualValueWidth(painter.fontMetrics()));
     cell.setRight(cell.right() - valueWidth - spacing);
+    if (!wanted.intersects(cell)) {
+        return;
+    }
 
+    paintSwatch(painter, cell, row);
+    cell.setLeft(cell.left() + swatchWidth + spacing);
     painter.setFont(smallFont());
     const QFontMetrics metrics = painter.fontMetrics();
     const int asideWidth = row.aside.isEmpty() ? 0 : metrics.horizontalAdvance(row.aside) + spacing;
@@ -235,7 +242,7 @@ int legendRowHeight()
     return QFontMetrics(smallFont()).height() + 3;
 }
 
-void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendRow>& rows)
+void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendRow>& rows, const QRegion& wanted)
 {
     const Theme theme = Theme::current();
     QRect cell(area.left(), area.top(), area.width(), legendRowHeight());
@@ -243,9 +250,34 @@ void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendR
         if (cell.center().y() > area.bottom()) {
             break; // The user has made the track too low for the rest.
         }
-        paintRow(painter, cell, row, theme);
+        if (wanted.intersects(cell)) {
+            paintRow(painter, cell, row, theme, wanted);
+        }
         cell.translate(0, cell.height());
     }
+}
+
+QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const std::vector<LegendRow>& after)
+{
+    const QFontMetrics metrics(scaledFont(0.92, QFont::DemiBold));
+    const int usual = usualValueWidth(metrics);
+    const auto roomFor = [&](const LegendRow& row) { return std::max(metrics.horizontalAdvance(row.value), usual); };
+    const auto frame = [](const LegendRow& row) {
+        return std::tie(row.style, row.color, row.label, row.aside, row.warning, row.absent);
+    };
+    // The last row may hang over the foot.
+    const QRect whole = area.adjusted(0, 0, 0, legendRowHeight() / 2);
+    if (!std::ranges::equal(before, after, {}, frame, frame)) {
+        return whole;
+    }
+    int width = 0;
+    for (std::size_t index = 0; index < after.size(); ++index) {
+        if (before[index].value != after[index].value) {
+            const int room = roomFor(after[index]);
+            width = std::max(width, room == roomFor(before[index]) ? room + spacing / 2 : area.width());
+        }
+    }
+    return whole.adjusted(area.width() - width, 0, 0, 0);
 }
 
 QColor machineColor(const TrackPlan& plan, const Line& line, std::size_t position)

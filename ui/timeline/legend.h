@@ -41,8 +41,10 @@ bool hasUnattributed(const TrackPlan& plan);
 QStringList glanceAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant);
 
 int legendRowHeight();
-/// Paints rows of legendRowHeight() from the top of `area`.
-void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendRow>& rows);
+/// Paints rows of legendRowHeight() from the top of `area`. Text outside `wanted` is not laid out.
+void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendRow>& rows, const QRegion& wanted);
+/// What must be painted again. As the cursor moves, that is seldom more than the values.
+QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const std::vector<LegendRow>& after);
 
 /// The subsystem's hue for the whole, and for the lines beside it shades that differ in lightness too.
 QColor machineColor(const TrackPlan& plan, const Line& line, std::size_t position);

@@ -170,6 +170,7 @@ void TrackChart::refresh()
         drawPlot();
     }
     readValues();
+    update(0, 0, axis_.left(), height());
 }
 
 void TrackChart::drawPlot()
@@ -191,7 +192,7 @@ void TrackChart::drawPlot()
 
 void TrackChart::readValues()
 {
-    legend_ = lines_.legend(*plan_);
+    const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_));
     QStringList figures = header_->isChecked() ? QStringList() : glanceAt(*plan_, *axis_.snapshot(), axis_.instant());
     if (isStrip() && !legend_.empty() && !legend_.front().warning) {
         figures.prepend(legend_.front().value);
@@ -203,7 +204,7 @@ void TrackChart::readValues()
         chooseNote();
         keepNoteOffEvents();
     }
-    update(0, 0, axis_.left(), height());
+    update(changedPart(legendArea(), before, legend_));
 }
 
 void TrackChart::chooseNote()
@@ -268,8 +269,10 @@ void TrackChart::paintEvent(QPaintEvent* event)
     }
     if (isOpenChart() && event->rect().left() < axis_.left()) {
         QPainter painter(this);
-        paintLegend(painter, legendArea(), legend_);
-        paintScale(painter);
+        paintLegend(painter, legendArea(), legend_, event->region());
+        if (event->region().intersects(QRect(axis_.left() - scaleLabelWidth(), 0, scaleLabelWidth(), height()))) {
+            paintScale(painter);
+        }
     }
 }
 

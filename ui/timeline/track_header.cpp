@@ -4,6 +4,7 @@
 #include "ui/theme/theme.h"
 #include "ui/timeline/time_axis.h"
 
+#include <QPaintEvent>
 #include <QPainter>
 
 #include <array>
@@ -92,11 +93,14 @@ QSize TrackHeader::sizeHint() const
     return {indent, fontMetrics().height() + 12};
 }
 
-void TrackHeader::paintEvent(QPaintEvent* /*event*/)
+void TrackHeader::paintEvent(QPaintEvent* event)
 {
     const Theme theme = Theme::current();
     QPainter painter(this);
     painter.fillRect(0, 0, width(), 1, theme.rule);
+    if (note_.isEmpty() && titleEnd_ && event->rect().left() >= *titleEnd_) {
+        return; // The cursor's line is passing, and there is no text under it.
+    }
     const bool keyboardFocus = hasFocus() && window()->testAttribute(Qt::WA_KeyboardFocusChange);
     if (keyboardFocus) {
         painter.fillRect(0, 1, axis_.left(), height() - 1, blend(theme.background, palette().highlight().color(), 0.2));
