@@ -282,6 +282,44 @@ private slots:
         QCOMPARE(rows.mid(6), QStringList({"child 109: exited", "14 others: –"}));
     }
 
+    void aRestartedJobTakesOverTheLegendWithinSeconds()
+    {
+        Timeline timeline;
+        for (Pid pid = 10; pid < 19; ++pid) {
+            timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "old")}, 100);
+        }
+        timeline.tick(30);
+        for (Pid pid = 10; pid < 19; ++pid) {
+            timeline.history.exit({pid, std::chrono::milliseconds(pid)});
+            timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid + 10, "new")}, 90);
+        }
+        timeline.tick(3);
+        const QStringList rows = timeline.legend("Process CPU");
+        QCOMPARE(rows.filter("old"), QStringList());
+        QVERIFY(rows.filter("new").size() > 1);
+    }
+
+    void anExitedProcessGivesUpItsColourInALegendWhereALiveOneHasIt()
+    {
+        Timeline timeline;
+        const TaskId old = timeline.history.addProcess(1, "old");
+        const TaskId young = timeline.history.addProcess(2, "young");
+        const QColor shared = timeline.colors.color(old);
+        for (Pid pid = 100; pid < 107; ++pid) {
+            timeline.colors.color({pid});
+        }
+        QCOMPARE(timeline.colors.color(young), shared);
+        timeline.history.hold("process.cpu", {.process = old}, 50);
+        timeline.history.hold("process.cpu", {.process = young}, 50);
+        timeline.tick(10);
+        timeline.history.exit(old);
+        timeline.tick(2);
+        const auto& rows = timeline.chart("Process CPU").legend();
+        QCOMPARE(rows.at(1).label, "young");
+        QCOMPARE(rows.at(1).color, shared);
+        QVERIFY(rows.at(0).color != shared);
+    }
+
     void diskCountsProcessesAndWritesKeepTheirHues()
     {
         Timeline timeline;

@@ -3,6 +3,7 @@
 #include "ui/theme/theme.h"
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 namespace loadline::ui {
@@ -41,6 +42,26 @@ std::optional<QColor> ProcessColors::formerColor(TaskId process) const
 {
     const auto found = assignments_.find(process);
     return found == assignments_.end() ? std::nullopt : std::optional(shadeOf(found->second.slot));
+}
+
+std::unordered_map<TaskId, QColor> ProcessColors::distinctColors(std::span<const TaskId> processes)
+{
+    std::unordered_map<TaskId, QColor> colors;
+    std::array<bool, count> taken{};
+    std::vector<TaskId> borrowers;
+    for (const TaskId process : processes) {
+        if (colors.try_emplace(process, color(process)).second &&
+            std::exchange(taken.at(assignments_.at(process).slot), true)) {
+            borrowers.push_back(process);
+        }
+    }
+    auto borrower = borrowers.begin();
+    for (std::size_t slot = 0; slot < count && borrower != borrowers.end(); ++slot) {
+        if (!taken.at(slot)) {
+            colors[*borrower++] = shadeOf(slot);
+        }
+    }
+    return colors;
 }
 
 void ProcessColors::forgetLongUnused()

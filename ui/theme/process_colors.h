@@ -6,6 +6,7 @@
 
 #include <array>
 #include <optional>
+#include <span>
 #include <unordered_map>
 
 namespace loadline::ui {
@@ -20,6 +21,8 @@ public:
     QColor color(TaskId process);
     /// The colour that a process has had, if any, without keeping it in use: for what has exited.
     std::optional<QColor> formerColor(TaskId process) const;
+    /// For processes shown side by side. One whose colour an earlier one has borrows a free one, if there is any.
+    std::unordered_map<TaskId, QColor> distinctColors(std::span<const TaskId> processes);
 
 private:
     struct Assignment {

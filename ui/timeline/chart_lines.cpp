@@ -96,12 +96,22 @@ std::vector<ChartLines::ColoredLine> ChartLines::colored(const std::vector<Line>
             break;
         }
     }
+    std::vector<TaskId> processes;
+    for (const Line& line : lines) {
+        if (!ownKey(*line.series)) {
+            processes.push_back(line.series->subject.process);
+        }
+    }
+    // The living come first, since they have tick boxes to match.
+    const Directory& directory = *axis_.snapshot()->directory();
+    std::ranges::stable_partition(processes, [&](TaskId process) { return !directory.exitTime(process, {}); });
+    const auto processColors = colors_.distinctColors(processes);
     std::vector<ColoredLine> result;
     for (const Line& line : lines) {
         const TaskId key = ownKey(*line.series);
         const Quantity quantity = Quantity::of(*line.series->metric).value_or(Quantity());
         result.push_back(
-            {line, quantity.shade(key ? ownColors_.color(key) : colors_.color(line.series->subject.process))});
+            {line, quantity.shade(key ? ownColors_.color(key) : processColors.at(line.series->subject.process))});
     }
     return result;
 }

@@ -11,6 +11,8 @@ constexpr double incumbentsEdge = 1.25;
 constexpr double briefBelow = 0.2;       ///< Of the recorded time in view.
 constexpr double negligibleBelow = 0.05; ///< Of the highest peak.
 constexpr double spikeFrom = 1.5;        ///< Times the peak of the owner that it displaces.
+constexpr double endedWeight = 0.5;
+constexpr std::chrono::seconds settledAfter{3};
 
 /// A process, its tree, a thread or a part, with its lines in view.
 struct Owner {
@@ -19,6 +21,16 @@ struct Owner {
     double peak = 0;    ///< Without its children.
     bool brief = false; ///< It came and went within a small part of the view.
 };
+
+/// The seconds for which a line's mean counts. One that goes on counts as if it had filled the view, or a restarted job
+/// would be among the others until it had run for as long as the old one.
+double weightOf(const Summary& summary, bool ended, double secondsInView)
+{
+    if (ended) {
+        return toSeconds(summary.covered) * endedWeight;
+    }
+    return summary.covered >= settledAfter ? secondsInView : toSeconds(summary.covered);
+}
 
 std::vector<Owner> ownersInView(const std::vector<Line>& lines, const Snapshot& snapshot, TimeRange visible,
                                 const std::vector<SeriesId>& namedBefore)
@@ -34,14 +46,17 @@ std::vector<Owner> ownersInView(const std::vector<Line>& lines, const Snapshot& 
             (lifetime->to < visible.from && !snapshot.at(series.id, visible.from))) {
             continue;
         }
+        const bool exited = exit && *exit <= visible.to;
         if (owners.empty() || !sameOwner(*owners.back().lines.front()->series, series)) {
-            owners.push_back({.brief = exit && *exit <= visible.to});
+            owners.push_back({.brief = exited});
         }
         Owner& owner = owners.back();
         owner.lines.push_back(&line);
         if (const Summary summary = snapshot.statistics(series.id, visible); summary.count > 0) {
             const double edge = std::ranges::count(namedBefore, series.id) > 0 ? incumbentsEdge : 1;
-            owner.area += summary.mean * toSeconds(summary.covered) * edge;
+            // A process that is not watched has no recorded exit: its series just stops.
+            const bool ended = exited || lifetime->to + settledAfter < std::min(visible.to, extent.to);
+            owner.area += summary.mean * weightOf(summary, ended, seconds) * edge;
             owner.peak = std::max(owner.peak, isOfTree(*series.metric) ? 0 : summary.maximum * edge);
             owner.brief = owner.brief && toSeconds(summary.covered) < briefBelow * seconds;
         }
