@@ -140,6 +140,7 @@ private slots:
         for (int second = 1; second <= 1000; ++second) {
             history.hold("gpu.utilization", {"A"}, 60);
             history.hold("process.memory.rss", job, second == 701 ? 9000 : 1000);
+            history.hold("memory.used", {}, second == 301 ? 50'000 : 20'000);
             history.hold("tree.cpu", job, second > 800 && second < 900 ? Reading(Gap{GapReason::Late, {}, {}}) : 200);
             history.tick();
             silhouette.update(*history.snapshot(), 100);
@@ -148,11 +149,12 @@ private slots:
             return silhouette.layers().at(layer).cells.at(
                 static_cast<std::size_t>(time / silhouette.rangeOf(1).length()));
         };
-        QCOMPARE(silhouette.layers().size(), 3U);
+        QCOMPARE(silhouette.layers().size(), 4U);
         QCOMPARE(valueAt(0, 990s).value_or(0) / silhouette.layers()[0].ceiling(), 0.4);
         QCOMPARE(valueAt(1, 100s).value_or(0), 200.0);
         QVERIFY(!valueAt(1, 850s));
         QCOMPARE(valueAt(2, 700'500ms).value_or(0), 9000.0);
+        QCOMPARE(valueAt(3, 300'500ms).value_or(0), 50'000.0); // No watched process made this one.
     }
 
     void aClickPinsTheInstantUntilItIsCleared()

@@ -22,13 +22,20 @@ constexpr int leastWindow = 7;
 constexpr int pixelsPerCell = 2;
 constexpr double fillShare = 0.35; ///< Pale enough for the lines to show on it.
 
+/// Grey for the second layer of a subsystem.
+QColor hueOf(const Silhouette::Layer& layer, const Silhouette& silhouette, const Theme& theme)
+{
+    const auto first = std::ranges::find(silhouette.layers(), layer.subsystem, &Silhouette::Layer::subsystem);
+    return &*first == &layer ? theme.hue(layer.subsystem) : blend(theme.faint, theme.dimText, 0.5);
+}
+
 /// The first layer is filled, and the others are lines over it. Each breaks off where nothing was measured.
 void paintSilhouette(QPainter& painter, const Silhouette& silhouette, const TimeScale& scale, int height)
 {
     const Theme theme = Theme::current();
     for (const Silhouette::Layer& layer : silhouette.layers()) {
         const bool filled = &layer == &silhouette.layers().front();
-        const QColor hue = theme.hue(layer.subsystem);
+        const QColor hue = hueOf(layer, silhouette, theme);
         const QColor fill = blend(theme.background, hue, fillShare);
         const double ceiling = layer.ceiling();
         int before = 0; // The row of the cell to the left, if that has a value.
@@ -269,7 +276,7 @@ void Overview::paintKey(QPainter& painter) const
             break;
         }
         const bool filled = &layer == &silhouette_.layers().front();
-        const QColor hue = theme.hue(layer.subsystem);
+        const QColor hue = hueOf(layer, silhouette_, theme);
         const int thickness = filled ? swatch : 2;
         painter.fillRect(line.left(), line.center().y() + 1 - thickness / 2, swatch, thickness,
                          filled ? blend(theme.background, hue, fillShare) : hue);

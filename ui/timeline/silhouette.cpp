@@ -54,7 +54,10 @@ bool Silhouette::chooseSeries()
         }
     }
     std::erase_if(layers, [](const Layer& layer) { return layer.series.empty() || layer.series.size() > mostSeries; });
-    const auto seconds = std::ranges::unique(layers, {}, &Layer::subsystem);
+    // The machine's memory stays beside the job's, since a spike is often the work of a process that is not watched.
+    const auto seconds = std::ranges::unique(layers, [](const Layer& first, const Layer& second) {
+        return first.subsystem == Subsystem::Cpu && second.subsystem == Subsystem::Cpu;
+    });
     layers.erase(seconds.begin(), seconds.end());
 
     const bool same = std::ranges::equal(layers, layers_, {}, &Layer::metric, &Layer::metric);
