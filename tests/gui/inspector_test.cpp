@@ -17,6 +17,7 @@
 #include <QClipboard>
 #include <QLabel>
 #include <QLineEdit>
+#include <QScrollBar>
 #include <QTabBar>
 
 using namespace loadline;
@@ -125,6 +126,26 @@ private slots:
         QVERIFY(!it.feed.readOnGuiThread);
     }
 
+    void aClickOnAFigureDoesNotScrollSideways()
+    {
+        const Inspection it;
+        it.select({250s, 350s});
+        QWidget* rows = it.view.viewport();
+        const int y = it.view.visualRect(it.view.model()->index(1, 0, it.section("Machine"))).center().y();
+        QTest::mouseClick(rows, Qt::LeftButton, {}, {rows->width() - 5, y});
+        QCOMPARE(it.view.currentIndex().row(), 1);
+        QCOMPARE(it.view.horizontalScrollBar()->maximum(), 0);
+    }
+
+    void saysWhenUnwatchedProcessesWereNotRecordedThroughout()
+    {
+        const Inspection it;
+        it.select({300s, 310s});
+        QVERIFY(!it.status.text().contains("minimised"));
+        it.axis.select(TimeRange{200s, 310s});
+        QTRY_VERIFY_WITH_TIMEOUT(it.exact() && it.status.text().contains("minimised"), patience);
+    }
+
     void aSelectionHasItsFiguresItsTopConsumersAndItsTotals()
     {
         const Inspection it;
@@ -205,7 +226,7 @@ private slots:
                  qPrintable(text));
         const QAbstractItemModelTester tester(it.view.model());
         QTest::keyClicks(filter, "x");
-        QCOMPARE(it.status.text(), "No row matches the filter.");
+        QVERIFY(it.status.text().startsWith("No row matches the filter."));
         filter->clear();
         QVERIFY(!it.view.isExpanded(it.section("Machine")) && it.view.isExpanded(it.section("Most CPU")));
 

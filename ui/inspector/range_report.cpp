@@ -260,13 +260,17 @@ private:
 
     void addRemarks()
     {
-        const auto isTopConsumer = [](const RangeSeries& each) {
-            return each.unwatched && each.series.metric->id == "process.memory.rss";
+        // Top consumers are read once a second, so a little is missing at either end of any range.
+        const Nanoseconds nearlyAll = statistics_.range.length() - std::chrono::seconds(3);
+        const auto isTopConsumerThroughout = [nearlyAll](const RangeSeries& each) {
+            return each.unwatched && each.series.metric->id == "process.memory.rss" &&
+                   each.summary.covered >= nearlyAll;
         };
         if (statistics_.series.empty()) {
             report_.remarks << tr("Nothing was recorded here.");
-        } else if (std::ranges::none_of(statistics_.series, isTopConsumer)) {
-            report_.remarks << tr("Unwatched processes are named only for times when the process list was on screen.");
+        } else if (std::ranges::none_of(statistics_.series, isTopConsumerThroughout)) {
+            report_.remarks << tr("Processes that were not watched may be missing here. They are recorded only while "
+                                  "the process list is on screen, and not while the window is minimised.");
         }
         if (statistics_.leftOut > 0) {
             report_.remarks

@@ -67,6 +67,9 @@ ReportView::ReportView(const ProcessColors& colors, QWidget* parent)
     setExpandsOnDoubleClick(false);
     setAllColumnsShowFocus(true);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    // A stretched last column keeps its default width, and a click on what juts out would scroll the rows sideways.
+    header()->setStretchLastSection(false);
+    header()->setMinimumSectionSize(1);
     header()->setSectionResizeMode(QHeaderView::Stretch);
 
     const auto remember = [this](const QModelIndex& index) {
