@@ -92,8 +92,12 @@ void ThreadDelegate::paintText(QPainter& painter, const QStyleOptionViewItem& op
     painter.setPen(index.data(Qt::ForegroundRole).value<QColor>());
     // The end of a name is what tells the threads of a pool apart.
     const auto elision = isName && row.key.kind != ThreadMapRow::Kind::Brief ? Qt::ElideMiddle : Qt::ElideRight;
+    const QString text = index.data().toString();
+    const QFontMetrics metrics = painter.fontMetrics();
+    // Eliding shapes the text a second time, and the figures are painted at each move of the cursor.
+    const bool fits = !isName && text.size() * metrics.horizontalAdvance(u'0') <= room.width();
     painter.drawText(room, index.data(Qt::TextAlignmentRole).toInt(),
-                     painter.fontMetrics().elidedText(index.data().toString(), elision, room.width()));
+                     fits ? text : metrics.elidedText(text, elision, room.width()));
 }
 
 QSize ThreadDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const

@@ -11,6 +11,8 @@
 #include <QAbstractItemView>
 #include <fmt/format.h>
 
+#include <fstream>
+
 namespace loadline::bench {
 namespace {
 
@@ -24,6 +26,15 @@ int listedProcesses(const ui::MainWindow& window)
         }
     }
     return 0;
+}
+
+/// How long this thread has been ready to run but had no core (sched-stats.rst).
+Nanoseconds timeQueued()
+{
+    std::int64_t running = 0;
+    std::int64_t queued = 0;
+    std::ifstream("/proc/thread-self/schedstat") >> running >> queued;
+    return Nanoseconds(queued);
 }
 
 } // namespace
@@ -45,13 +56,16 @@ void measureStalls(int watched, int processes, int threads, const QString& pictu
 
     // Whatever holds up the event loop holds up this timer.
     std::vector<Lap> beats;
+    Nanoseconds longestUnqueued{};
     QTimer heart;
     heart.setTimerType(Qt::PreciseTimer);
     const Lap start = Lap::now();
     const Nanoseconds cpuAtStart = ownCpuTime();
-    QObject::connect(&heart, &QTimer::timeout, [&beats, last = start]() mutable {
+    QObject::connect(&heart, &QTimer::timeout, [&, last = start, queuedBefore = timeQueued()]() mutable {
         const Lap now = Lap::now();
+        const Nanoseconds queued = timeQueued();
         beats.push_back(now - std::exchange(last, now));
+        longestUnqueued = std::max(longestUnqueued, beats.back().wall - (queued - std::exchange(queuedBefore, queued)));
     });
     int ticks = 0;
     QObject::connect(&feed, &ui::Feed::frameArrived, &heart, [&ticks] { ++ticks; });
@@ -67,9 +81,12 @@ void measureStalls(int watched, int processes, int threads, const QString& pictu
     if (listed < processes) {
         throw Failure(fmt::format("the window lists only {} processes", listed));
     }
+    const auto milliseconds = [](Nanoseconds time) { return qRound(toSeconds(time) * 1000); };
     report("stall", beats,
-           fmt::format("{} processes, {} threads; a tick takes {:.0f} ms of CPU in the GUI thread, {:.0f} ms in others",
-                       listed, rows->tree().alive, toSeconds(own) * 1000 / ticks, toSeconds(others) * 1000 / ticks));
+           fmt::format("{} without waits for a core; {} processes, {} threads; {} ticks, each {} ms of CPU in the GUI "
+                       "thread and {} ms in the others",
+                       milliseconds(longestUnqueued), listed, rows->tree().alive, ticks, milliseconds(own / ticks),
+                       milliseconds(others / ticks)));
     savePicture(window, pictures + QStringLiteral("/threads-%1.png").arg(threads));
 }
 
