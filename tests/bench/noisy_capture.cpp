@@ -1,5 +1,6 @@
-// Usage: loadline-bench-capture OUT TICKS
-// Writes a capture of 200 noisy percentage series at 250 ms, and prints the processor seconds that the writer took.
+// Usage: loadline-bench-capture OUT TICKS [MILLISECONDS]
+// Writes a capture of 200 noisy percentage series, 250 ms apart by default, and prints the processor seconds that the
+// writer took.
 
 #include "core/formats/capture/capture_writer.h"
 #include "core/model/error.h"
@@ -40,7 +41,7 @@ Frame declarations()
     return frame;
 }
 
-Nanoseconds writeCapture(const std::string& path, int ticks, unsigned seed)
+Nanoseconds writeCapture(const std::string& path, int ticks, Nanoseconds interval, unsigned seed)
 {
     std::mt19937_64 random(seed);
     std::normal_distribution<double> noise(0, 5);
@@ -54,7 +55,7 @@ Nanoseconds writeCapture(const std::string& path, int ticks, unsigned seed)
     Nanoseconds spent{};
     Nanoseconds previous{};
     for (int tick = 1; tick <= ticks; ++tick) {
-        frame.time = tick * 250ms + lateness(random) * 1us;
+        frame.time = tick * interval + lateness(random) * 1us;
         for (const SeriesInfo& series : allSeries) {
             const double value = std::clamp(30 + series.id % 41 + noise(random), 0.0, 100.0);
             frame.samples.push_back(
@@ -78,11 +79,12 @@ int main(int argc, char** argv)
 {
     using namespace loadline;
     try {
-        const auto ticks = argc == 3 ? parseNumber<int>(argv[2]) : std::nullopt;
-        if (!ticks) {
-            throw Failure("usage: loadline-bench-capture OUT TICKS");
+        const auto ticks = argc == 3 || argc == 4 ? parseNumber<int>(argv[2]) : std::nullopt;
+        const auto milliseconds = argc == 4 ? parseNumber<int>(argv[3]) : 250;
+        if (!ticks || !milliseconds || *milliseconds < 1) {
+            throw Failure("usage: loadline-bench-capture OUT TICKS [MILLISECONDS]");
         }
-        fmt::print("{}\n", toSeconds(writeCapture(argv[1], *ticks, 1)));
+        fmt::print("{}\n", toSeconds(writeCapture(argv[1], *ticks, *milliseconds * 1ms, 1)));
         return 0;
     } catch (const std::exception& error) {
         std::fputs(error.what(), stderr);

@@ -117,7 +117,7 @@ private slots:
         timeline.tick(2);
         const QStringList rows = timeline.legend("Process CPU");
         QCOMPARE(rows.first(), "p 44: 1936 %");
-        QCOMPARE(rows.mid(6), QStringList({"p 50: 2500 %", "43 others: 27434 %"}));
+        QCOMPARE(rows.mid(6), QStringList({"p 50: 2500 %", "43 others off scale: 27434 %"}));
     }
 
     void anUnavailableSourceIsOneShortRowWithALink()

@@ -239,12 +239,14 @@ private slots:
             hold(pid, pid <= 7 ? 20 : 10);
         }
         timeline.tick(5);
-        QCOMPARE(timeline.legend("Process CPU").last(), "60 others: 600 %");
-        QCOMPARE(timeline.chart("Process CPU").scaleTop(), 600.0);
+        QCOMPARE(timeline.legend("Process CPU").last(), "60 others off scale: 600 %");
+        QCOMPARE(timeline.chart("Process CPU").scaleTop(), 100.0);
         const Gap denied{GapReason::Denied, "hidepid", {}};
+        hold(1, 300);
         hold(67, denied);
         timeline.tick();
         QCOMPARE(timeline.legend("Process CPU").last(), "60 others: ≥ 590 %");
+        QCOMPARE(timeline.chart("Process CPU").scaleTop(), 600.0);
         for (Pid pid = 8; pid < 67; ++pid) {
             hold(pid, denied);
         }

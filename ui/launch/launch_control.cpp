@@ -95,7 +95,7 @@ void LaunchControl::addPane()
     dock_->toggleViewAction()->setVisible(false);
     dock_->setWidget(pane_);
     window_.addDockWidget(Qt::BottomDockWidgetArea, dock_);
-    window_.resizeDocks({dock_}, {window_.height() / 4}, Qt::Vertical);
+    window_.resizeDocks({dock_}, {window_.height() / 5}, Qt::Vertical);
     new ClosingGuard(window_, *pane_);
 
     summary_ = new QToolButton;

@@ -37,6 +37,7 @@ LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent),
     setTabChangesFocus(true);
     setFrameShape(NoFrame);
     setLineWrapMode(NoWrap);
+    setMinimumHeight(3 * fontMetrics().height());
     setMaximumBlockCount(mostLines);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     setPlaceholderText(tr("No output yet. Many programs hold it back while it goes to a file."));

@@ -53,7 +53,9 @@ ControlBar::ControlBar(Nanoseconds initialInterval, QWidget* parent)
     interval->setDuration(initialInterval);
     fitSpanTo(initialInterval);
 
-    addActions({watch, sources});
+    addAction(watch);
+    addSeparator();
+    addAction(sources);
     addSeparator();
     addAction(pause);
     addSeparator();
@@ -63,10 +65,6 @@ ControlBar::ControlBar(Nanoseconds initialInterval, QWidget* parent)
     addLabelled(tr("&Every"), interval);
     addSeparator();
     addAction(exportData);
-    auto* stretch = new QWidget;
-    stretch->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Preferred);
-    addWidget(stretch);
-    addAction(goLive);
     addWidget(indicator);
 
     connect(pause, &QAction::toggled, indicator, &LiveIndicator::setPaused);
@@ -134,7 +132,7 @@ bool ControlBar::event(QEvent* event)
 
 void ControlBar::fitButtons()
 {
-    // Labels go from the right, so that Pause stays under the pointer when it brings up Back to Live.
+    // Labels go from the right.
     QList<QToolButton*> buttons;
     for (QAction* action : actions()) {
         auto* button = qobject_cast<QToolButton*>(widgetForAction(action));
@@ -147,7 +145,7 @@ void ControlBar::fitButtons()
         }
         button->setToolButtonStyle(action->icon().isNull() ? Qt::ToolButtonTextOnly : Qt::ToolButtonTextBesideIcon);
         if (!action->icon().isNull()) {
-            buttons.insert(action == goLive ? buttons.size() : 0, button);
+            buttons.prepend(button);
         }
     }
     for (QToolButton* button : buttons) {

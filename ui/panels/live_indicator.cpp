@@ -5,6 +5,8 @@
 
 #include <QPainter>
 
+#include <algorithm>
+
 namespace loadline::ui {
 
 LiveIndicator::LiveIndicator(QWidget* parent) : QWidget(parent)
@@ -12,6 +14,7 @@ LiveIndicator::LiveIndicator(QWidget* parent) : QWidget(parent)
     QFont capitals = scaledFont(0.88, QFont::Bold);
     capitals.setLetterSpacing(QFont::PercentageSpacing, 106);
     setFont(capitals);
+    setSizePolicy(QSizePolicy::MinimumExpanding, QSizePolicy::Preferred);
     refresh();
 }
 
@@ -61,6 +64,17 @@ QString LiveIndicator::text() const
     return paused_ ? tr("PAUSED · STILL RECORDING") : tr("LIVE");
 }
 
+QString LiveIndicator::briefText(bool paused) const
+{
+    if (state_ != Feed::State::Live) {
+        return text();
+    }
+    if (!recording_) {
+        return tr("NOT RECORDING");
+    }
+    return paused ? tr("PAUSED") : tr("LIVE");
+}
+
 QColor LiveIndicator::color() const
 {
     const bool live = state_ == Feed::State::Live;
@@ -80,17 +94,22 @@ void LiveIndicator::refresh()
 QSize LiveIndicator::sizeHint() const
 {
     const int line = fontMetrics().height();
-    return {fontMetrics().horizontalAdvance(text()) + 2 * line, line};
+    // The same whether paused or not, so that Pause stays under the pointer.
+    const int widest =
+        std::max(fontMetrics().horizontalAdvance(briefText(true)), fontMetrics().horizontalAdvance(briefText(false)));
+    return {widest + 2 * line, line};
 }
 
 void LiveIndicator::paintEvent(QPaintEvent* /*event*/)
 {
     const int line = fontMetrics().height();
+    const QString shown = fontMetrics().horizontalAdvance(text()) + 2 * line <= width() ? text() : briefText(paused_);
 
     QPainter painter(this);
+    painter.translate(width() - fontMetrics().horizontalAdvance(shown) - 2 * line, 0);
     painter.setRenderHint(QPainter::Antialiasing);
     painter.setPen(color());
-    painter.drawText(rect().adjusted(line + line / 4, 0, 0, 0), Qt::AlignLeft | Qt::AlignVCenter, text());
+    painter.drawText(rect().adjusted(line + line / 4, 0, 0, 0), Qt::AlignLeft | Qt::AlignVCenter, shown);
     painter.setPen(Qt::NoPen);
     painter.setBrush(color());
     painter.drawEllipse(QPointF(line * 0.6, height() / 2.0), line * 0.3, line * 0.3);

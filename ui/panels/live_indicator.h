@@ -25,6 +25,8 @@ protected:
 private:
     void refresh();
     QColor color() const;
+    /// For a toolbar that has no room for text().
+    QString briefText(bool paused) const;
 
     bool paused_ = false;
     bool recording_ = true;

@@ -59,6 +59,7 @@ bool Panes::event(QEvent* event)
 void Panes::shareWidth()
 {
     std::array<int, 2> wanted{};
+    const int usualSide = 46 * fontMetrics().horizontalAdvance(u'0');
     int room = width();
     int centre = std::max(widget(1)->minimumWidth(), 1);
     for (std::size_t side = 0; side < sides.size(); ++side) {
@@ -69,8 +70,8 @@ void Panes::shareWidth()
         room -= handleWidth();
         wanted.at(side) = chosen_.at(side);
         if (chosen_.at(side) == 0) {
-            wanted.at(side) = std::min(pane->sizeHint().width(), width() * 2 / 5);
-            centre = std::max(centre, width() * 46 / 100);
+            wanted.at(side) = std::min(pane->sizeHint().width(), std::max(width() * 30 / 100, usualSide));
+            centre = std::max(centre, width() * 56 / 100);
         }
     }
     auto [left, right] = wanted;

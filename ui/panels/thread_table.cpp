@@ -275,7 +275,7 @@ void ThreadTable::dataChanged(const QModelIndex& first, const QModelIndex& last,
     viewport()->update(left, 0, columnViewportPosition(last.column()) + columnWidth(last.column()) - left, height());
 }
 
-/// A narrow gutter drops the id, which the tooltip still gives.
+/// A narrow gutter drops the id, which the tooltip still gives, and then the CPU time.
 void ThreadTable::fitColumns(int gutter)
 {
     if (std::exchange(gutter_, gutter) == gutter) {
@@ -285,11 +285,13 @@ void ThreadTable::fitColumns(int gutter)
     const int idWidth = 7 * digit + ThreadDelegate::padding + 1;
     const int shareWidth = 7 * digit - 2;
     const int timeWidth = 8 * digit + 3 * ThreadDelegate::padding;
-    const int names = gutter - 2 * shareWidth - timeWidth;
-    const bool withId = names - idWidth - TrackHeader::indent >= 13 * digit;
+    const bool withTime = gutter - 2 * shareWidth - timeWidth - TrackHeader::indent >= 12 * digit;
+    const int names = gutter - 2 * shareWidth - (withTime ? timeWidth : 0);
+    const bool withId = withTime && names - idWidth - TrackHeader::indent >= 13 * digit;
 
     delegate_->setNameAndIdWidth(names);
     setColumnHidden(ThreadModel::IdColumn, !withId);
+    setColumnHidden(ThreadModel::TimeColumn, !withTime);
     setColumnWidth(ThreadModel::NameColumn, names - (withId ? idWidth : 0));
     setColumnWidth(ThreadModel::IdColumn, idWidth);
     setColumnWidth(ThreadModel::CpuColumn, shareWidth);

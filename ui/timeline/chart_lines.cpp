@@ -16,6 +16,8 @@ constexpr std::size_t mostRowsUnasked = 8;
 constexpr std::size_t mostRowsAsked = 2 * ProcessColors::count;
 /// A cgroup's limit further above the lines than this would flatten them, and is only in the legend.
 constexpr double farthestLimit = 4;
+/// A sum of others further above the named lines than this would flatten them, and runs off the scale.
+constexpr double farthestOthers = 2.5;
 /// Shares that were sampled apart add up to a little more than their whole.
 constexpr double slackOfSums = 1.05;
 
@@ -144,6 +146,7 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
             pooledPeak = peak;
         }
     }
+    peak = 0;
     TraceStack stack(scale.width);
     for (const auto& [line, color] : named_) {
         const SeriesId id = line.series->id;
@@ -157,6 +160,11 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
             add(pooledTrace(pool, stack, axis_), pool.style, pooledColor(pool));
         }
     }
+    if (peak == 0 || pooledPeak <= farthestOthers * peak) {
+        peak = std::max(peak, pooledPeak);
+    } else {
+        pooledPeak = 0;
+    }
     if (!plan.cgroupLimits.empty()) {
         std::erase_if(limits, [peak](double each) { return each > farthestLimit * peak; });
     }
@@ -164,7 +172,7 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
     return drawing;
 }
 
-std::vector<LegendRow> ChartLines::legend(const TrackPlan& plan) const
+std::vector<LegendRow> ChartLines::legend(const TrackPlan& plan, double top) const
 {
     const Snapshot& snapshot = *axis_.snapshot();
     std::vector<LegendRow> rows;
@@ -174,7 +182,7 @@ std::vector<LegendRow> ChartLines::legend(const TrackPlan& plan) const
         (ofCgroup ? cgroups : rows).push_back(legendRow(plan, line, color, snapshot, axis_.instant()));
     }
     for (const Pool& pool : others_) {
-        rows.push_back(pooledRow(pool, snapshot, axis_.instant()));
+        rows.push_back(pooledRow(pool, snapshot, axis_.instant(), top));
     }
     rows.insert(rows.end(), cgroups.begin(), cgroups.end());
     if (open_ && !named_.empty()) {

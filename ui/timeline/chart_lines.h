@@ -27,7 +27,8 @@ public:
 
     // These take the plan that was last chosen from.
     Drawing draw(const TrackPlan& plan) const;
-    std::vector<LegendRow> legend(const TrackPlan& plan) const;
+    /// `top` is that of the scale in use.
+    std::vector<LegendRow> legend(const TrackPlan& plan, double top) const;
     /// That of the legend's first row, if there is one.
     const SeriesInfo* first() const { return named_.empty() ? nullptr : named_.front().line.series; }
 

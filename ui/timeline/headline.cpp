@@ -55,7 +55,11 @@ void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& f
     }
     painter.setFont(smallFont());
     painter.setPen(theme.dimText);
-    painter.drawText(pen, small.elidedText(figure.tail, Qt::ElideRight, text.right() - pen.x()));
+    // Beside a value, a stump such as "/ …" says nothing.
+    const QString tail = small.elidedText(figure.tail, Qt::ElideRight, text.right() - pen.x());
+    if (!known || tail == figure.tail) {
+        painter.drawText(pen, tail);
+    }
 }
 
 /// A GPU's figure includes its parts. They stand in for it only where it has none.

@@ -136,10 +136,14 @@ Trace pooledTrace(const Pool& pool, TraceStack& stack, const TimeAxis& axis)
     return trace;
 }
 
-LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds instant)
+LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds instant, double top)
 {
+    const auto reading = readingOf(pool, snapshot, instant);
     const bool summed = pool.pooling == Pooling::Sum;
     QStringList asides{pool.quantity, summed ? QString() : Others::tr("highest")};
+    if (reading && reading->value().value_or(0) > top && pool.style != Line::Style::Layer) {
+        asides << Others::tr("off scale");
+    }
     asides.removeAll(QString());
     LegendRow row{.style = pool.style,
                   .color = pooledColor(pool),
@@ -148,7 +152,6 @@ LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds inst
                   .value = noReading(),
                   .about = summed ? Others::tr("The sum of those in view that have no line of their own.")
                                   : Others::tr("The highest of those in view that have no line of their own.")};
-    const auto reading = readingOf(pool, snapshot, instant);
     row.absent = !reading;
     if (reading) {
         row.value = readingText(*reading, pool.series.front()->metric->unit);

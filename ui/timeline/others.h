@@ -24,8 +24,8 @@ std::vector<Pool> poolsOf(const std::vector<const Line*>& lines);
 
 /// The pool as the next layer of `stack`. It has a gap wherever any of its series has.
 Trace pooledTrace(const Pool& pool, TraceStack& stack, const TimeAxis& axis);
-/// The value is a lower bound while some of the series are gaps, and a gap while all are.
-LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds instant);
+/// The value is a lower bound while some of the series are gaps, and a gap while all are. Above `top`, the row says so.
+LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds instant, double top);
 QColor pooledColor(const Pool& pool);
 
 } // namespace loadline::ui

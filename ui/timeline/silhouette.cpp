@@ -45,6 +45,7 @@ bool Silhouette::chooseSeries()
     std::vector<Layer> layers{{SilhouetteText::tr("GPU"), Subsystem::Gpu, &metric("gpu.utilization"), {}, {}},
                               {SilhouetteText::tr("watched CPU"), Subsystem::Cpu, &metric("tree.cpu"), {}, {}},
                               {SilhouetteText::tr("CPU"), Subsystem::Cpu, &metric("cpu.utilization"), {}, {}},
+                              {SilhouetteText::tr("watched CPU"), Subsystem::Cpu, &metric("process.cpu"), {}, {}},
                               {SilhouetteText::tr("RSS"), Subsystem::Memory, &metric("process.memory.rss"), {}, {}},
                               {SilhouetteText::tr("memory"), Subsystem::Memory, &metric("memory.used"), {}, {}}};
     for (const auto& [id, info] : directory_->series()) {

@@ -192,7 +192,7 @@ void TrackChart::drawPlot()
 
 void TrackChart::readValues()
 {
-    const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_));
+    const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_, scale_.top()));
     QStringList figures = header_->isChecked() ? QStringList() : glanceAt(*plan_, *axis_.snapshot(), axis_.instant());
     if (isStrip() && !legend_.empty() && !legend_.front().warning) {
         figures.prepend(legend_.front().value);

@@ -34,6 +34,17 @@ void paintNext(QPainter& painter, QRect& room, const QString& text)
     room.setLeft(room.left() + painter.fontMetrics().horizontalAdvance(shown) + spacing);
 }
 
+/// Where a GPU's name does not fit, its model says more than its maker.
+QString withoutMakers(QString name, const QFontMetrics& metrics, int width)
+{
+    for (const QString prefix : {"NVIDIA ", "GeForce ", "AMD ", "Intel "}) {
+        if (name.startsWith(prefix) && metrics.horizontalAdvance(name) > width) {
+            name.remove(0, prefix.size());
+        }
+    }
+    return name;
+}
+
 } // namespace
 
 TrackHeader::TrackHeader(TimeAxis& axis, QWidget* parent) : QAbstractButton(parent), axis_(axis)
@@ -122,7 +133,7 @@ void TrackHeader::paintEvent(QPaintEvent* event)
                       (painter.fontMetrics().horizontalAdvance(figures_) + spacing + step) / step * step);
     }
     painter.setPen(theme.dimText);
-    paintNext(painter, room, subtitle_);
+    paintNext(painter, room, withoutMakers(subtitle_, painter.fontMetrics(), room.width()));
 
     if (note_.isEmpty()) {
         return;

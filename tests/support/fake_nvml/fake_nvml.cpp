@@ -171,7 +171,8 @@ Status nvmlDeviceGetHandleByIndex_v2(unsigned index, Handle* handle)
 
 Status nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* handle)
 {
-    const auto gpus = currentState().value_or(State{}).gpus;
+    const auto current = currentState();
+    const auto gpus = current ? current->gpus : std::vector<Gpu>();
     const auto found = std::ranges::find(gpus, address, &Gpu::pci);
     return found == gpus.end() ? NotFound : giveHandle(__func__, found - gpus.begin(), handle);
 }

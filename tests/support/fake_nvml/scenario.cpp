@@ -178,12 +178,14 @@ State stateAt(const Json& scenario, double time)
 
 } // namespace
 
-std::optional<State> currentState()
+std::shared_ptr<const State> currentState()
 {
     struct Cache {
         std::mutex mutex;
         std::string text;
         Json scenario;
+        std::shared_ptr<const State> state;
+        double stateTime = 0;
         std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
     };
     // Never destroyed, because a client's thread may still be calling while the program exits.
@@ -191,7 +193,7 @@ std::optional<State> currentState()
 
     const char* path = std::getenv("LOADLINE_FAKE_NVML");
     if (path == nullptr) {
-        return std::nullopt;
+        return nullptr;
     }
     std::ostringstream text;
     text << std::ifstream(path).rdbuf();
@@ -201,12 +203,19 @@ std::optional<State> currentState()
         if (text.view() != cache.text && (cache.scenario.is_null() || Json::accept(text.view()))) {
             cache.scenario = Json::parse(text.view());
             cache.text = text.view();
+            cache.state.reset();
         }
         const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - cache.start;
-        return stateAt(cache.scenario, elapsed.count());
+        // Working out eight GPUs anew for each call is so slow that Loadline would space its queries out.
+        constexpr double freshSeconds = 0.01;
+        if (!cache.state || elapsed.count() - cache.stateTime > freshSeconds) {
+            cache.state = std::make_shared<const State>(stateAt(cache.scenario, elapsed.count()));
+            cache.stateTime = elapsed.count();
+        }
+        return cache.state;
     } catch (const std::exception& error) {
         std::cerr << "fake NVML: " << path << ": " << error.what() << '\n';
-        return std::nullopt;
+        return nullptr;
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -59,6 +60,6 @@ struct State {
 };
 
 /// Reads the file that LOADLINE_FAKE_NVML names. None while there has been no valid one.
-std::optional<State> currentState();
+std::shared_ptr<const State> currentState();
 
 } // namespace loadline::test::fake_nvml
