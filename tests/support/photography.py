@@ -49,9 +49,9 @@ class Window:
     def photograph(self, file: Path, palette: bool) -> None:
         """A palette of 256 colours makes the file a third of the size."""
         file.parent.mkdir(parents=True, exist_ok=True)
-        options = ["+dither", "-colors", "256"] if palette else []
-        subprocess.run(["import", "-silent", "-window", "root", "-strip", *options, str(file)], env=self.environment,
-                       check=True, timeout=120)
+        output = ["+dither", "-colors", "255", f"PNG8:{file}"] if palette else [f"PNG24:{file}"]
+        subprocess.run(["import", "-silent", "-window", "root", "-strip", *output], env=self.environment, check=True,
+                       timeout=120)
 
 
 @contextlib.contextmanager

@@ -46,9 +46,9 @@ SCENES = {
     "training": Scene(TRAINING, 66, "fake_nvml/scenarios/two_gpus.json"),
     "first-start": Scene(IDLE, 5),
     "empty-filter": Scene(TRAINING, 8, "fake_nvml/scenarios/two_gpus.json"),
-    "eight-gpus": Scene(EIGHT_RANKS, 34, "machines/server-8-gpus/nvml.json", 64),
+    "eight-gpus": Scene(EIGHT_RANKS, 40, "machines/server-8-gpus/nvml.json", 64),
     "thousand-threads": Scene(THOUSAND_THREADS, 34, cores=768, arguments=("--pid", "4900", "--interval", "1s")),
-    "day": Scene(None, 20),
+    "day": Scene(None, 12),
 }
 NO_PICKER = "window/shows/processList=false"
 HALF_MINUTE = "timeline/spanNanoseconds=30000000000"
@@ -56,12 +56,12 @@ SELECT = ("point 0.45 0.175", "mousedown 1", "point 0.5 0.175", "point 0.56 0.17
 
 DOCS = {
     "training": {
-        "window": Shot(Look("light", 1600, 1100)),
+        "window": Shot(Look("light", 1600, 1190)),
         "dark": Shot(Look("dark", 1280, 800), [NO_PICKER]),
-        "thread-map": Shot(Look("light", 1440, 860), [NO_PICKER, "window/shows/inspector=true",
+        "thread-map": Shot(Look("light", 1440, 846), [NO_PICKER, "window/shows/inspector=true",
                                                       "timeline/threadsShare=0.55"], SELECT),
     },
-    "eight-gpus": {"eight-gpus": Shot(Look("light", 1280, 860), [NO_PICKER, HALF_MINUTE])},
+    "eight-gpus": {"eight-gpus": Shot(Look("light", 1280, 940), [NO_PICKER, HALF_MINUTE])},
 }
 
 

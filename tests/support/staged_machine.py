@@ -95,7 +95,8 @@ class StagedMachine:
             wobble = 0.88 + 0.12 * WOBBLE[(tid * 37 + int(now * 3)) % len(WOBBLE)]
             self.cpu_seconds[process.pid, name] += load(now) * wobble * step
             seconds = self.cpu_seconds[process.pid, name]
-            self.write(f"proc/{process.pid}/task/{tid}/schedstat", f"{int(seconds * 1e9)} {int(seconds * process.waiting * 1e9)} 1")
+            waited = seconds * process.waiting
+            self.write(f"proc/{process.pid}/task/{tid}/schedstat", f"{int(seconds * 1e9)} {int(waited * 1e9)} 1")
             if step == 0:
                 self.write(f"proc/{process.pid}/task/{tid}/stat", stat(tid, name, seconds))
         total = sum(self.cpu_seconds[process.pid, name] for name in process.threads)

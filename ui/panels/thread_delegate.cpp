@@ -82,7 +82,7 @@ void ThreadDelegate::paintText(QPainter& painter, const QStyleOptionViewItem& op
 {
     const ThreadMapRow& row = *model_.rowAt(index.row());
     const bool isName = index.column() == ThreadModel::NameColumn;
-    const int inset = index.column() == ThreadModel::TimeColumn ? 2 * padding : padding;
+    const int inset = index.column() >= ThreadModel::WaitColumn ? 2 * padding : padding;
     const QRect room = isName ? paintMarks(painter, option, index.row()) : option.rect.adjusted(0, 0, -inset, 0);
     QFont font = option.font;
     if (isName && row.depth == 0 && row.process) {

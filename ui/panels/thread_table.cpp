@@ -26,7 +26,7 @@ ThreadTable::ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colo
     setFont(smallFont());
     const auto insetsOf = [this](int column) {
         return FlatHeader::Insets{columnViewportPosition(column) == 0 ? TrackHeader::indent : 0,
-                                  ThreadDelegate::padding * (column == ThreadModel::TimeColumn ? 2 : 1)};
+                                  ThreadDelegate::padding * (column >= ThreadModel::WaitColumn ? 2 : 1)};
     };
     setHorizontalHeader(new FlatHeader(insetsOf, this));
     setModel(&model);
@@ -284,9 +284,10 @@ void ThreadTable::fitColumns(int gutter)
     const int digit = fontMetrics().horizontalAdvance(u'0');
     const int idWidth = 7 * digit + ThreadDelegate::padding + 1;
     const int shareWidth = 7 * digit - 2;
+    const int waitWidth = shareWidth + ThreadDelegate::padding;
     const int timeWidth = 8 * digit + 3 * ThreadDelegate::padding;
-    const bool withTime = gutter - 2 * shareWidth - timeWidth - TrackHeader::indent >= 12 * digit;
-    const int names = gutter - 2 * shareWidth - (withTime ? timeWidth : 0);
+    const bool withTime = gutter - shareWidth - waitWidth - timeWidth - TrackHeader::indent >= 12 * digit;
+    const int names = gutter - shareWidth - waitWidth - (withTime ? timeWidth : 0);
     const bool withId = withTime && names - idWidth - TrackHeader::indent >= 13 * digit;
 
     delegate_->setNameAndIdWidth(names);
@@ -295,7 +296,7 @@ void ThreadTable::fitColumns(int gutter)
     setColumnWidth(ThreadModel::NameColumn, names - (withId ? idWidth : 0));
     setColumnWidth(ThreadModel::IdColumn, idWidth);
     setColumnWidth(ThreadModel::CpuColumn, shareWidth);
-    setColumnWidth(ThreadModel::WaitColumn, shareWidth);
+    setColumnWidth(ThreadModel::WaitColumn, waitWidth);
     setColumnWidth(ThreadModel::TimeColumn, timeWidth);
     updateGeometries();
 }

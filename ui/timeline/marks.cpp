@@ -184,6 +184,9 @@ void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& mar
             event.terse || area.height() < 2 * lineHeight ? withoutExplanations(event.text) : event.text;
         paintLabel(painter, room, text, toTheLeft ? Qt::AlignRight : Qt::AlignLeft, taken);
     }
+    if (area.height() < 2 * lineHeight) {
+        return; // A strip's one line is for its note, which names the band at the cursor.
+    }
     for (const Marks::Mark& band : marks.bands) {
         const QRect shaded = areaOf(band, area);
         const QRect room(shaded.left() + padding, lineOf(band.lane), shaded.width() - 2 * padding, lineHeight);
