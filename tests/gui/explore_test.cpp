@@ -176,8 +176,6 @@ private slots:
         day.press(Qt::Key_Left);
         day.press(Qt::Key_Right);
         QTRY_VERIFY_WITH_TIMEOUT((day.visible() == TimeRange{3s, 33s}), patience);
-        day.window.resize(1300, 600); // Room for the whole toolbar.
-        QCoreApplication::processEvents();
         clickButton(day.window, "Back to Live");
         QTRY_VERIFY_WITH_TIMEOUT(day.axis.live(), patience);
     }

@@ -155,7 +155,7 @@ void TimelineView::resizeEvent(QResizeEvent* /*event*/)
     const int digit = QFontMetrics(smallFont()).horizontalAdvance(u'0');
     // The thread table needs 53 digits for all its columns, and gets them unless the plots would be cramped.
     const int wanted = std::clamp(width() * 36 / 100, 53 * digit, 62 * digit);
-    const int gutter = std::max(std::min(wanted, width() * 44 / 100), 34 * digit);
+    const int gutter = std::max(std::min(wanted, width() * 44 / 100), 36 * digit);
     // Room for a scroll bar is always kept, so that the plots stay aligned when only one pane has one.
     const int rightMargin = std::max(style()->pixelMetric(QStyle::PM_ScrollBarExtent), 12) + 4;
     axis_->place(gutter, width() - gutter - rightMargin);
