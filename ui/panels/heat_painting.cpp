@@ -5,6 +5,7 @@
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/track_plot.h"
 
+#include <QPaintEvent>
 #include <QPainter>
 
 #include <algorithm>
@@ -126,7 +127,7 @@ HeatKey::HeatKey(QWidget* parent) : QWidget(parent)
     setAccessibleName(tr("Key to the thread map"));
 }
 
-void HeatKey::paintEvent(QPaintEvent* /*event*/)
+void HeatKey::paintEvent(QPaintEvent* event)
 {
     const QFontMetrics metrics = fontMetrics();
     const int side = metrics.ascent() - 1;
@@ -141,7 +142,11 @@ void HeatKey::paintEvent(QPaintEvent* /*event*/)
     painter.setPen(Theme::current().dimText);
     int x = 0;
     for (std::size_t index = 0; const QString& label : labels) {
-        if (x + widthOf(label) > width()) {
+        if (x > event->rect().right()) {
+            break; // The cursor's line asks for one column at a time.
+        }
+        const int labelWidth = widthOf(label);
+        if (x + labelWidth > width()) {
             break;
         }
         const QRect swatch(x, (height() - side) / 2, side, side);
@@ -150,8 +155,10 @@ void HeatKey::paintEvent(QPaintEvent* /*event*/)
         } else {
             fillStriped(painter, swatch, fills[index], fills[index] == colors.disk ? colors.idle : fills[index]);
         }
-        painter.drawText(rect().adjusted(x + side + 4, 0, 0, 0), Qt::AlignVCenter, label);
-        x += widthOf(label) + side;
+        if (x + labelWidth >= event->rect().left()) {
+            painter.drawText(rect().adjusted(x + side + 4, 0, 0, 0), Qt::AlignVCenter, label);
+        }
+        x += labelWidth + side;
         ++index;
     }
 }

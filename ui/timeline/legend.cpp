@@ -9,6 +9,8 @@
 #include <QCoreApplication>
 #include <QPainter>
 
+#include <numeric>
+
 namespace loadline::ui {
 namespace {
 
@@ -120,10 +122,15 @@ void paintSwatch(QPainter& painter, const QRect& cell, const LegendRow& row)
     }
 }
 
-/// The same room for every ordinary value, so that the label's elision does not flicker.
-int usualValueWidth(const QFontMetrics& metrics)
+/// The same room for every ordinary value, so that the label's elision does not flicker. Adding up characters leaves
+/// out kerning, but takes a fraction of the time of shaping.
+int roomFor(const QFontMetricsF& metrics, const QString& value)
 {
-    return metrics.horizontalAdvance(QStringLiteral("000 MiB"));
+    const auto widthOf = [&](QStringView text) {
+        return std::accumulate(text.begin(), text.end(), 0.0,
+                               [&](double sum, QChar each) { return sum + metrics.horizontalAdvance(each); });
+    };
+    return qRound(std::max(widthOf(value), widthOf(u"000 MiB")));
 }
 
 void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& theme, const QRegion& wanted)
@@ -132,9 +139,7 @@ void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& 
     painter.setFont(quiet || row.warning ? smallFont() : scaledFont(0.92, QFont::DemiBold));
     painter.setPen(row.warning ? theme.warning : quiet ? theme.dimText : theme.text);
     painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter, row.value);
-    const int valueWidth =
-        std::max(painter.fontMetrics().horizontalAdvance(row.value), usualValueWidth(painter.fontMetrics()));
-    cell.setRight(cell.right() - valueWidth - spacing);
+    cell.setRight(cell.right() - roomFor(QFontMetricsF(painter.font()), row.value) - spacing);
     if (!wanted.intersects(cell)) {
         return;
     }
@@ -259,9 +264,7 @@ void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendR
 
 QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const std::vector<LegendRow>& after)
 {
-    const QFontMetrics metrics(scaledFont(0.92, QFont::DemiBold));
-    const int usual = usualValueWidth(metrics);
-    const auto roomFor = [&](const LegendRow& row) { return std::max(metrics.horizontalAdvance(row.value), usual); };
+    const QFontMetricsF metrics(scaledFont(0.92, QFont::DemiBold));
     const auto frame = [](const LegendRow& row) {
         return std::tie(row.style, row.color, row.label, row.aside, row.warning, row.absent);
     };
@@ -273,8 +276,8 @@ QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const
     int width = 0;
     for (std::size_t index = 0; index < after.size(); ++index) {
         if (before[index].value != after[index].value) {
-            const int room = roomFor(after[index]);
-            width = std::max(width, room == roomFor(before[index]) ? room + spacing / 2 : area.width());
+            const int room = roomFor(metrics, after[index].value);
+            width = std::max(width, room == roomFor(metrics, before[index].value) ? room + spacing / 2 : area.width());
         }
     }
     return whole.adjusted(area.width() - width, 0, 0, 0);

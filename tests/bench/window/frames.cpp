@@ -11,6 +11,7 @@
 #include "ui/timeline/track_stack.h"
 
 #include <QGuiApplication>
+#include <QScreen>
 #include <QWheelEvent>
 #include <QWindow>
 
@@ -47,6 +48,7 @@ public:
         hovering_ = true;
         report("cursor " + name, repeat([&](int step) { mouse(QEvent::MouseMove, sweep(step), Qt::NoButton); }));
         hovering_ = false;
+        checkNothingIsStale();
         mouse(QEvent::MouseButtonPress, 0, Qt::LeftButton);
         report("pan " + name, repeat([&](int step) { mouse(QEvent::MouseMove, sweep(step), Qt::LeftButton); }));
         mouse(QEvent::MouseButtonRelease, 0, Qt::NoButton);
@@ -69,6 +71,21 @@ private:
         runEventsFor(300ms);
         runEventsUntil("the original samples", [this] { return !loading_; });
         runEventsFor(300ms);
+    }
+
+    /// A move that repainted too little would be quick for the wrong reason.
+    void checkNothingIsStale()
+    {
+        const auto onScreen = [this] {
+            QGuiApplication::sync();
+            return window_.screen()->grabWindow(window_.winId()).toImage();
+        };
+        settle();
+        const QImage before = onScreen();
+        window_.repaint();
+        if (onScreen() != before) {
+            throw Failure("moving the cursor left stale pixels");
+        }
     }
 
     std::vector<Lap> repeat(const std::function<void(int)>& input)
