@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/history/snapshot.h"
+
+namespace loadline {
+
+/// A column of the phase table.
+struct PhaseFigure {
+    std::string_view id;    ///< Its key in JSON.
+    std::string_view label; ///< Says so if the figure is machine-wide.
+    std::string_view unit;  ///< As in the catalogue.
+};
+
+/// The time from one marker to the next.
+struct Phase {
+    std::string name; ///< From the markers that bound it.
+    TimeRange range;
+    std::vector<Reading> figures; ///< One for each of phaseFigures().
+};
+
+std::span<const PhaseFigure> phaseFigures();
+
+/// The phases within `range`, in order of time. Empty if it has no marker.
+std::vector<Phase> phasesOf(const Snapshot& snapshot, TimeRange range);
+
+} // namespace loadline
