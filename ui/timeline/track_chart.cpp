@@ -22,6 +22,8 @@ constexpr int footMargin = 9;
 constexpr int labelGap = 6;
 constexpr int gripHeight = 6;
 constexpr int mostRows = 13;
+/// Lines of processes gain from height, so they take the room that a recording with few tracks leaves.
+constexpr int mostRowsOfProcesses = 40;
 
 /// What a closed track says of its first line: with several quantities, each of them for that process or tree.
 QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
@@ -138,7 +140,8 @@ void TrackChart::fitHeight()
     QSizePolicy policy = sizePolicy();
     policy.setVerticalStretch(least + 1);
     setSizePolicy(policy);
-    setMaximumHeight(top + std::max(least, mostRows) * legendRowHeight() + footMargin);
+    const int most = plan_->processLines.empty() ? mostRows : mostRowsOfProcesses;
+    setMaximumHeight(top + std::max(least, most) * legendRowHeight() + footMargin);
     setMinimumHeight(top + least * legendRowHeight() + footMargin);
 }
 
