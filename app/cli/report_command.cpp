@@ -3,6 +3,7 @@
 #include "app/cli/program.h"
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
+#include "core/analysis/read_snapshot.h"
 #include "core/analysis/statistics.h"
 #include "core/formats/csv/csv_text.h"
 #include "core/formats/export_excerpt.h"
@@ -197,7 +198,9 @@ void ReportCommand::run() const
 {
     input_.check("report");
     Excerpt excerpt(input_.opener({}), {.range = input_.range}, {});
-    const Statistics statistics = gatherStatistics(excerpt, input_.range.from);
+    RememberingSource source(excerpt);
+    const Statistics statistics = gatherStatistics(source, input_.range.from);
+    const SnapshotPtr snapshot = source.snapshot();
     for (const std::string& warning : excerpt.warnings()) {
         tellUser(cliName, warning);
     }

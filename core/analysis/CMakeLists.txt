@@ -3,5 +3,6 @@ target_sources(loadline_core PRIVATE
     range_estimate.cpp
     range_statistics.cpp
     range_totals.cpp
+    read_snapshot.cpp
     statistics.cpp
 )
