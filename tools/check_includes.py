@@ -16,6 +16,9 @@ STORING = ("core/model/", "core/platform/", "core/sampling/", "core/history/", "
 ALLOWED: dict[str, tuple[str, ...]] = {
     "core/model/": MEASURING[:1],
     "core/platform/": MEASURING[:2],
+    "core/sdk/examples/": ("core/sdk/",),
+    "core/sdk/": (),
+    "core/collect/probe/": (*MEASURING[:3], "core/sdk/"),
     "core/collect/": MEASURING[:3],
     "core/sampling/": MEASURING,
     "core/": STORING,
