@@ -6,3 +6,4 @@ target_sources(loadline_core PRIVATE
     read_snapshot.cpp
     statistics.cpp
 )
+add_subdirectory(findings)

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/findings/scope.h"
+
+namespace loadline {
+
+/// The data that a growth rule needs.
+constexpr std::chrono::seconds shortestGrowth{30};
+
+struct Growth {
+    TimeRange range;
+    double perSecond = 0;
+    double rise = 0;  ///< Over the range.
+    double level = 0; ///< At its end.
+
+    /// How long until `room` more is used up. None if that is over a year.
+    std::optional<Nanoseconds> timeToFill(double room) const;
+};
+
+/// Whether the series has values for long enough within the scope for steadyGrowth() to judge it.
+bool longEnoughForGrowth(const Scope& scope, const SeriesInfo& series);
+
+/// Growth by `leastRise` or more at an even pace, which lasts to the end of the scope or of the series. A warm-up slows
+/// down, a sawtooth falls back and a step happens once, so none of them counts.
+std::optional<Growth> steadyGrowth(const Scope& scope, const SeriesInfo& series, double leastRise);
+
+} // namespace loadline
