@@ -1,5 +1,8 @@
 target_sources(loadline_core PRIVATE
+    checkpoints.cpp
     percentile_search.cpp
+    phase_sums.cpp
+    phases.cpp
     range_estimate.cpp
     range_statistics.cpp
     range_totals.cpp

@@ -1,0 +1,150 @@
+#include "core/analysis/checkpoints.h"
+
+#include "core/model/text.h"
+
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <limits>
+
+namespace loadline {
+namespace {
+
+/// Times come from files, and this keeps differences between them within range.
+constexpr double mostSeconds = 1e9;
+
+std::vector<Summary> finestOf(const Snapshot& snapshot, SeriesId series)
+{
+    return snapshot.summaries(series, TimeRange::everything(), std::numeric_limits<int>::max());
+}
+
+Nanoseconds timeOf(double seconds)
+{
+    return std::chrono::round<std::chrono::microseconds>(fromSeconds(std::clamp(seconds, -mostSeconds, mostSeconds)));
+}
+
+/// The samples that go with one marker.
+struct Record {
+    TimeRange frame;
+    std::optional<double> time;
+    std::optional<double> operations;
+    std::optional<double> syncs;
+    bool exact = true;
+};
+
+/// Of each process, by the time that the marker's event has, and then in the order they were made.
+std::map<std::pair<TaskId, Nanoseconds>, std::deque<Record>> recordsOf(const Snapshot& snapshot)
+{
+    const std::map<const Metric*, std::optional<double> Record::*> fields{
+        {&metric("probe.checkpoint.time"), &Record::time},
+        {&metric("probe.checkpoint.operations"), &Record::operations},
+        {&metric("probe.checkpoint.syncs"), &Record::syncs}};
+    std::map<std::tuple<TaskId, Nanoseconds, int>, Record> byPlace;
+    for (const auto& [id, info] : snapshot.directory()->series()) {
+        const auto field = fields.find(info.metric);
+        if (field == fields.end()) {
+            continue;
+        }
+        const int place = parseNumber<int>(info.subject.part).value_or(0);
+        for (const Summary& sample : finestOf(snapshot, id)) {
+            if (sample.count == 1 && sample.range.from <= sample.range.to) {
+                Record& record = byPlace[{info.subject.process, sample.range.to, place}];
+                record.frame = sample.range;
+                record.*field->second = sample.mean;
+                record.exact = record.exact && sample.qualifier == Qualifier::None;
+            }
+        }
+    }
+    std::map<std::pair<TaskId, Nanoseconds>, std::deque<Record>> records;
+    for (const auto& [place, record] : byPlace) {
+        if (record.time && record.operations && record.syncs) {
+            const Nanoseconds shown = std::clamp(timeOf(*record.time), record.frame.from, record.frame.to);
+            records[{std::get<TaskId>(place), shown}].push_back(record);
+        }
+    }
+    return records;
+}
+
+} // namespace
+
+std::vector<Checkpoint> checkpointsOf(const Snapshot& snapshot)
+{
+    std::vector<Checkpoint> checkpoints;
+    for (Event& event : snapshot.events(TimeRange::everything())) {
+        if (event.kind == Event::Kind::Marker) {
+            checkpoints.push_back({std::move(event.text), event.time, event.process, std::nullopt});
+        }
+    }
+    if (checkpoints.empty()) {
+        return checkpoints;
+    }
+    auto records = recordsOf(snapshot);
+    for (Checkpoint& checkpoint : checkpoints) {
+        const auto found = records.find({checkpoint.process, checkpoint.time});
+        if (found != records.end() && !found->second.empty()) {
+            const Record& record = found->second.front();
+            checkpoint.time = std::min(checkpoint.time, timeOf(*record.time));
+            if (record.exact) {
+                checkpoint.counts = ProbeCounts{*record.operations, *record.syncs};
+            }
+            found->second.pop_front();
+        }
+    }
+    std::ranges::stable_sort(checkpoints, {}, &Checkpoint::time);
+    return checkpoints;
+}
+
+CountCurve::CountCurve(const Snapshot& snapshot, const SeriesInfo& total, double ProbeCounts::* counter,
+                       std::span<const Checkpoint> checkpoints)
+    : process_(total.subject.process), counter_(counter), ended_(snapshot.directory()->exitTime(process_).has_value())
+{
+    for (const Summary& summary : finestOf(snapshot, total.id)) {
+        if (summary.count > 0) {
+            known_[summary.range.to] = summary.maximum;
+        }
+    }
+    for (const Checkpoint& checkpoint : checkpoints) {
+        if (checkpoint.process == process_ && checkpoint.counts) {
+            known_.emplace(checkpoint.time, *checkpoint.counts.*counter_);
+        }
+    }
+    const Metric* created = &metric("probe.created");
+    for (const auto& [id, info] : snapshot.directory()->series()) {
+        const auto point = info.metric == created && info.subject == total.subject ? snapshot.last(id) : std::nullopt;
+        if (point && point->reading.value() && !known_.empty()) {
+            known_.emplace(std::min(timeOf(*point->reading.value()), known_.begin()->first - Nanoseconds{1}), 0);
+            startsAtZero_ = true;
+        }
+    }
+}
+
+std::optional<Reading> CountCurve::at(Nanoseconds time) const
+{
+    if (known_.empty()) {
+        return std::nullopt;
+    }
+    const auto after = known_.lower_bound(time);
+    if (after == known_.end()) {
+        return Reading(known_.rbegin()->second, ended_ ? Qualifier::None : Qualifier::LowerBound);
+    }
+    if (after->first == time) {
+        return after->second;
+    }
+    if (after == known_.begin()) {
+        return Reading(after->second, startsAtZero_ || after->second == 0 ? Qualifier::None : Qualifier::LowerBound);
+    }
+    const auto before = std::prev(after);
+    const double share = toSeconds(time - before->first) / toSeconds(after->first - before->first);
+    return Reading(std::round(std::lerp(before->second, after->second, share)),
+                   before->second == after->second ? Qualifier::None : Qualifier::Approximate);
+}
+
+std::optional<Reading> CountCurve::at(const Checkpoint& checkpoint) const
+{
+    if (checkpoint.process == process_ && checkpoint.counts) {
+        return *checkpoint.counts.*counter_;
+    }
+    return at(checkpoint.time);
+}
+
+} // namespace loadline

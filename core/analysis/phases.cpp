@@ -1,0 +1,188 @@
+#include "core/analysis/phases.h"
+
+#include "core/analysis/checkpoints.h"
+#include "core/analysis/phase_sums.h"
+
+#include <algorithm>
+#include <array>
+
+namespace loadline {
+namespace {
+
+constexpr auto figures = std::to_array<PhaseFigure>({
+    {"duration_s", "Duration", "s"},
+    {"operations", "Operations", "1"},
+    {"operations_per_s", "Operation rate", "1/s"},
+    {"syncs", "Syncs", "1"},
+    {"peak_memory", "Peak memory", "B"},
+    {"mean_gpu", "Mean GPU", "%"},
+    {"mean_cpu", "Mean CPU", "%"},
+    {"cycles", "Cycles", "1"},
+    {"ipc", "IPC", "1"},
+    {"dram_read_per_operation", "DRAM read per operation (machine-wide)", "B"},
+    {"dram_write_per_operation", "DRAM written per operation (machine-wide)", "B"},
+    {"dram_total_per_operation", "DRAM total per operation (machine-wide)", "B"},
+});
+
+Reading missing(std::string detail, std::string remedy = {})
+{
+    return Gap{GapReason::Unsupported, std::move(detail), std::move(remedy)};
+}
+
+Qualifier firstOf(Qualifier one, Qualifier other)
+{
+    return one != Qualifier::None ? one : other;
+}
+
+/// The markers within `range`, and its ends. A range that begins with the recording takes in earlier checkpoints too.
+std::vector<Checkpoint> bordersOf(std::span<const Checkpoint> checkpoints, TimeRange range, TimeRange extent)
+{
+    const TimeRange held{std::max(range.from, extent.from), std::min(range.to, extent.to)};
+    std::vector<Checkpoint> borders;
+    std::ranges::copy_if(checkpoints, std::back_inserter(borders), [&](const Checkpoint& each) {
+        return each.time <= held.to && (each.time >= held.from || range.from <= extent.from);
+    });
+    if (!borders.empty() && borders.front().time > held.from) {
+        borders.insert(borders.begin(), {"start", held.from, {}, std::nullopt});
+    }
+    if (!borders.empty() && borders.back().time < held.to) {
+        borders.push_back({"end", held.to, {}, std::nullopt});
+    }
+    return borders;
+}
+
+/// Of the watched processes, of whole GPUs and of all sockets together, so that nothing is counted twice.
+std::vector<SeriesId> seriesOf(const Directory& directory, std::string_view id)
+{
+    const Metric* wanted = &metric(id);
+    std::vector<SeriesId> found;
+    for (const auto& [series, info] : directory.series()) {
+        const Subject& subject = info.subject;
+        if (info.metric != wanted || !subject.part.empty()) {
+            continue;
+        }
+        const ProcessInfo* process = directory.process(subject.process);
+        const DeviceInfo* device = directory.device(subject.device);
+        const bool whole =
+            device != nullptr ? device->parent.empty() : subject.device.empty() || subject.device == "all";
+        if (subject.process ? process != nullptr && process->watched : whole) {
+            found.push_back(series);
+        }
+    }
+    return found;
+}
+
+/// How much all probes counted between each border and the next.
+std::vector<Reading> countsBetween(const Snapshot& snapshot, std::string_view id, double ProbeCounts::* counter,
+                                   std::span<const Checkpoint> checkpoints, std::span<const Checkpoint> borders)
+{
+    std::vector<Reading> counts(borders.size() - 1,
+                                missing("no process has a probe", "Count operations with Loadline's probe."));
+    const Metric* total = &metric(id);
+    for (const auto& [series, info] : snapshot.directory()->series()) {
+        if (info.metric != total) {
+            continue;
+        }
+        const CountCurve curve(snapshot, info, counter, checkpoints);
+        std::optional<Reading> before = curve.at(borders.front());
+        for (std::size_t index = 0; index < counts.size() && before; ++index) {
+            const std::optional<Reading> after = curve.at(borders[index + 1]);
+            Reading& sum = counts[index];
+            sum = Reading(sum.value().value_or(0) + std::max(0.0, *after->value() - *before->value()),
+                          firstOf(sum.qualifier(), firstOf(before->qualifier(), after->qualifier())));
+            before = after;
+        }
+    }
+    return counts;
+}
+
+Reading amountOf(const PhaseSum& sum, const Reading& absent)
+{
+    if (sum.covered <= 0) {
+        return sum.gap.value_or(absent);
+    }
+    return {sum.integral, sum.gap ? Qualifier::LowerBound : sum.qualifier};
+}
+
+Reading ratio(const Reading& amount, const Reading& divisor, const Reading& ifZero)
+{
+    if (!amount.value() || !divisor.value()) {
+        return amount.value() ? divisor : amount;
+    }
+    if (*divisor.value() <= 0) {
+        return ifZero;
+    }
+    const Qualifier ofDivisor = divisor.qualifier() == Qualifier::None ? Qualifier::None : Qualifier::Approximate;
+    return {*amount.value() / *divisor.value(), firstOf(ofDivisor, amount.qualifier())};
+}
+
+void addFigures(std::vector<Phase>& phases, const Snapshot& snapshot, const std::vector<Reading>& operations,
+                const std::vector<Reading>& syncs)
+{
+    const Directory& directory = *snapshot.directory();
+    const auto sums = [&](std::string_view id) { return sumsOver(snapshot, seriesOf(directory, id), phases); };
+    const auto memory = peaksOver(snapshot, seriesOf(directory, "process.memory.rss"), phases);
+    const auto gpu = sums("gpu.utilization");
+    const auto cpu = sums(seriesOf(directory, "tree.cpu").empty() ? "process.cpu" : "tree.cpu");
+    const auto cycles = sums("process.cycles");
+    const auto instructions = sums("process.instructions");
+    const std::array dram{sums("dram.read"), sums("dram.write"), sums("dram.total")};
+
+    const Reading noProcess = missing("no watched process was measured in this phase");
+    const Reading noGpu = missing("no GPU was measured in this phase");
+    const Reading noCycles = missing("no cycles were counted in this phase", "Record with --counters.");
+    const Reading noDram = missing("DRAM bandwidth was not measured in this phase");
+    const Reading noTime = missing("the phase took no time");
+    const Reading noOperations = missing("the phase had no operations");
+    for (std::size_t index = 0; index < phases.size(); ++index) {
+        Phase& phase = phases[index];
+        const double seconds = toSeconds(phase.range.length());
+        const bool beganUnseen = phase.range.from < snapshot.extent().from;
+        const Reading cycleCount = amountOf(cycles[index], noCycles);
+        const Reading gpuBusy = amountOf(gpu[index], noGpu);
+        const auto ofWholePhase = [&](const Reading& amount) {
+            return beganUnseen && amount.value() ? Reading(*amount.value(), Qualifier::LowerBound) : amount;
+        };
+        phase.figures = {seconds,
+                         operations[index],
+                         ratio(operations[index], seconds, noTime),
+                         syncs[index],
+                         memory[index].value_or(noProcess),
+                         gpuBusy.value() ? Reading(*gpuBusy.value() / gpu[index].covered, gpu[index].qualifier)
+                                         : gpuBusy,
+                         ratio(ofWholePhase(amountOf(cpu[index], noProcess)), seconds, noTime),
+                         ofWholePhase(cycleCount),
+                         ratio(amountOf(instructions[index], noCycles), cycleCount, noCycles)};
+        for (const auto& traffic : dram) {
+            phase.figures.push_back(
+                ratio(ofWholePhase(amountOf(traffic[index], noDram)), operations[index], noOperations));
+        }
+    }
+}
+
+} // namespace
+
+std::span<const PhaseFigure> phaseFigures()
+{
+    return figures;
+}
+
+std::vector<Phase> phasesOf(const Snapshot& snapshot, TimeRange range)
+{
+    const std::vector<Checkpoint> checkpoints = checkpointsOf(snapshot);
+    const std::vector<Checkpoint> borders = bordersOf(checkpoints, range, snapshot.extent());
+    std::vector<Phase> phases;
+    for (std::size_t index = 1; index < borders.size(); ++index) {
+        const Checkpoint& from = borders[index - 1];
+        const Checkpoint& to = borders[index];
+        phases.push_back({from.label + " → " + to.label, {from.time, to.time}, {}});
+    }
+    if (!phases.empty()) {
+        addFigures(phases, snapshot,
+                   countsBetween(snapshot, "probe.operations.total", &ProbeCounts::operations, checkpoints, borders),
+                   countsBetween(snapshot, "probe.syncs.total", &ProbeCounts::syncs, checkpoints, borders));
+    }
+    return phases;
+}
+
+} // namespace loadline
