@@ -103,6 +103,11 @@ class Bench:
         faults = spreadsheet.faults(self.cli, self.folder)
         self.tell("Faults in LibreOffice Calc", str(len(faults)), "none", not faults, "; ".join(faults))
 
+    def probe(self) -> None:
+        count, bare, checkpoint = map(float, self.measure(self.programs / "loadline-bench-counting").output.split())
+        self.tell("Counting an operation in C++", f"{count:.1f} ns", "at most 10 ns", count <= 10,
+                  f"a bare atomic add {bare:.1f} ns; a checkpoint {checkpoint / 1000:.0f} µs")
+
     def opening(self) -> None:
         capture = self.capture(DAY)
         with own_display() as environment:
@@ -169,7 +174,7 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
 
 
 PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
-         "window": Bench.window}
+         "window": Bench.window, "probe": Bench.probe}
 
 
 def main() -> int:
