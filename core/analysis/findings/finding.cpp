@@ -20,6 +20,11 @@ const std::vector<Entry> rules{
     // Rules of the GPU and DRAM.
 
     // Rules of the CPU, disk and memory.
+    {"cpu-quota", cpuQuota},
+    {"cpu-contention", cpuContention},
+    {"io-bound", ioBound},
+    {"single-thread-bound", singleThreadBound},
+    {"memory-growth", memoryGrowth, shortestGrowth},
 };
 
 /// A recording of 5 s may end a tick short of that.

@@ -1,0 +1,94 @@
+#include "core/analysis/findings/job_load.h"
+#include "core/analysis/findings/rule.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace loadline {
+namespace {
+
+constexpr double leastWait = 30;           ///< % of one core, summed over the threads.
+constexpr double leastShareWaiting = 0.3;  ///< Of the time in which the threads could have run.
+constexpr double fullUse = 0.8;            ///< Of the cores that the job may use.
+constexpr double leastShareOfOthers = 0.5; ///< Of the job's wait, or of a core if that is less.
+constexpr std::size_t threadsShown = 8;
+
+struct Cause {
+    std::string clause;
+    std::string advice;
+};
+
+/// Adds the figure that shows the cause to `evidence`.
+Cause causeOf(const Scope& scope, const JobLoad& job, const Stretch& stretch, double wait,
+              std::vector<Evidence>& evidence)
+{
+    const int cpus = scope.snapshot().recording().logicalCpus;
+    const double cpu = *meanOver(job.cpu, stretch);
+    const double limit = *meanOver(job.limit, stretch);
+    if (cpu >= fullUse * limit) {
+        evidence.push_back({"CPU that the job may use", limit, "%", idsOf(scope.series("watched.cpu.limit"))});
+        if (limit < 100.0 * cpus && scope.series("cgroup.cpu.quota").empty()) {
+            return {fmt::format("its affinity mask allows {:.0f} of the {} CPUs", limit / 100, cpus),
+                    "Widen the mask (taskset, the MPI launcher's binding, Slurm's --cpus-per-task), or run fewer "
+                    "threads."};
+        }
+        return {fmt::format("{:.1f} of them were runnable on {:.3g} CPUs", (cpu + wait) / 100, limit / 100),
+                "Run fewer threads or workers. Each worker may start a pool of its own: see OMP_NUM_THREADS."};
+    }
+    if (const auto idle = meanOver(job.idle, stretch)) {
+        const double others = 100.0 * cpus - *idle - cpu;
+        if (others >= leastShareOfOthers * std::min(wait, 100.0)) {
+            evidence.push_back({"CPU of other programs", others, "%", idsOf(scope.series("cpu.utilization", ""))});
+            return {fmt::format("other programs used {:.1f} of the {} CPUs", others / 100, cpus),
+                    "Stop the other programs or lower their priority, or give the job cores of its own."};
+        }
+    }
+    return {"the job used only part of the CPUs that it may use",
+            "Check whether several threads are pinned to the same core (OMP_PLACES, the MPI launcher's binding)."};
+}
+
+} // namespace
+
+Verdict cpuContention(const Scope& scope)
+{
+    const JobLoad job(scope);
+    if (!job.missing.empty()) {
+        return Verdict::cannotCheck(job.missing);
+    }
+    const Profile wait = scope.total(scope.series("thread.wait"));
+    if (!hasValues(wait)) {
+        return Verdict::cannotCheck(scope.whyMissing("thread.wait", "the threads' wait for a core"));
+    }
+    const auto stretch = scope.stretchWhere([&](std::size_t at) {
+        return wait[at] >= leastWait && job.cpu[at] && *wait[at] >= leastShareWaiting * (*wait[at] + *job.cpu[at]) &&
+               !job.underQuota(at) && !job.gpuFed(at);
+    });
+    if (!stretch) {
+        return {};
+    }
+    // The kernel counts time under a used-up quota as waiting too.
+    if (!meanOver(job.limit, *stretch) || (!scope.series("cgroup.cpu.quota").empty() && !hasValues(job.throttled))) {
+        return Verdict::cannotCheck("threads waited for a core, but it is not known whether a quota held them");
+    }
+
+    const double waited = *meanOver(wait, *stretch);
+    const double cpu = *meanOver(job.cpu, *stretch);
+    SeriesList waiters;
+    for (const Share& share : largestShares(scope, scope.series("thread.wait"), *stretch, 1)) {
+        if (waiters.size() < threadsShown) {
+            waiters.push_back(share.series);
+        }
+    }
+    Finding finding;
+    finding.range = stretch->range;
+    finding.evidence = {{"Wait for a core, summed over the threads", waited, "%", idsOf(waiters)},
+                        {"CPU of the job", cpu, "%", idsOf(job.cpuSeries)}};
+    const Cause cause = causeOf(scope, job, *stretch, waited, finding.evidence);
+    finding.summary = fmt::format("The job's threads waited for a core {:.0f} % of the time they could have run: {}.",
+                                  100 * waited / (waited + cpu), cause.clause);
+    finding.advice = cause.advice;
+    return Verdict::of(std::move(finding));
+}
+
+} // namespace loadline

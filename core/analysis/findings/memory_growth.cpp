@@ -1,0 +1,145 @@
+#include "core/analysis/findings/growth.h"
+#include "core/analysis/findings/rule.h"
+#include "core/model/units.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace loadline {
+namespace {
+
+constexpr double leastRise = 8 << 20;     ///< Bytes.
+constexpr double leastShareOfSize = 0.01; ///< The rise, of the memory at the end.
+constexpr double mainShare = 0.7;         ///< A process with this much of its tree's growth is named.
+/// A step of the job that grew and ended, such as one run of a compiler, has given its memory back.
+constexpr std::chrono::seconds longestOutlived{5};
+
+struct Grower {
+    const SeriesInfo* series = nullptr;
+    Growth growth;
+};
+
+Nanoseconds endOf(const Scope& scope, const SeriesList& list)
+{
+    Nanoseconds end{};
+    for (const SeriesInfo* series : list) {
+        end = std::max(end, scope.snapshot().lifetime(series->id).value_or(TimeRange{}).to);
+    }
+    return std::min(end, scope.range().to);
+}
+
+std::optional<Grower> fastest(const Scope& scope, const SeriesList& list)
+{
+    const Nanoseconds end = endOf(scope, list);
+    std::optional<Grower> best;
+    for (const SeriesInfo* series : list) {
+        const auto growth = steadyGrowth(scope, *series, leastRise);
+        if (growth && growth->rise >= leastShareOfSize * growth->level && growth->range.to + longestOutlived >= end &&
+            (!best || growth->perSecond > best->growth.perSecond)) {
+            best = {series, *growth};
+        }
+    }
+    return best;
+}
+
+/// The metric's series for the tree that `process` is in, or null.
+const SeriesInfo* ofTree(const Scope& scope, std::string_view metricId, TaskId process)
+{
+    // The count ends a loop of parents, which a damaged capture may hold.
+    for (auto left = scope.directory().processes().size(); left > 0 && process; --left) {
+        if (const SeriesInfo* series = scope.find(metricId, {.process = process})) {
+            return series;
+        }
+        const ProcessInfo* info = scope.directory().process(process);
+        process = info != nullptr ? info->parent : TaskId{};
+    }
+    return nullptr;
+}
+
+std::optional<double> finalValue(const Scope& scope, const SeriesInfo* series, const Growth& growth)
+{
+    const auto point = series != nullptr ? scope.snapshot().at(series->id, growth.range.to) : std::nullopt;
+    return point ? point->reading.value() : std::nullopt;
+}
+
+/// Ends the sentence with the time until the nearer limit.
+void addForecast(const Scope& scope, const Grower& grower, Finding& finding)
+{
+    const Growth& growth = grower.growth;
+    const TaskId process = grower.series->subject.process;
+    const SeriesInfo* bound = scope.find("memory.available");
+    auto room = finalValue(scope, bound, growth);
+    std::string_view outcome = "use up the machine's memory";
+    const SeriesInfo* limitSeries = ofTree(scope, "tree.memory.limit", process);
+    if (const auto limit = finalValue(scope, limitSeries, growth)) {
+        // What the cgroup is charged includes page cache, which gives way.
+        const auto tree = finalValue(scope, ofTree(scope, "tree.memory.pss.anonymous", process), growth);
+        const double left = *limit - std::max(tree.value_or(0), growth.level);
+        if (!room || left < *room) {
+            room = left;
+            bound = limitSeries;
+            outcome = "reach its cgroup's limit";
+        }
+    }
+    if (const auto time = room ? growth.timeToFill(*room) : std::nullopt) {
+        const Nanoseconds rounded = *time > std::chrono::minutes{10} ? std::chrono::round<std::chrono::minutes>(*time)
+                                                                     : std::chrono::round<std::chrono::seconds>(*time);
+        finding.summary += fmt::format(", and at that rate would {} in {}", outcome, formatDuration(rounded));
+        finding.evidence.push_back({"Time until the limit", toSeconds(*time), "s", {bound->id}});
+    }
+    finding.summary += '.';
+}
+
+Verdict describe(const Scope& scope, const Grower& grower, std::string_view whose, std::string advice)
+{
+    const Growth& growth = grower.growth;
+    Finding finding;
+    finding.range = growth.range;
+    finding.summary = fmt::format("The memory of {}{} grew steadily by {} a minute",
+                                  scope.nameOf(grower.series->subject), whose, formatValue(60 * growth.perSecond, "B"));
+    finding.evidence = {{"Growth", growth.perSecond, "B/s", {grower.series->id}},
+                        {"Memory at the end", growth.level, "B", {grower.series->id}}};
+    finding.advice = std::move(advice);
+    addForecast(scope, grower, finding);
+    return Verdict::of(std::move(finding));
+}
+
+} // namespace
+
+Verdict memoryGrowth(const Scope& scope)
+{
+    // Anonymous memory only: resident memory also rises as a mapped file is read.
+    const SeriesList& processes = scope.series("process.memory.private");
+    if (processes.empty()) {
+        return Verdict::cannotCheck(scope.whyMissing("process.memory.private", "the memory of a watched process"));
+    }
+    if (std::ranges::none_of(processes, [&](const SeriesInfo* one) { return longEnoughForGrowth(scope, *one); })) {
+        return Verdict::cannotCheck(
+            fmt::format("no process's memory was measured for {}", formatDuration(shortestGrowth)));
+    }
+    const std::string leakAdvice =
+        "Look for a list or cache that only grows, with a heap profiler (heaptrack, memray). "
+        "If the job is still loading its data, this is expected.";
+    const auto process = fastest(scope, processes);
+    const auto tree = fastest(scope, scope.series("tree.memory.pss.anonymous"));
+    if (tree && (!process || process->growth.perSecond < mainShare * tree->growth.perSecond)) {
+        if (const SeriesInfo* sum = scope.find("tree.memory.anonymous", tree->series->subject)) {
+            // Copying a shared page changes no process's resident size. The first quarter may hold the forks.
+            const TimeRange range = tree->growth.range;
+            const Summary resident = scope.snapshot().statistics(sum->id, {range.from + range.length() / 4, range.to});
+            if (resident.count > 0 && resident.maximum - resident.minimum < tree->growth.rise / 2) {
+                return describe(scope, *tree, " and its forked workers, which copy the pages they shared,",
+                                "Keep the workers from writing to inherited data. In Python even reading an object "
+                                "writes its reference count: hold the data in NumPy or Arrow arrays.");
+            }
+            // PSS is read seldom, so a fast sawtooth can look like a slope in it alone.
+            if (steadyGrowth(scope, *sum, leastRise)) {
+                return describe(scope, *tree, " and its descendants", leakAdvice);
+            }
+        }
+    }
+    return process ? describe(scope, *process, "", leakAdvice) : Verdict{};
+}
+
+} // namespace loadline

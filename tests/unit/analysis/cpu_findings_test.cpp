@@ -1,0 +1,235 @@
+#include "tests/unit/analysis/scene.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace loadline::test {
+namespace {
+
+using namespace std::chrono_literals;
+using Ids = std::vector<std::string>;
+
+const Ids single{"single-thread-bound"};
+const Ids contention{"cpu-contention"};
+const Ids quota{"cpu-quota"};
+const Ids io{"io-bound"};
+const Ids none;
+
+/// What each of a job's equal threads does.
+struct Load {
+    int threads = 1;
+    double cpu = 100;
+    double wait = 0;
+    double disk = 0;
+    double wakes = 0;
+    double others = 0;
+    double limit = 800;
+    double seconds = 10;
+    double interval = 0.5;
+};
+
+struct Job : Scene {
+    explicit Job(const Load& load) : Scene(load.seconds, 8, load.interval), root(process("train"))
+    {
+        for (int index = 0; index < load.threads; ++index) {
+            const Subject& one = threads.emplace_back(thread(root, "worker-" + std::to_string(index)));
+            set("thread.cpu", one, load.cpu);
+            set("thread.wait", one, load.wait);
+            set("thread.state", withPart(one, "disk"), load.disk);
+            set("thread.switches.voluntary", one, load.wakes);
+        }
+        set("tree.cpu", root, load.threads * load.cpu);
+        set("tree.disk.read", root, 0.0);
+        set("tree.disk.write", root, 2e6);
+        set("cpu.utilization", {}, (load.threads * load.cpu + load.others) / 8);
+        set("watched.cpu.limit", {}, load.limit);
+    }
+
+    Job& throttled(double share, double allowed)
+    {
+        set("cgroup.cpu.throttled", {.part = "/job"}, share);
+        set("cgroup.cpu.quota", {.part = "/job"}, allowed);
+        return *this;
+    }
+
+    Job& besideGpu(const Reading& busy, const Subject& user)
+    {
+        const Subject device = gpu();
+        set("gpu.utilization", device, busy);
+        set("process.gpu.memory", {.device = device.device, .process = user.process}, 1e9);
+        return *this;
+    }
+
+    Job& onGpu(const Reading& busy) { return besideGpu(busy, root); }
+
+    /// Only this rule's id, since the GPU's own rules may speak too.
+    bool has(const Ids& id) const { return finding(id.front()).has_value(); }
+
+    Subject root;
+    std::vector<Subject> threads;
+};
+
+const Gap denied{GapReason::Denied, "not yours", {}};
+
+TEST(SingleThreadBound, NamesTheHotThread)
+{
+    const Job job({});
+    ASSERT_EQ(job.ids(), single);
+    const Finding finding = *job.finding(single[0]);
+    EXPECT_EQ(finding.summary, "One thread, worker-0 (101), ran at 100 % of a core while 7.0 of 8 CPUs were idle.");
+    EXPECT_EQ(finding.range, job.snapshot()->extent());
+}
+
+TEST(SingleThreadBound, NeedsOneCoresWorth)
+{
+    EXPECT_EQ(Job({.cpu = 91}).ids(), single);
+    EXPECT_EQ(Job({.cpu = 89}).ids(), none);
+    EXPECT_EQ(Job({.cpu = 81, .wait = 19}).ids(), single);
+    EXPECT_EQ(Job({.threads = 2, .cpu = 57, .wakes = 400}).ids(), single);
+    EXPECT_EQ(Job({.threads = 2, .cpu = 58, .wakes = 400}).ids(), none);
+    EXPECT_EQ(Job({.threads = 2, .cpu = 50, .wait = 13, .wakes = 400}).ids(), none);
+    EXPECT_EQ(Job({.threads = 8}).ids(), none);
+    EXPECT_EQ(Job({.cpu = 0}).ids(), none);
+}
+
+TEST(SingleThreadBound, NeedsACoreThatIsFreeAndAllowed)
+{
+    EXPECT_EQ(Job({.others = 640}).ids(), single);
+    EXPECT_EQ(Job({.others = 660}).ids(), none);
+    EXPECT_EQ(Job({.limit = 150}).ids(), single);
+    EXPECT_EQ(Job({.limit = 140}).ids(), none);
+}
+
+TEST(SingleThreadBound, TellsALockFromTimersThatAddUpToOneCore)
+{
+    EXPECT_EQ(Job({.threads = 4, .cpu = 25, .wakes = 125}).ids(), single);
+    Job job({.threads = 4, .cpu = 25, .wakes = 115});
+    EXPECT_EQ(job.ids(), none);
+    for (int index = 0; index < 4; ++index) {
+        job.set("thread.cpu", job.threads[static_cast<std::size_t>(index)],
+                [index](double time) { return std::lround(std::ceil(time)) % 4 == index ? 100.0 : 0.0; });
+    }
+    ASSERT_EQ(job.ids(), single);
+    EXPECT_TRUE(job.finding(single[0])->summary.starts_with("4 threads took turns"));
+}
+
+TEST(SingleThreadBound, SpinningBesideABusyGpuIsNoFinding)
+{
+    EXPECT_FALSE(Job({}).onGpu(51.0).has(single));
+    EXPECT_TRUE(Job({}).onGpu(49.0).has(single));
+    EXPECT_TRUE(Job({}).onGpu(denied).whyUnchecked(single[0]));
+
+    Job neighbour({});
+    EXPECT_TRUE(neighbour.besideGpu(99.0, neighbour.process("other", false)).has(single));
+    Job contained({});
+    EXPECT_FALSE(contained.besideGpu(99.0, contained.process("", false)).has(single));
+}
+
+TEST(CpuContention, NeedsAWaitThatIsLargeAndALargeShare)
+{
+    EXPECT_EQ(Job({.cpu = 40, .wait = 31}).ids(), contention);
+    EXPECT_EQ(Job({.cpu = 40, .wait = 29}).ids(), none);
+    EXPECT_EQ(Job({.threads = 8, .cpu = 69, .wait = 31}).ids(), contention);
+    EXPECT_EQ(Job({.threads = 8, .cpu = 71, .wait = 29}).ids(), none);
+    EXPECT_TRUE(Job({.cpu = 50, .wait = 50}).onGpu(79.0).has(contention));
+    EXPECT_FALSE(Job({.cpu = 50, .wait = 50}).onGpu(81.0).has(contention));
+}
+
+TEST(CpuContention, NamesTheCause)
+{
+    const auto cause = [](const Load& load) {
+        const std::string summary = Job(load).finding(contention[0]).value().summary;
+        return summary.substr(summary.find(": ") + 2);
+    };
+    EXPECT_EQ(cause({.threads = 16, .cpu = 50, .wait = 50}), "16.0 of them were runnable on 8 CPUs.");
+    EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75, .limit = 100}), "its affinity mask allows 1 of the 8 CPUs.");
+    EXPECT_EQ(cause({.cpu = 50, .wait = 50, .others = 750}), "other programs used 7.5 of the 8 CPUs.");
+    EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75}), "the job used only part of the CPUs that it may use.");
+}
+
+TEST(CpuContention, IsUncheckedWhileAQuotaCannotBeRuledOut)
+{
+    Job job({.cpu = 50, .wait = 50});
+    job.set("cgroup.cpu.quota", {.part = "/job"}, denied);
+    EXPECT_EQ(job.ids(), none);
+    EXPECT_TRUE(job.whyUnchecked(contention[0]));
+    EXPECT_EQ(job.whyUnchecked(quota[0]), "the cgroup's throttling could not be read (denied: not yours)");
+}
+
+TEST(CpuQuota, IsNotAlsoContentionOrASingleThread)
+{
+    const Load held{.threads = 4, .cpu = 25, .wait = 75, .limit = 100};
+    EXPECT_EQ(Job(held).throttled(21, 100).ids(), quota);
+    EXPECT_EQ(Job(held).throttled(19, 100).ids(), none);
+    EXPECT_EQ(Job(held).throttled(4, 100).ids(), contention);
+    EXPECT_EQ(Job({}).throttled(90, 200).ids(), quota);
+    EXPECT_FALSE(Job(held).throttled(90, 100).onGpu(95.0).has(quota));
+}
+
+TEST(CpuQuota, NeedsTheJobToWantTheCpu)
+{
+    EXPECT_EQ(Job({.cpu = 49}).throttled(90, 100).ids(), none);
+    EXPECT_EQ(Job({.cpu = 51}).throttled(90, 100).ids(), quota);
+    EXPECT_EQ(Job({.cpu = 5, .wait = 24}).throttled(90, 100).ids(), none);
+    EXPECT_EQ(Job({.cpu = 5, .wait = 26}).throttled(90, 100).ids(), quota);
+}
+
+TEST(IoBound, NeedsMoreWaitingThanWork)
+{
+    EXPECT_EQ(Job({.cpu = 20, .disk = 80}).finding(io[0]).value().summary,
+              "The job's threads waited on disk for 80 % of their working time, writing 2.00 MB/s.");
+    EXPECT_EQ(Job({.cpu = 5, .disk = 41}).ids(), io);
+    EXPECT_EQ(Job({.cpu = 5, .disk = 39}).ids(), none);
+    EXPECT_EQ(Job({.cpu = 55, .disk = 45}).ids(), none);
+    EXPECT_FALSE(Job({.cpu = 5, .disk = 90}).onGpu(95.0).has(io));
+}
+
+TEST(IoBound, NeedsASecondWitness)
+{
+    Job job({.cpu = 5, .disk = 90});
+    job.set("tree.disk.write", job.root, 4000.0);
+    EXPECT_EQ(job.ids(), none);
+    job.set("tree.disk.write", job.root, denied);
+    EXPECT_TRUE(job.whyUnchecked(io[0]));
+    job.set("pressure.io", {}, 9.0);
+    EXPECT_EQ(job.ids(), none);
+    job.set("pressure.io", {}, 11.0);
+    EXPECT_EQ(job.ids(), io);
+}
+
+TEST(Findings, AnswerFromFiveSeconds)
+{
+    EXPECT_EQ(Job({.seconds = 5}).ids(), single);
+    EXPECT_EQ(Job({.seconds = 4}).whyUnchecked(single[0]), "it needs 5 s of data");
+    EXPECT_TRUE(Job({}).findings({20s, 40s}).found.empty());
+    EXPECT_EQ(Scene(10).whyUnchecked(contention[0]), "no process was watched");
+}
+
+TEST(Findings, GetTheStretchInWhichTheyHeld)
+{
+    const auto hotBetween = [](double from, double to) {
+        Job job({.seconds = 60});
+        const auto shape = [=](double time) { return time > from && time <= to && time != 25 ? 100.0 : 0.0; };
+        job.set("tree.cpu", job.root, shape);
+        job.set("thread.cpu", job.threads[0], shape);
+        return job.finding(single[0]);
+    };
+    EXPECT_EQ(hotBetween(20, 40).value().range, (TimeRange{20s, 40s}));
+    EXPECT_FALSE(hotBetween(20, 31));
+}
+
+TEST(Findings, HoldOverADay)
+{
+    EXPECT_EQ(Job({.seconds = 86'400, .interval = 60}).finding(single[0]).value().range, (TimeRange{0s, 24h}));
+}
+
+TEST(Findings, CanBeStopped)
+{
+    std::stop_source source;
+    source.request_stop();
+    EXPECT_FALSE(findIn(*Job({}).snapshot(), TimeRange::everything(), source.get_token()));
+}
+
+} // namespace
+} // namespace loadline::test

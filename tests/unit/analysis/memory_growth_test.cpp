@@ -1,0 +1,127 @@
+#include "tests/unit/analysis/scene.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace loadline::test {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr double mib = 1 << 20;
+constexpr std::string_view id = "memory-growth";
+using Mebibytes = std::function<double(double seconds)>;
+
+struct Program : Scene {
+    Program(double seconds, const Mebibytes& size) : Scene(seconds), root(process("train"))
+    {
+        for (const char* what : {"process.memory.private", "tree.memory.anonymous", "tree.memory.pss.anonymous"}) {
+            follow(what, root, size);
+        }
+        set("memory.available", {}, 3600 * mib);
+    }
+
+    void follow(std::string_view what, const Subject& subject, const Mebibytes& size)
+    {
+        set(what, subject, [size](double time) { return size(time) * mib; });
+    }
+
+    Subject root;
+};
+
+bool grows(double seconds, const Mebibytes& size)
+{
+    return Program(seconds, size).finding(id).has_value();
+}
+
+double leak(double time)
+{
+    return 100 + time;
+}
+
+TEST(MemoryGrowth, GivesItsRateAndTheTimeToTheNearerLimit)
+{
+    Program program(60, leak);
+    Finding finding = program.finding(id).value();
+    EXPECT_NEAR(finding.evidence.front().value, mib, 1);
+    EXPECT_TRUE(finding.summary.ends_with("would use up the machine's memory in 1 h.")) << finding.summary;
+
+    program.set("tree.memory.limit", program.root, 280 * mib);
+    finding = program.finding(id).value();
+    EXPECT_TRUE(finding.summary.ends_with("would reach its cgroup's limit in 2 min.")) << finding.summary;
+}
+
+TEST(MemoryGrowth, AnswersFromThirtySeconds)
+{
+    EXPECT_TRUE(grows(30, leak));
+    EXPECT_EQ(Program(29, leak).whyUnchecked(id), "it needs 30 s of data");
+    EXPECT_TRUE(Scene(60).whyUnchecked(id));
+}
+
+TEST(MemoryGrowth, NeedsEightMebibytesAndOnePercent)
+{
+    EXPECT_TRUE(grows(60, [](double time) { return 100 + time * 9 / 60; }));
+    EXPECT_FALSE(grows(60, [](double time) { return 100 + time * 7 / 60; }));
+    EXPECT_TRUE(grows(60, [](double time) { return 5000 + time; }));
+    EXPECT_FALSE(grows(60, [](double time) { return 7000 + time; }));
+}
+
+TEST(MemoryGrowth, IsFoundAfterAStartUnderASawtoothInStepsAndLate)
+{
+    EXPECT_TRUE(grows(40, [](double time) { return std::min(time, 3.0) * 300 + time; }));
+    EXPECT_TRUE(grows(120, [](double time) { return time + 10 * std::fmod(time, 4); }));
+    EXPECT_TRUE(grows(60, [](double time) { return 20 * std::floor(time / 3); }));
+    EXPECT_TRUE(grows(200, [](double time) { return std::max(time, 120.0); }));
+}
+
+TEST(MemoryGrowth, IsNotAWarmUpOrAStep)
+{
+    for (const double end : {5, 20, 40, 54}) {
+        EXPECT_FALSE(grows(60, [end](double time) { return 10 * std::min(time, end); })) << end;
+        EXPECT_FALSE(grows(60, [end](double time) { return 500 * (1 - std::exp(-time / end)); })) << end;
+        EXPECT_FALSE(grows(60, [end](double time) { return (time > end ? 500 : 100) + time / 100; })) << end;
+    }
+}
+
+TEST(MemoryGrowth, IsNotASawtooth)
+{
+    for (const double period : {1.3, 4.0, 7.0, 11.0, 19.0, 31.0, 55.0, 70.0}) {
+        EXPECT_FALSE(grows(100, [period](double time) { return 10 * std::fmod(time, period); })) << period;
+    }
+    const Program slow(200, [](double time) { return 10 * std::fmod(time, 100); });
+    EXPECT_TRUE(slow.findings({110s, 190s}).found.empty());
+}
+
+TEST(MemoryGrowth, IsNotAMappedFile)
+{
+    Program program(60, [](double) { return 100; });
+    for (const char* what : {"process.memory.rss", "process.memory.file", "tree.memory.pss"}) {
+        program.follow(what, program.root, leak);
+    }
+    EXPECT_FALSE(program.finding(id));
+    EXPECT_FALSE(program.whyUnchecked(id));
+}
+
+TEST(MemoryGrowth, SurvivesTheFreeingAtExit)
+{
+    Program program(40, [](double time) { return time > 39 ? 5 : leak(time); });
+    program.exits(program.root);
+    EXPECT_TRUE(program.finding(id));
+}
+
+TEST(MemoryGrowth, TellsCopiedPagesFromWorkersThatEachLeak)
+{
+    Program program(60, [](double) { return 500; });
+    program.follow("tree.memory.pss.anonymous", program.root, leak);
+    EXPECT_NE(program.finding(id).value().summary.find("forked workers"), std::string::npos);
+
+    program.follow("tree.memory.anonymous", program.root, leak);
+    EXPECT_NE(program.finding(id).value().summary.find("and its descendants"), std::string::npos);
+
+    program.follow("process.memory.private", program.process("loader", true, program.root), leak);
+    EXPECT_TRUE(program.finding(id).value().summary.starts_with("The memory of loader (101) grew"));
+}
+
+} // namespace
+} // namespace loadline::test
