@@ -7,6 +7,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
+from cgroups import group  # noqa: E402, F401
+
 
 @pytest.fixture(autouse=True)
 def own_folders(tmp_path, tmp_path_factory, monkeypatch):

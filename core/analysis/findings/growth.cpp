@@ -15,6 +15,8 @@ constexpr int summariesPerPart = 40;
 constexpr double slowestPace = 0.5;
 constexpr double slowestFinalPace = 0.7;
 constexpr double fastestPace = 2.5;
+/// A pace that falls from part to part, to this much of the first, is a cache that fills.
+constexpr double levellingOff = 0.8;
 /// Memory is read as seldom as every 2 s, so a series may be shorter than its recording by that.
 constexpr Nanoseconds shortestSeries = shortestGrowth - 2500ms;
 /// A program frees its memory as it exits.
@@ -70,13 +72,18 @@ std::optional<Growth> growthOver(const Snapshot& snapshot, SeriesId series, Time
     const Part& second = (*parts)[1];
     const Part& last = parts->back();
     const double pace = paceBetween(second.floor, last.floor);
+    std::vector<double> paces;
     for (std::size_t index = 2; index < partCount; ++index) {
-        const double here = paceBetween((*parts)[index - 1].floor, (*parts)[index].floor);
-        if (here <= 0 || here < slowestPace * pace || here > fastestPace * pace) {
-            return std::nullopt;
-        }
+        paces.push_back(paceBetween((*parts)[index - 1].floor, (*parts)[index].floor));
     }
-    const bool goesOn = paceBetween((*parts)[partCount - 2].ceiling, last.ceiling) >= slowestFinalPace * pace;
+    const auto [slowest, fastest] = std::ranges::minmax(paces);
+    if (slowest <= 0 || slowest < slowestPace * pace || fastest > fastestPace * pace) {
+        return std::nullopt;
+    }
+    // The floors do not show how the last part ends.
+    paces.push_back(paceBetween((*parts)[partCount - 2].ceiling, last.ceiling));
+    const bool levelsOff = std::ranges::is_sorted(paces, std::greater{}) && paces.back() < levellingOff * paces.front();
+    const bool goesOn = paces.back() >= slowestFinalPace * pace && !levelsOff;
     // A tooth of a slow sawtooth rises steadily too, but only to where an earlier one has been.
     const double earlierPeak = snapshot.statistics(series, {0ns, second.floor.time}).maximum;
     const double rise = pace * toSeconds(range.length());

@@ -178,7 +178,7 @@ TEST(CpuQuota, NeedsTheJobToWantTheCpu)
 TEST(IoBound, NeedsMoreWaitingThanWork)
 {
     EXPECT_EQ(Job({.cpu = 20, .disk = 80}).finding(io[0]).value().summary,
-              "The job's threads waited on disk for 80 % of their working time, writing 2.00 MB/s.");
+              "The job's threads waited on disk for 80 % of their working time, writing 2 MB/s.");
     EXPECT_EQ(Job({.cpu = 5, .disk = 41}).ids(), io);
     EXPECT_EQ(Job({.cpu = 5, .disk = 39}).ids(), none);
     EXPECT_EQ(Job({.cpu = 55, .disk = 45}).ids(), none);

@@ -1,0 +1,101 @@
+"""Real programs with one planted bottleneck get that finding and no wrong one.
+
+Other work on the machine can add a real bottleneck or hide the planted one, so each program's own measurements say
+which findings are due.
+"""
+
+import json
+import os
+import sys
+
+import pytest
+
+from harness import PATIENCE, REPOSITORY, cli, run_cli
+
+MIB = 1 << 20
+
+
+class Run:
+    def __init__(self, spawn, name, seconds=6, before=(), interval="250ms"):
+        self.capture = f"{name}.loadline"
+        program = [sys.executable, "-S", REPOSITORY / "tests/support/bottlenecks.py", name, seconds]
+        self.recorder = spawn(cli("record", "-o", self.capture, "--interval", interval, "--", *before, *program))
+
+    def finish(self):
+        output, errors = self.recorder.communicate(timeout=PATIENCE)
+        assert self.recorder.returncode == 0, errors
+        self.own = json.loads(output.splitlines()[0])
+        result = run_cli("report", "--json", self.capture)
+        assert result.returncode == 0, result.stderr
+        report = json.loads(result.stdout)
+        self.found = {finding["id"]: finding for finding in report["findings"]}
+        self.unchecked = {rule["id"] for rule in report["unchecked"]}
+        return self
+
+    def share(self, figure):
+        return self.own[figure] / self.own["wall"]
+
+    def expect(self, planted=None, due=True):
+        # The least that makes a finding: 30 % of three seconds.
+        really_waited = {"cpu-contention"} if self.own["wait"] > 0.8 else set()
+        # A GPU, or the quota of a container around the tests, is not the program's doing.
+        ours = {"single-thread-bound", "cpu-contention", "io-bound", "memory-growth"}
+        assert self.found.keys() & ours <= {planted} | really_waited, (self.own, self.found)
+        assert planted not in self.unchecked
+        if planted and due:
+            assert planted in self.found, (self.own, self.found)
+
+
+@pytest.mark.parametrize("name, words", [("hot-thread", "One thread"), ("interpreter-lock", "took turns")])
+def test_one_cores_worth_of_work(spawn, name, words):
+    run = Run(spawn, name).finish()
+    undisturbed = run.share("cpu") > 0.95 and run.share("wait") < 0.08 and run.share("idle") > 0.85
+    run.expect("single-thread-bound", due=undisturbed and len(os.sched_getaffinity(0)) > 1)
+    if finding := run.found.get("single-thread-bound"):
+        assert words in finding["summary"]
+
+
+def test_eight_workers_pinned_to_one_core(spawn):
+    run = Run(spawn, "pinned").finish()
+    run.expect("cpu-contention")
+    assert "cpu-quota" not in run.found
+    if run.share("cpu") > 0.9 and os.cpu_count() > 1:
+        assert "affinity mask allows 1 of" in run.found["cpu-contention"]["summary"]
+
+
+def test_quota_is_not_called_contention(spawn, group):
+    folder = group("cpu", {"cpu.cfs_quota_us": 10_000}, {"cpu.max": "10000 100000"})
+    join = ["sh", "-c", 'echo $$ > "$0" && exec "$@"', folder / "cgroup.procs"]
+    run = Run(spawn, "two-workers", 7, before=join).finish()
+    run.expect("cpu-quota", due=run.share("cpu") > 0.09)
+    assert not {"cpu-quota", "cpu-contention"} <= run.found.keys()
+
+
+def test_synchronous_writes(spawn):
+    run = Run(spawn, "synchronous-writes", 8).finish()
+    blocked = 1 - run.share("cpu") - run.share("wait")
+    # On tmpfs nothing waits, and the program is one hot thread.
+    if run.share("cpu") > 0.6:
+        assert "memory-growth" not in run.found
+    else:
+        run.expect("io-bound", due=blocked > 0.75)
+
+
+def test_workers_with_a_core_each_are_healthy(spawn):
+    run = Run(spawn, "two-workers").finish()
+    run.expect()
+
+
+def test_only_lasting_growth_is_memory_growth(spawn):
+    rates = {"leak": MIB, "dirtying-workers": 2 * MIB, "idle": 0, "warm-up": 0, "sawtooth": 0, "mapped-file": 0}
+    runs = {name: Run(spawn, name, 32, interval="500ms") for name in rates}
+    for name, rate in rates.items():
+        run = runs[name].finish()
+        assert "memory-growth" not in run.unchecked, name
+        if name == "mapped-file":  # Its page faults may wait for the disk.
+            run.found.pop("io-bound", None)
+        run.expect("memory-growth" if rate else None)
+        if rate:
+            finding = run.found["memory-growth"]
+            assert finding["evidence"][0]["value"] == pytest.approx(rate, rel=0.2)
+            assert ("forked workers" in finding["summary"]) == (name == "dirtying-workers")
