@@ -4,6 +4,7 @@
 #include "ui/alerts/marker_field.h"
 #include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
+#include "ui/findings/analysis_pages.h"
 #include "ui/inspector/inspector.h"
 #include "ui/launch/closing_guard.h"
 #include "ui/launch/launch_control.h"
@@ -178,10 +179,13 @@ void MainWindow::fillSidePane()
 {
     auto* inspector = new Inspector(feed_, timeline_->axis(), colors_, *controls_->exportData);
     side_->addPage(inspector, inspector->toggle);
+    const QList analyses = addAnalysisPages(*side_, feed_, *timeline_, presenter_, colors_);
+    inspector->yieldTo(analyses);
     side_->addPage(sources_, controls_->sources);
     connect(side_, &SidePane::closed, inspector, &Inspector::noteClosed);
-    controls_->insertAction(controls_->sources, inspector->toggle);
+    controls_->insertActions(controls_->sources, {analyses.front(), inspector->toggle});
     menus_.view->addSeparator();
+    menus_.view->addActions(analyses);
     menus_.view->addActions({inspector->toggle, inspector->copy});
 }
 

@@ -6,6 +6,7 @@ add_executable(loadline-gui-tests
     desktop_test.cpp
     explore_test.cpp
     feed_test.cpp
+    findings_view_test.cpp
     gpu_view_test.cpp
     inspector_test.cpp
     launch_test.cpp

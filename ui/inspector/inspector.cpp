@@ -20,6 +20,8 @@
 #include <QStyleHints>
 #include <QToolButton>
 
+#include <algorithm>
+
 namespace loadline::ui {
 namespace {
 
@@ -191,7 +193,7 @@ void Inspector::settle()
         settling_.start(QGuiApplication::styleHints()->mouseDoubleClickInterval());
         return;
     }
-    if (!dragging && !closedByUser_) {
+    if (!dragging && !closedByUser_ && std::ranges::none_of(preferred_, &QAction::isChecked)) {
         toggle->setChecked(true);
     }
     if (!toggle->isChecked() || (dragging && !changed)) {

@@ -33,6 +33,8 @@ public:
 
     /// The user closed the pane while `page` was in front.
     void noteClosed(const QWidget* page);
+    /// While one of these is checked, a selection or a pin leaves its page in front.
+    void yieldTo(const QList<QAction*>& toggles) { preferred_ += toggles; }
     QSize sizeHint() const override;
 
 protected:
@@ -65,6 +67,7 @@ private:
     std::optional<TimeRange> shown_; ///< What the title and the newest request are about.
     bool askedExactly_ = false;
     bool closedByUser_ = false;
+    QList<QAction*> preferred_;
     ReportPtr report_;
     QString progress_; ///< Why the figures are not exact; empty once they are.
 };

@@ -149,6 +149,29 @@ void ThreadModel::setAllOpen(bool open)
     unfold();
 }
 
+std::vector<int> ThreadModel::reveal(const std::set<TaskId>& threads)
+{
+    const auto wanted = [&](const IndexedTask::Ptr& thread) { return thread && threads.contains(thread->id); };
+    const auto open = [&](const auto& self, const Rows& siblings) -> void {
+        for (const ThreadMapRow::Ptr& row : siblings) {
+            if (!row->children.empty() && std::ranges::any_of(row->threads(), wanted)) {
+                opened_[row->key] = true;
+                self(self, row->children);
+            }
+        }
+    };
+    arrange();
+    open(open, tree_.rows);
+    unfold();
+    std::vector<int> rows;
+    for (int row = 0; row < rowCount(); ++row) {
+        if (wanted(rowAt(row)->thread)) {
+            rows.push_back(row);
+        }
+    }
+    return rows;
+}
+
 void ThreadModel::togglePin(TaskId thread)
 {
     if (pins_.erase(thread) == 0) {

@@ -31,6 +31,8 @@ public:
     void setOpen(int row, bool open);
     /// Opens or closes every process.
     void setAllOpen(bool open);
+    /// Opens the rows that `threads` lie under, and returns the threads' own.
+    std::vector<int> reveal(const std::set<TaskId>& threads);
     void togglePin(TaskId thread);
     void clearPins();
 

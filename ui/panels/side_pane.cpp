@@ -1,14 +1,52 @@
 #include "ui/panels/side_pane.h"
 
+#include "ui/desktop/icons.h"
+#include "ui/theme/theme.h"
+
 #include <QAction>
 #include <QBoxLayout>
 #include <QStackedWidget>
+#include <QStyleOptionTab>
+#include <QStylePainter>
 #include <QTabBar>
 #include <QToolButton>
 
 namespace loadline::ui {
+namespace {
 
-SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new QTabBar), pages_(new QStackedWidget)
+/// In a narrow pane its tabs give up their padding, which a style's never do, so that none is scrolled out of sight.
+class TightTabs final : public QTabBar {
+public:
+    TightTabs()
+    {
+        setFont(smallFont());
+        setUsesScrollButtons(false);
+    }
+
+protected:
+    QSize minimumTabSizeHint(int tab) const override
+    {
+        return {fontMetrics().horizontalAdvance(tabText(tab)) * 4 / 5, tabSizeHint(tab).height()};
+    }
+
+    void paintEvent(QPaintEvent* /*event*/) override
+    {
+        QStylePainter painter(this);
+        for (int tab = 0; tab < count(); ++tab) {
+            QStyleOptionTab option;
+            initStyleOption(&option, tab);
+            option.text.clear();
+            painter.drawControl(QStyle::CE_TabBarTab, option);
+            painter.setPen(tab == currentIndex() ? Theme::current().text : Theme::current().dimText);
+            painter.drawText(option.rect, Qt::AlignCenter,
+                             fontMetrics().elidedText(tabText(tab), Qt::ElideRight, option.rect.width() - 2));
+        }
+    }
+};
+
+} // namespace
+
+SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new TightTabs), pages_(new QStackedWidget)
 {
     setAccessibleName(tr("Side pane"));
     tabs_->setAccessibleName(tr("Side pane's pages"));
@@ -20,10 +58,13 @@ SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new QTabBar), pages
     auto* close = new QToolButton;
     close->setObjectName("closeSidePane");
     close->setText(tr("Close"));
+    close->setToolTip(tr("Close the pane"));
+    close->setIcon(symbolicIcon("clear"));
     close->setAutoRaise(true);
 
     auto* top = new QHBoxLayout;
     top->setContentsMargins(0, 2, 2, 0);
+    top->setSpacing(0);
     top->addWidget(tabs_, 1, Qt::AlignBottom);
     top->addWidget(close);
     auto* column = new QVBoxLayout(this);

@@ -164,6 +164,23 @@ bool ThreadPane::eventFilter(QObject* /*watched*/, QEvent* event)
     return false;
 }
 
+void ThreadPane::showThreads(const std::set<TaskId>& threads)
+{
+    header_->setChecked(true);
+    filter_->clear();
+    const std::vector<int> rows = model_->reveal(threads);
+    if (rows.empty()) {
+        return;
+    }
+    table_->selectRow(rows.front());
+    for (const int row : rows) {
+        table_->selectionModel()->select(model_->index(row, 0),
+                                         QItemSelectionModel::Select | QItemSelectionModel::Rows);
+    }
+    table_->scrollTo(model_->index(rows.back(), 0));
+    table_->scrollTo(model_->index(rows.front(), 0));
+}
+
 void ThreadPane::paint(PlotPainter& painter) const
 {
     if (!header_->isHidden()) {

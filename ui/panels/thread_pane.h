@@ -30,6 +30,9 @@ public:
     /// The height at which nothing scrolls.
     int wantedHeight() const { return wantedHeight_; }
 
+    /// Unfolds, marks and scrolls to their rows, whatever the filter was.
+    void showThreads(const std::set<TaskId>& threads);
+
     /// The header and the first rows, for a picture. It moves the painter's origin.
     void paint(PlotPainter& painter) const;
     int paintedHeight() const;

@@ -1,0 +1,293 @@
+#include "tests/gui/hot_thread_feed.h"
+#include "tests/gui/pointer.h"
+#include "tests/gui/registry.h"
+#include "tests/gui/scripted_history.h"
+#include "ui/configuration.h"
+#include "ui/findings/finding_card.h"
+#include "ui/findings/findings_page.h"
+#include "ui/findings/phase_model.h"
+#include "ui/findings/phase_table.h"
+#include "ui/findings/phases_page.h"
+#include "ui/findings/scope_box.h"
+#include "ui/findings/spotlight.h"
+#include "ui/inspector/inspector.h"
+#include "ui/main_window.h"
+#include "ui/models/thread_model.h"
+#include "ui/panels/side_pane.h"
+#include "ui/panels/thread_table.h"
+#include "ui/timeline/time_axis.h"
+#include "ui/timeline/timeline_view.h"
+#include "ui/timeline/track_stack.h"
+
+#include <QAbstractItemModelTester>
+#include <QApplication>
+#include <QClipboard>
+#include <QHeaderView>
+#include <QLabel>
+#include <QSemaphore>
+#include <QTabBar>
+#include <QThread>
+
+using namespace loadline;
+using namespace loadline::test;
+using namespace loadline::ui;
+using namespace std::chrono_literals;
+
+namespace {
+
+constexpr int patience = 30'000;
+
+struct Analysing {
+    HotThreadFeed feed;
+    MainWindow window{feed};
+    TimelineView& timeline = *window.findChild<TimelineView*>();
+    TimeAxis& axis = timeline.axis();
+    FindingsPage& findings = *window.findChild<FindingsPage*>();
+    ScopeBox& scope = *findings.findChild<ScopeBox*>();
+    PhasesPage& phases = *window.findChild<PhasesPage*>();
+    PhaseTable& table = *phases.findChild<PhaseTable*>();
+
+    explicit Analysing(bool live) : feed(live)
+    {
+        feed.start();
+        window.resize(1024, 640);
+        window.show();
+        QVERIFY(QTest::qWaitForWindowActive(&window));
+    }
+
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
+    {
+        QTest::keyClick(window.windowHandle(), key, modifiers);
+    }
+    /// Empty while it is not shown.
+    QString label(const char* name) const
+    {
+        const auto* found = window.findChild<QLabel*>(name);
+        return found->isVisible() ? found->text() : QString();
+    }
+    FindingCard* card() const
+    {
+        auto* found = findings.findChild<FindingCard*>();
+        return found != nullptr && found->isVisible() ? found : nullptr;
+    }
+    /// Also waits until the inspector, which takes its time, has seen the selection.
+    void awaitSelection(const QString& length) const
+    {
+        QTRY_COMPARE_WITH_TIMEOUT(window.findChild<QLabel*>("inspectorTitle")->text(), "Selection: " + length,
+                                  patience);
+    }
+    void clickPhase(int row) const
+    {
+        QTest::mouseClick(table.verticalHeader()->viewport(), Qt::LeftButton, {},
+                          {20, table.rowViewportPosition(row) + 8});
+    }
+};
+
+} // namespace
+
+class FindingsViewTest : public QObject {
+    Q_OBJECT
+
+private slots:
+    void cleanup() { configuration().clear(); }
+
+    void aClickShowsTheEvidenceAndLeavesTheListAlone()
+    {
+        Analysing it(false);
+        it.feed.tick(60);
+        it.feed.hot = false;
+        it.feed.tick(20);
+        it.press(Qt::Key_F4);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QCOMPARE(it.scope.currentText(), "Whole recording");
+        QCOMPARE(it.card()->finding().id, "single-thread-bound");
+        const QString before = it.card()->plainText();
+        QVERIFY(before.contains("<b>w-5") && before.contains("100 %") && before.contains("Next: "));
+
+        QTest::mouseClick(it.card(), Qt::LeftButton);
+        QVERIFY(it.axis.selection() == it.card()->finding().range);
+        const auto& threads = *it.window.findChild<ThreadTable*>();
+        QTRY_VERIFY_WITH_TIMEOUT(threads.currentIndex().isValid(), patience);
+        const auto& row = qobject_cast<ThreadModel*>(threads.model())->rowAt(threads.currentIndex().row());
+        QVERIFY(row->thread && row->thread->id == HotThreadFeed::hotThread);
+        QTRY_VERIFY_WITH_TIMEOUT(!it.window.findChild<QLabel*>("inspectorTitle")->text().isEmpty(), patience);
+        QVERIFY(it.findings.isVisible());
+        QCOMPARE(it.scope.currentText(), "Whole recording");
+
+        clickButton(it.findings, "Copy");
+        QVERIFY(QApplication::clipboard()->text().startsWith("node7: findings from 0:00 to 1:20"));
+        QVERIFY(QApplication::clipboard()->text().contains(before));
+    }
+
+    void enterHoldsALiveListUntilTheViewIsLiveAgain()
+    {
+        Analysing it(true);
+        it.feed.tick(30);
+        it.press(Qt::Key_F4);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QCOMPARE(it.scope.currentText(), "In view");
+        it.card()->setFocus();
+        it.press(Qt::Key_Return);
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.selection() && !it.axis.live(), patience);
+        QVERIFY(it.findings.findChild<QWidget*>("updateFindings")->isVisible());
+
+        it.feed.hot = false;
+        it.feed.tick(90);
+        it.press(Qt::Key_L, Qt::ControlModifier);
+        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", patience);
+        QVERIFY(it.label("findingsRange").startsWith("1:00 to 2:00"));
+        QVERIFY(!it.findings.findChild<QWidget*>("updateFindings")->isVisible());
+    }
+
+    void theScopeFollowsTheSelection()
+    {
+        Analysing it(false);
+        it.feed.tick(60);
+        it.feed.hot = false;
+        it.feed.tick(20);
+        it.press(Qt::Key_F4);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        it.axis.select(TimeRange{65s, 80s});
+        it.awaitSelection("15 s");
+        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", patience);
+        QCOMPARE(it.scope.currentText(), "Selection");
+
+        QVERIFY(it.label("notes").isEmpty());
+        QTest::mouseClick(it.findings.findChild<QWidget*>("unfoldNotes"), Qt::LeftButton);
+        QVERIFY(it.findings.findChild<QLabel*>("notes")->isVisible());
+        QVERIFY(it.findings.findChild<QLabel*>("notes")->text().contains("cpu-quota") ||
+                it.findings.findChild<QLabel*>("notes")->text().contains("gpu-bound"));
+
+        it.axis.select(TimeRange{10s, 12s});
+        QTRY_VERIFY_WITH_TIMEOUT(it.label("findingsVerdict").startsWith("Too short"), patience);
+        it.axis.select(std::nullopt);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QCOMPARE(it.scope.currentText(), "Whole recording");
+    }
+
+    void evidenceOnAHiddenTrackIsBroughtOutAndIntoView()
+    {
+        Analysing it(true);
+        it.feed.tick(300);
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.snapshot() && it.axis.newest() == 300s, patience);
+        TrackStack& tracks = it.timeline.tracks();
+        std::vector<SeriesId> series;
+        QStringList keys;
+        for (const auto& [id, info] : it.axis.snapshot()->directory()->series()) {
+            if (info.metric->id == "process.memory.rss" || info.metric->id == "network.rx") {
+                series.push_back(id);
+                keys << QString::fromStdString(std::string(info.metric->track));
+                tracks.hideTrack(keys.back());
+                QVERIFY(tracks.find(keys.back()) == nullptr);
+            }
+        }
+        it.window.findChild<Spotlight*>()->show({20s, 50s}, series);
+        QTRY_VERIFY_WITH_TIMEOUT(tracks.find(keys.at(0)) && tracks.find(keys.at(1)), patience);
+        QVERIFY((it.axis.scale().visible == TimeRange{20s, 80s}));
+        QVERIFY(!tracks.find(keys.at(0))->shown().visibleRegion().isEmpty());
+    }
+
+    void analysesOffTheGuiThreadOnlyWhileShownAndDropsStaleAnswers()
+    {
+        ScriptedHistory history;
+        history.tick(10);
+        Refresher::Question question{history.snapshot(), {0s, 1s}};
+        QSemaphore begun;
+        QSemaphore mayEnd;
+        QList<Nanoseconds> answers;
+        int asked = 0;
+        QWidget page;
+        Refresher refresher(
+            page,
+            [&] {
+                ++asked;
+                return question;
+            },
+            [&](const Refresher::Question& posed, const std::stop_token&) -> Refresher::Delivery {
+                begun.release();
+                const bool apart = QThread::currentThread() != thread() && mayEnd.tryAcquire(1, patience);
+                return [&answers, end = apart ? posed.range.to : 0ns] { answers << end; };
+            });
+        refresher.update();
+        QCOMPARE(asked, 0);
+        page.show();
+        QTRY_COMPARE_WITH_TIMEOUT(begun.available(), 1, patience);
+        question.range.to = 2s;
+        refresher.update();
+        mayEnd.release(2);
+        QTRY_VERIFY_WITH_TIMEOUT(!answers.isEmpty(), patience);
+        QVERIFY(answers == QList<Nanoseconds>{2s});
+    }
+
+    void aPhaseIsSelectedByAClickAndStaysCurrentAsTheTableGrows()
+    {
+        Analysing it(true);
+        const QAbstractItemModelTester tester(it.table.model());
+        it.feed.tick(5);
+        it.press(Qt::Key_F4, Qt::ShiftModifier);
+        QTRY_VERIFY_WITH_TIMEOUT(it.label("phasesHint").contains("checkpoint"), patience);
+        it.feed.tick(5, "load");
+        it.feed.tick(20, "solve");
+        it.feed.tick(7);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 3, patience);
+        it.clickPhase(1);
+        QVERIFY((it.axis.selection() == TimeRange{10s, 30s}));
+        it.awaitSelection("20 s");
+        QVERIFY(it.phases.isVisible());
+
+        it.feed.tick(3, "save");
+        it.feed.tick(1);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 4, patience);
+        QCOMPARE(it.table.currentPhase(), 1);
+        clickButton(it.phases, "Copy");
+        const QStringList lines = QApplication::clipboard()->text().split(u'\n');
+        QCOMPARE(lines.at(0).simplified(), "Phase Duration Peak memory Mean CPU");
+        QVERIFY2(lines.at(2).simplified().startsWith("load → solve 20 s 1"), qPrintable(lines.at(2)));
+        QVERIFY(QApplication::clipboard()->text().section("Not measured", 1).contains("Mean GPU"));
+    }
+
+    void theLongestOfThousandsOfPhasesIsFoundBySorting()
+    {
+        Analysing it(false);
+        for (int step = 0; step < 2000; ++step) {
+            it.feed.tick(step == 1500 ? 9 : 1, "step");
+        }
+        it.press(Qt::Key_F4, Qt::ShiftModifier);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 2000, patience);
+        for (int click = 0; click < 2; ++click) {
+            QTest::mouseClick(it.table.horizontalHeader()->viewport(), Qt::LeftButton, {}, {25, 8});
+        }
+        it.clickPhase(0);
+        QVERIFY((it.axis.selection() == TimeRange{1500s, 1509s}));
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.scale().visible.length() < 1min, patience);
+        QVERIFY(it.axis.scale().visible.contains(1500s) && it.axis.scale().visible.contains(1509s));
+    }
+
+    void aGapInAColumnGivesItsReason()
+    {
+        std::vector<Reading> figures(phaseFigures().size(), Gap{GapReason::Denied, "no access", {}});
+        std::vector<Phase> phases{{"a", {0s, 1s}, figures}, {"b", {1s, 2s}, figures}};
+        phases[1].figures[0] = 1;
+        PhaseModel model;
+        model.setPhases(phases);
+        QCOMPARE(model.columnCount(), 1);
+        QCOMPARE(model.index(0, 0).data().toString(), "denied");
+        QVERIFY(model.index(0, 0).data(Qt::ToolTipRole).toString().contains("no access"));
+    }
+
+    void everyTabIsInSightInASmallWindow()
+    {
+        const Analysing it(true);
+        it.press(Qt::Key_F4);
+        auto* tabs = it.window.findChild<SidePane*>()->findChild<QTabBar*>();
+        QTRY_VERIFY_WITH_TIMEOUT(tabs->rect().contains(tabs->tabRect(tabs->count() - 1)), patience);
+        for (int tab = 0; tab < tabs->count(); ++tab) {
+            QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
+            QCOMPARE(tabs->currentIndex(), tab);
+        }
+        QCOMPARE(it.window.width(), 1024);
+    }
+};
+
+const loadline::test::Registration<FindingsViewTest> registration;
+#include "findings_view_test.moc"

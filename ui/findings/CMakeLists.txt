@@ -1,0 +1,12 @@
+target_sources(loadline_ui PRIVATE
+    analysis_pages.cpp
+    finding_card.cpp
+    findings_page.cpp
+    folded_notes.cpp
+    phase_model.cpp
+    phase_table.cpp
+    phases_page.cpp
+    refresher.cpp
+    scope_box.cpp
+    spotlight.cpp
+)

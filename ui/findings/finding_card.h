@@ -1,0 +1,46 @@
+#pragma once
+
+#include "core/analysis/findings/finding.h"
+
+#include <QAbstractButton>
+
+class QGridLayout;
+class QLabel;
+
+namespace loadline::ui {
+
+/// With a sign, since a program's checkpoints can be older than the recording.
+QString elapsedText(Nanoseconds time, int decimals);
+/// "0:05 to 0:42 (37 s)", in elapsed time.
+QString rangeText(TimeRange range);
+
+/// One finding, as a button.
+class FindingCard final : public QAbstractButton {
+    Q_OBJECT
+
+public:
+    FindingCard();
+
+    void present(const Finding& finding);
+    const Finding& finding() const { return finding_; }
+    /// Marks it as the one whose evidence is on the timeline.
+    void setMarked(bool marked);
+    QString plainText() const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void keyPressEvent(QKeyEvent* event) override;
+
+private:
+    void addNumberRow();
+
+    Finding finding_;
+    QLabel* summary_;
+    QLabel* when_;
+    QGridLayout* grid_;
+    std::vector<std::pair<QLabel*, QLabel*>> numbers_; ///< Label and value. Spare ones are hidden.
+    QLabel* advice_;
+    bool marked_ = false;
+};
+
+} // namespace loadline::ui

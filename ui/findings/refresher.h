@@ -1,0 +1,61 @@
+#pragma once
+
+#include "core/history/snapshot.h"
+
+#include <QDeadlineTimer>
+#include <QThreadPool>
+#include <QTimer>
+
+#include <functional>
+#include <stop_token>
+
+namespace loadline::ui {
+
+/// Keeps a page's analysis up to date: off the GUI thread, only while the page is shown, and seldom while the
+/// recording grows. Only the newest question is answered.
+class Refresher final : public QObject {
+    Q_OBJECT
+
+public:
+    struct Question {
+        SnapshotPtr snapshot; ///< Null if there is nothing to ask for now.
+        TimeRange range;
+
+        bool operator==(const Question&) const = default;
+    };
+    /// Runs on the GUI thread.
+    using Delivery = std::function<void()>;
+    /// Runs on another thread.
+    using Analysis = std::function<Delivery(const Question&, const std::stop_token&)>;
+
+    Refresher(QWidget& page, std::function<Question()> ask, Analysis analyse);
+    ~Refresher() override;
+
+    /// The question may have changed.
+    void update();
+    /// The user has changed the question: drops the work under way, and answers as soon as the changes stop.
+    void restart();
+
+signals:
+    void failed(const QString& cause);
+
+protected:
+    bool eventFilter(QObject* watched, QEvent* event) override;
+
+private:
+    void cancel();
+    void start();
+    void answer(const Question& question, const std::stop_token& stop);
+
+    const QWidget& page_;
+    std::function<Question()> ask_;
+    Analysis analyse_;
+    Question asked_;
+    bool running_ = false;
+    QDeadlineTimer rest_;
+    QTimer timer_;
+    std::stop_source stop_;
+    QThreadPool pool_;
+};
+
+} // namespace loadline::ui

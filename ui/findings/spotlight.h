@@ -1,0 +1,44 @@
+#pragma once
+
+#include "core/history/snapshot.h"
+
+#include <QObject>
+
+namespace loadline::ui {
+
+class Presenter;
+class TimeAxis;
+class TimelineView;
+
+/// The timeline as the analysis pages see it: what it holds, and a way to point at a part of it.
+class Spotlight final : public QObject {
+    Q_OBJECT
+
+public:
+    Spotlight(TimelineView& timeline, Presenter& presenter);
+
+    const TimeAxis& axis() const;
+    /// All that has been recorded, even in a pause. Null before the first frame is shown.
+    SnapshotPtr newest() const;
+
+    /// Selects `range`, holds the view on it, and brings out the tracks and thread rows of `series`, the first above
+    /// all.
+    void show(TimeRange range, const std::vector<SeriesId>& series = {});
+
+signals:
+    /// The data or the view.
+    void changed();
+    /// The selection has changed, and not through show().
+    void selectedByUser();
+
+private:
+    void showSeries();
+
+    TimelineView& timeline_;
+    Presenter& presenter_;
+    SnapshotPtr newest_;
+    std::vector<SeriesId> awaited_; ///< Until the view has moved, since rows and lines depend on it.
+    bool selecting_ = false;
+};
+
+} // namespace loadline::ui
