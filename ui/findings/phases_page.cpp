@@ -34,7 +34,7 @@ PhasesPage::PhasesPage(Spotlight& spotlight, const ProcessColors& colors)
       refresher_(
           *this,
           [&spotlight] {
-              const SnapshotPtr snapshot = spotlight.newest();
+              const SnapshotPtr& snapshot = spotlight.newest();
               return Refresher::Question{snapshot, snapshot ? snapshot->extent() : TimeRange()};
           },
           [this](const Refresher::Question& question, const std::stop_token& /*stop*/) -> Refresher::Delivery {

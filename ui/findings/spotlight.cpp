@@ -60,7 +60,7 @@ Spotlight::Spotlight(TimelineView& timeline, Presenter& presenter)
             QMetaObject::invokeMethod(this, &Spotlight::showSeries, Qt::QueuedConnection);
         }
     });
-    connect(&axis(), &TimeAxis::changed, this, &Spotlight::changed);
+    connect(&axis(), &TimeAxis::changed, this, &Spotlight::followView);
     connect(&axis(), &TimeAxis::selectionChanged, this, [this] {
         if (!selecting_) {
             emit selectedByUser();
@@ -73,11 +73,15 @@ const TimeAxis& Spotlight::axis() const
     return timeline_.axis();
 }
 
-SnapshotPtr Spotlight::newest() const
+void Spotlight::followView()
 {
-    // The view's may also have original samples that were read back.
-    const SnapshotPtr& inView = axis().snapshot();
-    return !newest_ || (inView && inView->extent() == newest_->extent()) ? inView : newest_;
+    // A view of everything has original samples read back for it. Zooming in drops them, which must change no answer.
+    const TimeRange extent = axis().snapshot()->extent();
+    const TimeRange visible = axis().scale().visible;
+    if (newest_ && newest_->extent() == extent && visible.contains(extent.from) && visible.contains(extent.to)) {
+        newest_ = axis().snapshot();
+    }
+    emit changed();
 }
 
 void Spotlight::show(TimeRange range, const std::vector<SeriesId>& series)

@@ -19,7 +19,7 @@ public:
 
     const TimeAxis& axis() const;
     /// All that has been recorded, even in a pause. Null before the first frame is shown.
-    SnapshotPtr newest() const;
+    const SnapshotPtr& newest() const { return newest_; }
 
     /// Selects `range`, holds the view on it, and brings out the tracks and thread rows of `series`, the first above
     /// all.
@@ -32,6 +32,7 @@ signals:
     void selectedByUser();
 
 private:
+    void followView();
     void showSeries();
 
     TimelineView& timeline_;
