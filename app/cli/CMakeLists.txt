@@ -8,6 +8,7 @@ add_executable(loadline-cli
     main.cpp
     measure_dram.cpp
     output_options.cpp
+    phase_report.cpp
     record.cpp
     record_options.cpp
     recorder.cpp

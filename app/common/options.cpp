@@ -16,9 +16,6 @@
 namespace loadline {
 namespace {
 
-/// A name that scripts may already pass to --without, though no collector has it.
-constexpr std::string_view reservedSource = "probe";
-
 Pid parsePid(const std::string& text)
 {
     const auto pid = parseNumber<Pid>(text);
@@ -66,7 +63,7 @@ void switchOff(const std::string& source, Settings& settings)
 {
     if (std::ranges::count(optionalSources(), source) > 0) {
         settings.without.push_back(source);
-    } else if (source != reservedSource) {
+    } else {
         throw UsageError(fmt::format("--without: '{}' is not one of {}", source, fmt::join(optionalSources(), ", ")));
     }
 }

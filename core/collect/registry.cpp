@@ -5,6 +5,7 @@
 #include "core/collect/host/host_collector.h"
 #include "core/collect/limits/limits_collector.h"
 #include "core/collect/nvidia/nvidia_collector.h"
+#include "core/collect/probe/probe_collector.h"
 #include "core/collect/pss/pss_collector.h"
 #include "core/collect/thread/thread_collector.h"
 
@@ -14,6 +15,7 @@ std::vector<CollectorEntry> allCollectors()
 {
     using namespace std::chrono_literals;
     return {
+        {.source = "probe", .make = makeProbeCollector},
         {.source = "thread", .make = makeThreadCollector},
         // Opening or reading the counter of a running thread interrupts its CPU, and waits for it.
         {.source = "counters", .make = makeCountersCollector, .canBlock = true, .shortestPeriod = 500ms},

@@ -16,6 +16,7 @@ std::span<const std::string_view> optionalSources()
         "gpu-process",
         "dram",
         "counters",
+        "probe",
     });
     return ids;
 }

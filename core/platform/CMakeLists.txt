@@ -10,6 +10,7 @@ target_sources(loadline_core PRIVATE
     kept_file.cpp
     launch_linux.cpp
     log.cpp
+    memory_file_linux.cpp
     perf_event_linux.cpp
     process_group_linux.cpp
     output_file_linux.cpp

@@ -1,5 +1,7 @@
 #include "core/sampling/frame_builder.h"
 
+#include "core/collect/probe/probe_times.h"
+
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -65,6 +67,9 @@ void FrameBuilder::begin(Nanoseconds time)
 
 void FrameBuilder::add(std::string_view source, Batch batch)
 {
+    if (source == "probe") {
+        placeProbeTimes(batch, startSinceBoot_, frame_.time);
+    }
     addDescriptions(source, batch);
     Feed& feed = feeds_[source];
     for (Measurement& measurement : batch.measurements) {

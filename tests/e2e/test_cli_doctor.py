@@ -18,7 +18,7 @@ def test_every_source_works_or_says_why_not():
     sources = {source["id"]: source for source in report["sources"]}
     assert report["version"] == 1
     assert set(sources) == {"process", "thread", "host", "limits", "pss", "nvidia", "drm", "gpu-process", "dram",
-                            "counters"}
+                            "counters", "probe"}
     assert [sources[name]["status"] for name in ("process", "thread", "host")] == ["ok"] * 3
     for source in sources.values():
         assert set(source) == {"id", "status", "detail", "remedy"}

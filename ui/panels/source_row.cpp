@@ -127,6 +127,7 @@ QString SourceRow::titleOf(const std::string& id)
         {"limits", tr("CPU and memory limits")},
         {"pss", tr("Proportional memory (PSS)")},
         {"counters", tr("Hardware counters")},
+        {"probe", tr("Probes in programs")},
     };
     return titles.value(displayText(id), displayText(id));
 }

@@ -60,6 +60,11 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
         nameThreadRow(row, plan, *line.series);
         return;
     }
+    if (line.series->metric->id.starts_with("probe.value")) {
+        row.label = displayText(subject.part);
+        row.aside = QString::number(subject.process.id);
+        return;
+    }
     if (isCgroupPath(subject.part)) {
         row.label = metricLabel;
         row.aside = displayText(subject.part).section(u'/', -1);

@@ -34,14 +34,16 @@ const Metric* leadMetric(const Track& track)
     return lead == metrics.end() ? nullptr : &*lead;
 }
 
-/// Cores and interfaces can be hundreds, so off a device's tracks a part is drawn only as a cgroup's limit or band.
+/// Cores and interfaces can be hundreds, so off a device's tracks a part is drawn only as a cgroup's limit or band,
+/// or as a value that a program named.
 /// Every process that uses a device is drawn on its tracks. Elsewhere the unwatched were recorded only now and then.
 bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& directory, const std::set<TaskId>& asWatched)
 {
     if (track.layout == Track::Layout::PerDevice) {
         return true;
     }
-    if (!info.subject.part.empty() && (info.metric->role == Metric::Role::Line || info.subject.process)) {
+    const bool namedValue = info.metric->id.starts_with("probe.value");
+    if (!info.subject.part.empty() && !namedValue && (info.metric->role == Metric::Role::Line || info.subject.process)) {
         return false;
     }
     const ProcessInfo* process = directory.process(info.subject.process);

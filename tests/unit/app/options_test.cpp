@@ -39,7 +39,7 @@ TEST(Options, RepeatAndKeepGlobsAsTheyAre)
         .watch = {.names = {"[a,b]", "py*"}, .commandLines = {"* -m x"}, .cgroups = {"/job"}, .children = false},
         .interval = 10ms,
         .devices = {"1", "GPU-5f"},
-        .without = {"drm"}};
+        .without = {"drm", "probe"}};
     EXPECT_EQ(options.settings, expected);
 }
 
