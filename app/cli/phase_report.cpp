@@ -76,8 +76,8 @@ std::string phasesText(std::span<const Phase> phases)
         text += fmt::format("{}  {}\n", rows[row + 1], printable(phases[shown[row]].name));
     }
     if (shown.size() < phases.size()) {
-        text += fmt::format("  These are the {} longest of {} phases; --json has them all.\n", shown.size(),
-                            phases.size());
+        text +=
+            fmt::format("  These are the {} longest of {} phases; --json has them all.\n", shown.size(), phases.size());
     }
     return notes.empty() ? text : text + "\n" + notes;
 }

@@ -1,5 +1,6 @@
 #include "app/cli/report_command.h"
 
+#include "app/cli/phase_report.h"
 #include "app/cli/program.h"
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
@@ -113,7 +114,8 @@ std::string reportText(const Statistics& statistics)
     const auto leftOut = middlingCores(statistics);
     std::optional<Subject> group;
     for (const SeriesStatistics& entry : statistics.series) {
-        if (leftOut.contains(&entry)) {
+        // The series of checkpoints can be thousands, and the phase table says what they hold.
+        if (leftOut.contains(&entry) || entry.series.metric->id.starts_with("probe.checkpoint.")) {
             continue;
         }
         Subject subject = entry.series.subject;
@@ -170,7 +172,7 @@ Json seriesJson(const SeriesStatistics& entry, const std::string& host)
             {"gaps", gaps}};
 }
 
-std::string reportJson(const Statistics& statistics)
+std::string reportJson(const Statistics& statistics, std::span<const Phase> phases)
 {
     Json series = Json::array();
     for (const SeriesStatistics& entry : statistics.series) {
@@ -180,7 +182,7 @@ std::string reportJson(const Statistics& statistics)
         {"version", jsonVersion},
         {"duration_s", toSeconds(std::chrono::round<std::chrono::milliseconds>(statistics.times.length()))},
         {"series", std::move(series)},
-        {"phases", Json::array()},
+        {"phases", phasesJson(phases)},
         {"findings", Json::array()},
         {"unchecked", Json::array()}};
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -201,10 +203,12 @@ void ReportCommand::run() const
     RememberingSource source(excerpt);
     const Statistics statistics = gatherStatistics(source, input_.range.from);
     const SnapshotPtr snapshot = source.snapshot();
+    const std::vector<Phase> phases = phasesOf(*snapshot, input_.range);
     for (const std::string& warning : excerpt.warnings()) {
         tellUser(cliName, warning);
     }
-    OutputFile("-", OutputFile::Mode::InPlace, false).write(json_ ? reportJson(statistics) : reportText(statistics));
+    OutputFile("-", OutputFile::Mode::InPlace, false)
+        .write(json_ ? reportJson(statistics, phases) : reportText(statistics) + phasesText(phases));
 }
 
 } // namespace loadline

@@ -43,7 +43,8 @@ bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& direct
         return true;
     }
     const bool namedValue = info.metric->id.starts_with("probe.value");
-    if (!info.subject.part.empty() && !namedValue && (info.metric->role == Metric::Role::Line || info.subject.process)) {
+    if (!info.subject.part.empty() && !namedValue &&
+        (info.metric->role == Metric::Role::Line || info.subject.process)) {
         return false;
     }
     const ProcessInfo* process = directory.process(info.subject.process);
