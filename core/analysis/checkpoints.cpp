@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
 #include <limits>
 
 namespace loadline {
@@ -25,15 +24,15 @@ Nanoseconds timeOf(double seconds)
 
 /// The samples that go with one marker.
 struct Record {
-    TimeRange frame;
+    Nanoseconds frame{};
     std::optional<double> time;
     std::optional<double> operations;
     std::optional<double> syncs;
     bool exact = true;
 };
 
-/// Of each process, by the time that the marker's event has, and then in the order they were made.
-std::map<std::pair<TaskId, Nanoseconds>, std::deque<Record>> recordsOf(const Snapshot& snapshot)
+/// Of each process, in the order they were made.
+std::map<TaskId, std::vector<Record>> recordsOf(const Snapshot& snapshot)
 {
     const std::map<const Metric*, std::optional<double> Record::*> fields{
         {&metric("probe.checkpoint.time"), &Record::time},
@@ -47,22 +46,40 @@ std::map<std::pair<TaskId, Nanoseconds>, std::deque<Record>> recordsOf(const Sna
         }
         const int place = parseNumber<int>(info.subject.part).value_or(0);
         for (const Summary& sample : finestOf(snapshot, id)) {
-            if (sample.count == 1 && sample.range.from <= sample.range.to) {
+            if (sample.count == 1) {
                 Record& record = byPlace[{info.subject.process, sample.range.to, place}];
-                record.frame = sample.range;
+                record.frame = sample.range.to;
                 record.*field->second = sample.mean;
                 record.exact = record.exact && sample.qualifier == Qualifier::None;
             }
         }
     }
-    std::map<std::pair<TaskId, Nanoseconds>, std::deque<Record>> records;
+    std::map<TaskId, std::vector<Record>> records;
     for (const auto& [place, record] : byPlace) {
         if (record.time && record.operations && record.syncs) {
-            const Nanoseconds shown = std::clamp(timeOf(*record.time), record.frame.from, record.frame.to);
-            records[{std::get<TaskId>(place), shown}].push_back(record);
+            records[std::get<TaskId>(place)].push_back(record);
         }
     }
     return records;
+}
+
+/// Takes the record of the last marker that has none yet. A marker lies between its true time and its frame's.
+/// Going backwards keeps the pairs right where an excerpt has cut off the first markers of a frame.
+void complete(Checkpoint& checkpoint, std::vector<Record>& records)
+{
+    constexpr std::chrono::milliseconds rounding{1}; // Of a CSV file's times.
+    while (!records.empty() && timeOf(*records.back().time) > checkpoint.time + rounding) {
+        records.pop_back();
+    }
+    if (records.empty() || records.back().frame < checkpoint.time - rounding) {
+        return;
+    }
+    const Record& record = records.back();
+    checkpoint.time = std::min(timeOf(*record.time), record.frame);
+    if (record.exact) {
+        checkpoint.counts = ProbeCounts{*record.operations, *record.syncs};
+    }
+    records.pop_back();
 }
 
 } // namespace
@@ -79,17 +96,8 @@ std::vector<Checkpoint> checkpointsOf(const Snapshot& snapshot)
         return checkpoints;
     }
     auto records = recordsOf(snapshot);
-    for (Checkpoint& checkpoint : checkpoints) {
-        const auto found = records.find({checkpoint.process, checkpoint.time});
-        if (found != records.end() && !found->second.empty()) {
-            const Record& record = found->second.front();
-            checkpoint.time = std::min(checkpoint.time, timeOf(*record.time));
-            if (record.exact) {
-                checkpoint.counts = ProbeCounts{*record.operations, *record.syncs};
-            }
-            found->second.pop_front();
-        }
-    }
+    std::for_each(checkpoints.rbegin(), checkpoints.rend(),
+                  [&](Checkpoint& checkpoint) { complete(checkpoint, records[checkpoint.process]); });
     std::ranges::stable_sort(checkpoints, {}, &Checkpoint::time);
     return checkpoints;
 }

@@ -34,6 +34,19 @@ Qualifier firstOf(Qualifier one, Qualifier other)
     return one != Qualifier::None ? one : other;
 }
 
+/// An exported excerpt keeps its times, so its readings begin well after its extent does.
+TimeRange measuredPartOf(const Snapshot& snapshot)
+{
+    const TimeRange extent = snapshot.extent();
+    std::optional<Nanoseconds> first;
+    for (const auto& [id, info] : snapshot.directory()->series()) {
+        if (const auto lifetime = first == extent.from ? std::nullopt : snapshot.lifetime(id)) {
+            first = std::min(lifetime->from, first.value_or(lifetime->from));
+        }
+    }
+    return {first.value_or(extent.from), extent.to};
+}
+
 /// The markers within `range`, and its ends. A range that begins with the recording takes in earlier checkpoints too.
 std::vector<Checkpoint> bordersOf(std::span<const Checkpoint> checkpoints, TimeRange range, TimeRange extent)
 {
@@ -170,7 +183,7 @@ std::span<const PhaseFigure> phaseFigures()
 std::vector<Phase> phasesOf(const Snapshot& snapshot, TimeRange range)
 {
     const std::vector<Checkpoint> checkpoints = checkpointsOf(snapshot);
-    const std::vector<Checkpoint> borders = bordersOf(checkpoints, range, snapshot.extent());
+    const std::vector<Checkpoint> borders = bordersOf(checkpoints, range, measuredPartOf(snapshot));
     std::vector<Phase> phases;
     for (std::size_t index = 1; index < borders.size(); ++index) {
         const Checkpoint& from = borders[index - 1];

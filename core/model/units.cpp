@@ -63,6 +63,9 @@ std::string formatValue(double value, std::string_view unit)
     if (unit == "s") {
         return formatDuration(fromSeconds(value));
     }
+    if (unit == "1" && value != 0 && std::abs(value) < 0.1) { // A loss or a learning rate.
+        return fmt::format("{:.3g}", value);
+    }
     return unit == "1" ? threeDigits(value) : fmt::format("{} {}", threeDigits(value), unit);
 }
 

@@ -46,7 +46,7 @@ def test_late_attach_has_the_earlier_checkpoints_and_the_last_counts(attach):
 loadline.checkpoint("load")
 loadline.operation(11)
 loadline.checkpoint("train")
-loadline.value("loss", 0.125)
+loadline.value("loss", -0.125)
 pause()
 loadline.operation(700)
 loadline.sync()
@@ -55,7 +55,7 @@ loadline.operation(3)
 os._exit(0)
 """)
     assert values(rows, "probe.operations.total")[-1] == 714
-    assert set(values(rows, "probe.value", part="loss")) == {0.125}
+    assert set(values(rows, "probe.value", part="loss")) == {-0.125}
     found = phases()
     assert [(phase["name"], phase["operations"], phase["syncs"]) for phase in found[:2]] == [
         ("load → train", 11, 0), ("train → save", 700, 1)]
