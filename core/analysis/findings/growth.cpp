@@ -52,7 +52,9 @@ std::optional<std::array<Part, partCount>> partsOf(const Snapshot& snapshot, Ser
         const auto index = std::min(static_cast<std::size_t>((time - range.from) / width), partCount - 1);
         const bool first = !std::exchange(seen[index], true);
         if (first || summary.minimum < parts[index].floor.value) {
-            parts[index].floor = {summary.minimum, time};
+            // If the series rises, a summary's least value is its first.
+            const Nanoseconds span = summary.range.length() / static_cast<std::int64_t>(summary.count);
+            parts[index].floor = {summary.minimum, summary.range.from + span};
         }
         if (first || summary.maximum >= parts[index].ceiling.value) {
             parts[index].ceiling = {summary.maximum, time};
