@@ -334,7 +334,7 @@ private slots:
         timeline.chart("Process disk").header().click();
         timeline.tick(2);
         QCOMPARE(timeline.legend("Process disk").last(2),
-                 QStringList({"15 others read, off scale: 15 MB/s", "15 others write, off scale: 30 MB/s"}));
+                 QStringList({"13 others read, off scale: 13 MB/s", "13 others write, off scale: 26 MB/s"}));
         const auto& rows = timeline.chart("Process disk").legend();
         for (std::size_t read = 0; read + 2 < rows.size(); read += 2) {
             QVERIFY(std::abs(rows[read + 1].color.lightness() - rows[read].color.lightness()) < 40);
