@@ -37,14 +37,13 @@ Qualifier firstOf(Qualifier one, Qualifier other)
 /// An exported excerpt keeps its times, so its readings begin well after its extent does.
 TimeRange measuredPartOf(const Snapshot& snapshot)
 {
-    const TimeRange extent = snapshot.extent();
-    std::optional<Nanoseconds> first;
+    const Metric* everyTick = &metric("monitor.ticks.missed");
     for (const auto& [id, info] : snapshot.directory()->series()) {
-        if (const auto lifetime = first == extent.from ? std::nullopt : snapshot.lifetime(id)) {
-            first = std::min(lifetime->from, first.value_or(lifetime->from));
+        if (const auto lifetime = info.metric == everyTick ? snapshot.lifetime(id) : std::nullopt) {
+            return {lifetime->from, snapshot.extent().to};
         }
     }
-    return {first.value_or(extent.from), extent.to};
+    return snapshot.extent();
 }
 
 /// The markers within `range`, and its ends. A range that begins with the recording takes in earlier checkpoints too.

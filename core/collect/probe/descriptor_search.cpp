@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 
 constexpr Nanoseconds youth = 2s;
 constexpr Nanoseconds longestWait = 900ms;
-/// Listing takes about a microsecond for each descriptor, so this keeps it near 1 % of a core.
+/// A listing takes time for each descriptor, so beyond 10,000 of them the looks grow rarer.
 constexpr Nanoseconds restPerDescriptor = 80us;
 constexpr std::size_t mostNew = 16384;
 

@@ -15,7 +15,7 @@ namespace {
 
 // Each of these two is shared out among the processes.
 constexpr double checkpointsPerSecond = 4000;
-constexpr std::size_t oldDescriptorsPerLook = 4096;
+constexpr std::size_t oldDescriptorsPerLook = 1024;
 
 constexpr std::size_t fewestOldDescriptors = 16;
 constexpr std::size_t mostCandidates = 32;
