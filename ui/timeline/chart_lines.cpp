@@ -87,7 +87,8 @@ std::vector<ChartLines::ColoredLine> ChartLines::colored(const std::vector<Line>
 {
     const auto ownKey = [](const SeriesInfo& series) {
         const Subject& subject = series.subject;
-        return subject.process ? subject.thread : TaskId{1, std::chrono::milliseconds(series.id)};
+        const bool namedValue = series.metric->id.starts_with("probe.value");
+        return subject.process && !namedValue ? subject.thread : TaskId{1, std::chrono::milliseconds(series.id)};
     };
     // One that returns to the legend may find its colour taken, and then all are dealt anew.
     std::map<QRgb, TaskId> holders;
