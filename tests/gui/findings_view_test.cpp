@@ -152,11 +152,10 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", patience);
         QCOMPARE(it.scope.currentText(), "Selection");
 
-        QVERIFY(it.label("notes").isEmpty());
+        const auto* notes = it.findings.findChild<QLabel*>("notes");
+        QVERIFY(!notes->isVisible());
         QTest::mouseClick(it.findings.findChild<QWidget*>("unfoldNotes"), Qt::LeftButton);
-        QVERIFY(it.findings.findChild<QLabel*>("notes")->isVisible());
-        QVERIFY(it.findings.findChild<QLabel*>("notes")->text().contains("cpu-quota") ||
-                it.findings.findChild<QLabel*>("notes")->text().contains("gpu-bound"));
+        QVERIFY2(notes->isVisible() && notes->text().contains("memory-growth"), qPrintable(notes->text()));
 
         it.axis.select(TimeRange{10s, 12s});
         QTRY_VERIFY_WITH_TIMEOUT(it.label("findingsVerdict").startsWith("Too short"), patience);

@@ -45,6 +45,7 @@ private:
         };
         const double busy = hot ? 100 : 0;
         add("cpu.utilization", {}, busy / 16);
+        add("watched.cpu.limit", {}, 1600);
         add("process.cpu", {.process = job}, busy);
         add("tree.cpu", {.process = job}, busy);
         add("process.memory.rss", {.process = job}, 1 << 30);

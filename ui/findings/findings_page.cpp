@@ -18,11 +18,25 @@
 #include <QScrollArea>
 #include <QToolButton>
 
+#include <algorithm>
+
 namespace loadline::ui {
 namespace {
 
 /// No rule answers from less.
 constexpr std::chrono::seconds leastData{5};
+
+/// For when nothing was found.
+QString verdictOn(TimeRange range, const Snapshot* snapshot)
+{
+    if (snapshot == nullptr || range.length() < leastData) {
+        return FindingsPage::tr("Too short to tell: the rules need 5 s of readings.");
+    }
+    const bool watching =
+        std::ranges::any_of(snapshot->directory()->processes(), [](const auto& entry) { return entry.second.watched; });
+    return watching ? FindingsPage::tr("Nothing stands out.")
+                    : FindingsPage::tr("Nothing stands out, but most rules need a watched process, and there is none.");
+}
 
 } // namespace
 
@@ -152,8 +166,7 @@ void FindingsPage::showFindings(const Findings& findings, TimeRange range)
     }
     unchecked_->setNotes(notes);
     examined_->setText(rangeText(range));
-    verdict_->setText(range.length() < leastData ? tr("Too short to tell: the rules need 5 s of readings.")
-                                                 : tr("Nothing stands out."));
+    verdict_->setText(verdictOn(range, spotlight_.newest().get()));
     verdict_->setVisible(cards_.empty());
     copy_->setEnabled(true);
 }

@@ -1,9 +1,11 @@
 #include "ui/findings/phase_table.h"
 
+#include "ui/desktop/follow_theme.h"
 #include "ui/findings/phase_model.h"
 #include "ui/panels/flat_header.h"
 #include "ui/theme/theme.h"
 
+#include <QAbstractButton>
 #include <QKeyEvent>
 #include <QPainter>
 #include <QSortFilterProxyModel>
@@ -39,6 +41,14 @@ protected:
     }
 };
 
+/// The view shows its corner button again at every layout, so it is left unpainted instead.
+class Unpainted final : public QObject {
+public:
+    using QObject::QObject;
+
+    bool eventFilter(QObject* /*watched*/, QEvent* event) override { return event->type() == QEvent::Paint; }
+};
+
 } // namespace
 
 PhaseTable::PhaseTable(PhaseModel& model) : sorted_(new QSortFilterProxyModel(this))
@@ -50,8 +60,7 @@ PhaseTable::PhaseTable(PhaseModel& model) : sorted_(new QSortFilterProxyModel(th
     for (QHeaderView* header : {horizontalHeader(), verticalHeader()}) {
         header->setFont(font());
         header->setMinimumSectionSize(1);
-        header->viewport()->setBackgroundRole(QPalette::Base);
-        header->viewport()->setAutoFillBackground(true);
+        followTheme(*header, QPalette::Window, &Theme::background);
     }
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() * 3 / 2);
     sorted_->setSourceModel(&model);
@@ -65,6 +74,9 @@ PhaseTable::PhaseTable(PhaseModel& model) : sorted_(new QSortFilterProxyModel(th
     setShowGrid(false);
     setWordWrap(false);
     setCornerButtonEnabled(false);
+    if (auto* corner = findChild<QAbstractButton*>(QString(), Qt::FindDirectChildrenOnly)) {
+        corner->installEventFilter(new Unpainted(this));
+    }
     setTabKeyNavigation(false);
     setSelectionBehavior(SelectRows);
     setSelectionMode(SingleSelection);
@@ -95,7 +107,7 @@ void PhaseTable::fitColumns()
         return most;
     };
     const int names = widest([this](int row) { return sorted_->headerData(row, Qt::Vertical).toString(); });
-    verticalHeader()->setFixedWidth(std::min(names + nameInset + digit + inset, width() * 45 / 100));
+    verticalHeader()->setFixedWidth(std::min(names + nameInset + digit + inset, width() / 2));
     int headings = 0;
     for (int column = 0; column < sorted_->columnCount(); ++column) {
         const QString heading = sorted_->headerData(column, Qt::Horizontal).toString();
