@@ -1,3 +1,4 @@
+#include "app/cli/compare_command.h"
 #include "app/cli/doctor.h"
 #include "app/cli/export_command.h"
 #include "app/cli/program.h"
@@ -49,6 +50,11 @@ int run(int argc, char** argv, const Launcher& launcher)
     reportCommand.addTo(reportParser);
     shared.addGeneral(reportParser);
 
+    CompareCommand compareCommand;
+    OptionParser compareParser = parser.subcommand("compare", "Print how two recordings differ, overall and by phase");
+    compareCommand.addTo(compareParser);
+    shared.addGeneral(compareParser);
+
     bool json = false;
     bool measure = false;
     OptionParser doctorParser = parser.subcommand("doctor", "Say which sources work, and what to do about the rest");
@@ -76,6 +82,11 @@ int run(int argc, char** argv, const Launcher& launcher)
     if (reportParser.chosen()) {
         startLog(shared.resolve({}), "report");
         reportCommand.run();
+        return 0;
+    }
+    if (compareParser.chosen()) {
+        startLog(shared.resolve({}), "compare");
+        compareCommand.run();
         return 0;
     }
     recordOptions.complete(!command.empty());

@@ -10,3 +10,4 @@ target_sources(loadline_core PRIVATE
     statistics.cpp
 )
 add_subdirectory(findings)
+add_subdirectory(comparison)
