@@ -2,6 +2,7 @@
 
 #include "ui/alerts/alert_control.h"
 #include "ui/alerts/marker_field.h"
+#include "ui/compare/compare_page.h"
 #include "ui/desktop/desktop_actions.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/findings/analysis_pages.h"
@@ -180,13 +181,17 @@ void MainWindow::fillSidePane()
     auto* inspector = new Inspector(feed_, timeline_->axis(), colors_, *controls_->exportData);
     side_->addPage(inspector, inspector->toggle);
     const QList analyses = addAnalysisPages(*side_, feed_, *timeline_, presenter_, colors_);
-    inspector->yieldTo(analyses);
+    auto* compare = new ComparePage(timeline_->axis(), colors_);
+    side_->addPage(compare, compare->toggle);
+    inspector->yieldTo(analyses + QList{compare->toggle});
+    menus_.file->insertActions(menus_.file->actions().at(2), {compare->open, compare->remove});
     side_->addPage(sources_, controls_->sources);
     connect(side_, &SidePane::closed, inspector, &Inspector::noteClosed);
     controls_->insertActions(controls_->sources, {analyses.front(), inspector->toggle});
     menus_.view->addSeparator();
     menus_.view->addActions(analyses);
     menus_.view->addActions({inspector->toggle, inspector->copy});
+    menus_.view->addAction(compare->toggle);
 }
 
 void MainWindow::hideLiveControls()

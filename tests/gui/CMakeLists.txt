@@ -3,6 +3,7 @@ find_package(Qt6 REQUIRED COMPONENTS Test)
 add_executable(loadline-gui-tests
     alerts_test.cpp
     appearance_test.cpp
+    compare_test.cpp
     desktop_test.cpp
     explore_test.cpp
     feed_test.cpp

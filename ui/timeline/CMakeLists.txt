@@ -1,5 +1,6 @@
 target_sources(loadline_ui PRIVATE
     add_track_dialog.cpp
+    baseline_overlay.cpp
     chart_lines.cpp
     clock_time.cpp
     event_index.cpp

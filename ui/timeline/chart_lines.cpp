@@ -1,6 +1,7 @@
 #include "ui/timeline/chart_lines.h"
 
 #include "ui/theme/theme.h"
+#include "ui/timeline/baseline_overlay.h"
 #include "ui/timeline/line_choice.h"
 #include "ui/timeline/quantities.h"
 #include "ui/timeline/value_scale.h"
@@ -68,7 +69,9 @@ void ChartLines::choose(const TrackPlan& plan, std::optional<std::size_t> rows, 
     }
     const TimeRange visible = axis_.scale().visible;
     const std::vector<Line> limits = chooseLimits(plan.cgroupLimits, *axis_.snapshot(), visible);
-    const std::size_t room = rows.value_or(0) - std::min(rows.value_or(0), fixedRows(plan) + limits.size());
+    const std::size_t ofBaseline = std::min(rows.value_or(0) / 2, BaselineOverlay::of(axis_).linesCovered(plan));
+    const std::size_t taken = fixedRows(plan) + limits.size() + ofBaseline;
+    const std::size_t room = rows.value_or(0) - std::min(rows.value_or(0), taken);
     LineChoice choice = chooseLines(plan.processLines, *axis_.snapshot(), visible, room, namedBefore_);
     namedBefore_.clear();
     for (const ColoredLine& each : colored(choice.named)) {
@@ -161,6 +164,16 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
             add(pooledTrace(pool, stack, axis_), pool.style, pooledColor(pool));
         }
     }
+    const BaselineOverlay& baseline = BaselineOverlay::of(axis_);
+    std::optional<TraceStack> baselineStack;
+    for (const auto& [line, color] : named_) {
+        if (baseline.covers(line)) {
+            for (Trace& trace : baseline.tracesOf(line, baselineStack)) {
+                peak = std::max(peak, trace.peak);
+                drawing.curves.push_back({std::move(trace), BaselineOverlay::penOf(color), Qt::NoBrush});
+            }
+        }
+    }
     if (peak == 0 || pooledPeak <= farthestOthers * peak) {
         peak = std::max(peak, pooledPeak);
     } else {
@@ -178,9 +191,13 @@ std::vector<LegendRow> ChartLines::legend(const TrackPlan& plan, double top) con
     const Snapshot& snapshot = *axis_.snapshot();
     std::vector<LegendRow> rows;
     std::vector<LegendRow> cgroups;
+    const BaselineOverlay& baseline = BaselineOverlay::of(axis_);
     for (const auto& [line, color] : named_) {
         const bool ofCgroup = !plan.cgroupLimits.empty() && line.style == Line::Style::Limit;
         (ofCgroup ? cgroups : rows).push_back(legendRow(plan, line, color, snapshot, axis_.instant()));
+        if (open_ && baseline.covers(line)) {
+            rows.push_back(baseline.legendRowOf(line, color));
+        }
     }
     for (const Pool& pool : others_) {
         rows.push_back(pooledRow(pool, snapshot, axis_.instant(), top));

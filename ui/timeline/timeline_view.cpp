@@ -4,6 +4,7 @@
 #include "ui/panels/thread_pane.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/baseline_overlay.h"
 #include "ui/timeline/headline.h"
 #include "ui/timeline/marker_lane.h"
 #include "ui/timeline/navigator.h"
@@ -61,6 +62,7 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     layout->addWidget(ruler_);
     layout->addWidget(markers_);
     layout->addWidget(splitter_, 1);
+    new BaselineOverlay(*axis_);
     new SelectionShade(*axis_, *ruler_, this);
     addUprightLines(*axis_, *ruler_, this);
 

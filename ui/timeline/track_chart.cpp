@@ -4,6 +4,7 @@
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/baseline_overlay.h"
 #include "ui/timeline/quantities.h"
 #include "ui/timeline/track_header.h"
 #include "ui/timeline/track_plot.h"
@@ -61,12 +62,14 @@ TrackChart::TrackChart(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     grip_->setCursor(Qt::SizeVerCursor);
     header_->raise();
     axis.followPointerOver(this);
-    connect(header_, &TrackHeader::toggled, this, [this] {
+    const auto refit = [this] {
         if (plan_) {
             fitHeight();
             invalidate();
         }
-    });
+    };
+    connect(header_, &TrackHeader::toggled, this, refit);
+    connect(&BaselineOverlay::of(axis), &BaselineOverlay::changed, this, refit);
     connect(&axis, &TimeAxis::cursorMoved, this, [this] {
         if (!stale_ && plan_) {
             stale_ = visibleRegion().isEmpty();
@@ -136,7 +139,8 @@ void TrackChart::fitHeight()
         setFixedHeight(std::max(*openHeight_, leastOpenHeight()));
         return;
     }
-    const int least = static_cast<int>(ChartLines::usualRows(*plan_));
+    const std::size_t usual = ChartLines::usualRows(*plan_);
+    const auto least = static_cast<int>(usual + std::min(usual, BaselineOverlay::of(axis_).linesCovered(*plan_)));
     QSizePolicy policy = sizePolicy();
     policy.setVerticalStretch(least + 1);
     setSizePolicy(policy);

@@ -69,8 +69,8 @@ ComparedSpan phaseTable(const PhasePair& pair)
     return span;
 }
 
-void addSeries(ComparedSpan& span, std::span<const SeriesRow> rows, const Snapshot& a, TimeRange inA,
-               const Snapshot& b, TimeRange inB, const std::stop_token& stop)
+void addSeries(ComparedSpan& span, std::span<const SeriesRow> rows, const Snapshot& a, TimeRange inA, const Snapshot& b,
+               TimeRange inB, const std::stop_token& stop)
 {
     const auto figures = std::ssize(span.differences);
     for (const SeriesRow& row : rows) {

@@ -24,7 +24,9 @@ public:
     std::string of(const Subject& subject) const
     {
         std::string text;
-        const auto add = [&](const std::string& words) { text += text.empty() || words.empty() ? words : ", " + words; };
+        const auto add = [&](const std::string& words) {
+            text += text.empty() || words.empty() ? words : ", " + words;
+        };
         if (const auto process = processes_.find(subject.process); process != processes_.end()) {
             add(process->second + (directory_.process(subject.process)->watched ? "" : " (not watched)"));
         }
