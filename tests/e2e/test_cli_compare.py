@@ -14,6 +14,7 @@ def write_run(name, pid, cpus, marker_at, helper=False):
     for second, cpu in enumerate(cpus, 1):
         start = f"2026-03-01T10:15:{second:02}.000Z,{second}.000,node7,"
         text += f"{start},{pid},train,,,5.00,,process.cpu,{cpu},%,\n"
+        text += f"{start},{pid},train,,,5.00,,process.memory.rss,4096,B,\n"
         if helper:
             text += f"{start},{pid + 1},helper,,,6.00,,process.cpu,70,%,\n"
         if second == marker_at:
@@ -44,7 +45,7 @@ def test_json_has_both_figures_overall_and_by_phase(runs):
     figures = {key: (row["a"], row["b"]) for key, row in rows.items()}
     assert figures["duration", None] == (8, 4)
     assert figures["duration", "loaded → end"] == (4, 2)
-    train, helper = (next(row for row in rows.values() if name in row["series"]) for name in ("train", "helper"))
+    train, helper = rows["process.cpu train", None], rows["process.cpu helper (not watched)", None]
     assert (train["a"], train["b"], train["change"]) == (55, 110, 1)
     assert (train["a_subject"]["pid"], train["b_subject"]["pid"]) == (100, 200)
     assert figures[train["series"], "start → loaded"] == (10, 20)
@@ -55,7 +56,7 @@ def test_text_says_what_only_one_run_has(runs):
     lines = [" ".join(line.split()) for line in compare(*runs).splitlines()]
     assert lines[lines.index("Overall") + 1] == "duration 8 s 4 s -50 %"
     assert "process.cpu train mean 55 % 110 % +100 %" in lines
-    assert "process.cpu helper mean - 70 % only in B" in lines
+    assert "process.cpu helper (not watched) mean - 70 % only in B" in lines
     assert "Phase loaded → end" in lines
 
 

@@ -74,7 +74,7 @@ private:
 
     static Frame frameAt(std::chrono::seconds time, bool declaring)
     {
-        constexpr double gib = 1 << 30;
+        constexpr double gibibyte = 1 << 30;
         const TaskId job{41, std::chrono::milliseconds(1)};
         const TaskId loader{42, std::chrono::milliseconds(1)};
         const TaskId hog{77, std::chrono::milliseconds(2)};
@@ -97,11 +97,11 @@ private:
         add("dram.total", {.device = "all"}, Gap{GapReason::Denied, "no access", {}});
         add("network.rx", {}, 1 << 20);
         add("process.cpu", {.process = job}, 5);
-        add("process.memory.rss", {.process = job}, 2 * gib);
+        add("process.memory.rss", {.process = job}, 2 * gibibyte);
         add("process.gpu.utilization", {.device = "g", .process = job}, 75);
         add("thread.cpu", {.process = job, .thread = loader}, 5);
         add("process.cpu", {.process = hog}, 200, spike);
-        add("process.memory.rss", {.process = hog}, intoSpike * gib, spike);
+        add("process.memory.rss", {.process = hog}, intoSpike * gibibyte, spike);
         if (declaring) {
             frame.devices = {{.id = "g", .name = "Test GPU"}};
             frame.processes = {{.id = job, .name = "train", .watched = true}, {.id = hog, .name = "<b>hog"}};

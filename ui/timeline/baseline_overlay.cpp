@@ -21,7 +21,7 @@ BaselineOverlay::BaselineOverlay(TimeAxis& axis) : QObject(&axis), axis_(axis) {
 
 BaselineOverlay& BaselineOverlay::of(const TimeAxis& axis)
 {
-    return *axis.findChild<BaselineOverlay*>(Qt::FindDirectChildrenOnly);
+    return *axis.findChild<BaselineOverlay*>(QString(), Qt::FindDirectChildrenOnly);
 }
 
 void BaselineOverlay::show(SnapshotPtr snapshot, Counterparts counterparts, Nanoseconds offset)

@@ -97,14 +97,23 @@ std::optional<double> valueOf(const std::optional<Reading>& reading)
 ComparedSpan abridged(const ComparedSpan& span, std::size_t series)
 {
     ComparedSpan brief{.phase = span.phase, .occurrence = span.occurrence};
+    // One change shows in many series, such as each kind of memory or each thread of a pool, and must not fill the table.
+    constexpr int mostOfMetric = 4;
+    constexpr int mostOfOwnerAndUnit = 2;
+    std::map<std::string_view, int> ofMetric;
+    std::map<std::pair<std::string_view, std::string_view>, int> ofOwnerAndUnit;
     for (const Difference& row : span.differences) {
         if (row.statistic.empty()) {
             if (valueOf(row.a) || valueOf(row.b)) {
                 brief.differences.push_back(row);
             }
         } else if (series > 0 && row.weight >= leastTellingWeight) {
-            brief.differences.push_back(row);
-            --series;
+            int& alike = ofOwnerAndUnit[{row.owner, row.unit}];
+            if (alike < mostOfOwnerAndUnit && ofMetric[row.id]++ < mostOfMetric) {
+                brief.differences.push_back(row);
+                ++alike;
+                --series;
+            }
         }
     }
     return brief;

@@ -30,15 +30,13 @@ struct Forest {
         for (const ProcessInfo* process : all) {
             const ProcessInfo* parent = directory.process(process->parent);
             if (process->watched) {
+                watchedNames.insert(process->name);
                 (parent != nullptr && parent->watched ? children[parent->id] : roots).push_back(process);
             }
         }
     }
 
-    bool watches(const std::string& name) const
-    {
-        return std::ranges::any_of(all, [&](const ProcessInfo* each) { return each->watched && each->name == name; });
-    }
+    bool watches(const std::string& name) const { return watchedNames.contains(name); }
 
     Processes unpaired(Processes processes) const
     {
@@ -49,6 +47,7 @@ struct Forest {
     Processes all;
     Processes roots;
     std::map<TaskId, Processes> children;
+    std::set<std::string> watchedNames;
     std::set<TaskId> paired;
 };
 
@@ -66,6 +65,7 @@ public:
         pairNamesakes(a_.roots, b_.roots);
         descend();
         pairNamesakes(a_.all, b_.all);
+        pairAcrossWatching();
         return std::move(matches_);
     }
 
@@ -90,6 +90,18 @@ private:
         };
         pairBy([](const ProcessInfo* each) { return std::tuple(each->watched, each->name, each->commandLine); });
         pairBy([](const ProcessInfo* each) { return std::pair(each->watched, each->name); });
+    }
+
+    /// A program that one run watched, and the other knows only as a GPU's user or from a log.
+    void pairAcrossWatching()
+    {
+        Processes a = a_.unpaired(a_.all);
+        Processes b = b_.unpaired(b_.all);
+        for (const auto& [one, other] : takePairs(a, b, [](const ProcessInfo* each) { return each->name; })) {
+            if (!a_.watches(one->name) || !b_.watches(one->name)) {
+                pair(*one, *other);
+            }
+        }
     }
 
     void descend()

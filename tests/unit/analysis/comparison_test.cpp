@@ -114,6 +114,34 @@ TEST_F(Comparing, ARenamedProgramMatchesWithItsThreads)
                                               {"before, thread io #2", "4/absent"}}));
 }
 
+TEST_F(Comparing, AnUnwatchedProcessMatchesOnlyWhereItsRunWatchesNoNamesake)
+{
+    for (const auto& [pid, name] : {std::pair(10, "render"), std::pair(11, "python")}) {
+        a.hold("process.cpu", {.process = a.addProcess(pid, name, false)}, pid);
+    }
+    a.start(12, "python", 1);
+    b.start(20, "render", 20);
+    b.start(21, "python", 21);
+    b.start(22, "python", 22);
+    EXPECT_EQ(overall("process.cpu"), (Figures{{"render", "10/20"},
+                                               {"python #1", "1/21"},
+                                               {"python #2", "absent/22"},
+                                               {"python (not watched)", "11/absent"}}));
+}
+
+TEST_F(Comparing, APoolOfThreadsLeavesRoomForOtherNews)
+{
+    const TaskId before = a.start(10, "train", 100);
+    const TaskId after = b.start(10, "train", 110);
+    for (Pid tid = 11; tid < 40; ++tid) {
+        a.thread(before, tid, "worker", 1);
+        b.thread(after, tid, "worker", 90);
+    }
+    a.tick();
+    b.tick();
+    EXPECT_EQ(figuresOf(abridged(compare(), 5, 0, 0).spans.at(0), "process.cpu"), (Figures{{"train", "100/110"}}));
+}
+
 TEST_F(Comparing, GpusMatchByIdElseByOrder)
 {
     a.gpu("GPU-x", 0, 1);
