@@ -97,7 +97,8 @@ std::optional<double> valueOf(const std::optional<Reading>& reading)
 ComparedSpan abridged(const ComparedSpan& span, std::size_t series)
 {
     ComparedSpan brief{.phase = span.phase, .occurrence = span.occurrence};
-    // One change shows in many series, such as each kind of memory or each thread of a pool, and must not fill the table.
+    // One change shows in many series, such as each kind of memory or each thread of a pool, and must not fill the
+    // table.
     constexpr int mostOfMetric = 4;
     constexpr int mostOfOwnerAndUnit = 2;
     std::map<std::string_view, int> ofMetric;
