@@ -184,11 +184,11 @@ std::string changeText(const Difference& difference)
     if (*before == *after) {
         return "same";
     }
-    const std::string sign = *after > *before ? "+" : "-";
     const auto change = difference.change();
     if (!change) {
-        return sign + formatValue(std::abs(*after), difference.unit);
+        return "from 0";
     }
+    const std::string sign = *change > 0 ? "+" : "-";
     return *change >= 9 ? fmt::format("x{:.0f}", *change + 1) : sign + formatValue(std::abs(*change) * 100, "%");
 }
 

@@ -42,7 +42,7 @@ Comparison compareRuns(const Snapshot& a, const Snapshot& b, const std::stop_tok
 Comparison abridged(const Comparison& comparison, std::size_t seriesOverall, std::size_t seriesByPhase,
                     std::size_t phases);
 
-/// "+12 %", "-3.5 %", "x14" or "same"; from zero, "+3 MiB". Empty unless both are values.
+/// "+12 %", "-3.5 %", "x14", "same" or "from 0". Empty unless both are values.
 std::string changeText(const Difference& difference);
 
 } // namespace loadline

@@ -172,8 +172,8 @@ std::vector<SeriesRow> seriesRows(const Directory& a, const Directory& b)
     for (SeriesMatch& match : matchSeries(a, b)) {
         const bool inB = !match.b.empty();
         const SeriesInfo& series = *(inB ? match.b : match.a).front();
-        if (series.metric->id == "thread.cpu.last") {
-            continue; // A CPU's number has no mean.
+        if (series.metric->id == "thread.cpu.last" || series.metric->id.starts_with("probe.checkpoint.")) {
+            continue; // A CPU's number has no mean, and checkpoints' figures are in the phases.
         }
         rows.push_back({std::move(match), series.metric, (inB ? namesInB : namesInA).of(series.subject),
                         importanceOf(series, inB ? b : a)});

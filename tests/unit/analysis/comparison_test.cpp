@@ -218,6 +218,15 @@ TEST_F(Comparing, TheJobsLargeChangesComeBeforeNoise)
     EXPECT_EQ(rows, (std::vector<std::string>{"duration same", "process.cpu +300 %", "process.memory.rss -25 %"}));
 }
 
+TEST_F(Comparing, AChangeIsToldWithoutDividingByZero)
+{
+    const auto text = [](double before, double after) { return changeText({.a = before, .b = after}); };
+    EXPECT_EQ(text(0, 13), "from 0");
+    EXPECT_EQ(text(0, 0), "same");
+    EXPECT_EQ(text(2, 28), "x14");
+    EXPECT_EQ(text(-60, -30), "+50 %");
+}
+
 TEST_F(Comparing, SharedMarkersAreTheFirstOfEachText)
 {
     for (const char* text : {"load", "step", "step"}) {
