@@ -11,6 +11,7 @@ namespace {
 constexpr double leastWait = 30;           ///< % of one core, summed over the threads.
 constexpr double leastShareWaiting = 0.3;  ///< Of the time in which the threads could have run.
 constexpr double fullUse = 0.8;            ///< Of the cores that the job may use.
+constexpr double overbooked = 2;           ///< Runnable threads for each of those cores.
 constexpr double leastShareOfOthers = 0.5; ///< Of the job's wait, or of a core if that is less.
 constexpr std::size_t threadsShown = 8;
 
@@ -26,7 +27,7 @@ Cause causeOf(const Scope& scope, const JobLoad& job, const Stretch& stretch, do
     const int cpus = scope.snapshot().recording().logicalCpus;
     const double cpu = *meanOver(job.cpu, stretch);
     const double limit = *meanOver(job.limit, stretch);
-    if (cpu >= fullUse * limit) {
+    if (cpu >= fullUse * limit || cpu + wait >= overbooked * limit) {
         evidence.push_back({"CPU that the job may use", limit, "%", idsOf(scope.series("watched.cpu.limit"))});
         if (limit < 100.0 * cpus && scope.series("cgroup.cpu.quota").empty()) {
             return {fmt::format("its affinity mask allows {:.0f} of the {} CPUs", limit / 100, cpus),

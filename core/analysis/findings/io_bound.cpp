@@ -59,11 +59,12 @@ Verdict ioBound(const Scope& scope)
 
     const double waited = *meanOver(disk, *stretch);
     const double cpu = *meanOver(job.cpu, *stretch);
+    const double queued = meanOver(scope.total(scope.series("thread.wait")), *stretch).value_or(0);
     const Share worst = largestShares(scope, states, *stretch, 0).front();
     Finding finding;
     finding.range = stretch->range;
     finding.summary = fmt::format("The job's threads waited on disk for {:.0f} % of their working time",
-                                  100 * waited / (waited + cpu));
+                                  100 * waited / (waited + cpu + queued));
     finding.evidence = {{"Disk wait of " + scope.nameOf(worst.series->subject), worst.mean, "%", {worst.series->id}},
                         {"CPU of the job", cpu, "%", idsOf(job.cpuSeries)}};
     if (trafficKnown) {

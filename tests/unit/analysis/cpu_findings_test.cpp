@@ -144,6 +144,8 @@ TEST(CpuContention, NamesTheCause)
     };
     EXPECT_EQ(cause({.threads = 16, .cpu = 50, .wait = 50}), "16.0 of them were runnable on 8 CPUs.");
     EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75, .limit = 100}), "its affinity mask allows 1 of the 8 CPUs.");
+    EXPECT_EQ(cause({.threads = 4, .cpu = 10, .wait = 90, .others = 700, .limit = 100}),
+              "its affinity mask allows 1 of the 8 CPUs.");
     EXPECT_EQ(cause({.cpu = 50, .wait = 50, .others = 750}), "other programs used 7.5 of the 8 CPUs.");
     EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75}), "the job used only part of the CPUs that it may use.");
 }
