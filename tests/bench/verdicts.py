@@ -42,8 +42,8 @@ CASES = [
 ]
 
 
-def findings(cli: Path, case: Case) -> dict[str, str]:
-    """Each finding's sentence, by its id."""
+def findings(cli: Path, case: Case) -> tuple[dict[str, str], float]:
+    """Each finding's sentence by its id, and the cores that other programs used meanwhile."""
     # /tmp may be in memory, where no write waits.
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         subprocess.run([str(cli), "record", "-o", "run.loadline", "--", "timeout", str(case.seconds), "sh", "-c",
@@ -51,7 +51,9 @@ def findings(cli: Path, case: Case) -> dict[str, str]:
         report = json.loads(subprocess.check_output([str(cli), "report", "--json", "run.loadline"], cwd=folder))
     if report["duration_s"] < 5:
         sys.exit(f"{case.name}: ended too soon to be judged. Is it installed?")
-    return {finding["id"]: finding["summary"] for finding in report["findings"]}
+    mean = {series["metric"]: series["mean"] or 0 for series in report["series"] if not series["part"]}
+    others = max(mean["cpu.utilization"] * (os.cpu_count() or CORES) - mean["tree.cpu"], 0) / 100
+    return {finding["id"]: finding["summary"] for finding in report["findings"]}, others
 
 
 def main() -> None:
@@ -61,11 +63,12 @@ def main() -> None:
     tally: Counter[str] = Counter()
     for case in CASES:
         if all(word in case.name for word in sys.argv[2:]):
-            found = findings(cli, case)
+            found, others = findings(cli, case)
             missed = case.expected and not found
             verdict = "wrong" if found.keys() - {case.expected} else "missed" if missed else "right"
             tally[verdict] += 1
-            print(f"{verdict:6} {case.name}: expected {case.expected or 'none'}, found {found or 'none'}", flush=True)
+            print(f"{verdict:6} {case.name}: expected {case.expected or 'none'}, found {found or 'none'}; "
+                  f"other programs used {others:.1f} cores", flush=True)
     print(", ".join(f"{tally[verdict]} {verdict}" for verdict in ("right", "missed", "wrong")))
 
 
