@@ -11,6 +11,8 @@
 #include <QTabBar>
 #include <QToolButton>
 
+#include <algorithm>
+
 namespace loadline::ui {
 namespace {
 
@@ -38,8 +40,14 @@ protected:
             option.text.clear();
             painter.drawControl(QStyle::CE_TabBarTab, option);
             painter.setPen(tab == currentIndex() ? Theme::current().text : Theme::current().dimText);
-            painter.drawText(option.rect, Qt::AlignCenter,
-                             fontMetrics().elidedText(tabText(tab), Qt::ElideRight, option.rect.width() - 2));
+            // Narrower letters read better than five names that are all cut short.
+            const double width = fontMetrics().horizontalAdvance(tabText(tab)) + 1;
+            const double height = option.rect.height();
+            painter.save();
+            painter.translate(QRectF(option.rect).center());
+            painter.scale(std::min(1.0, (option.rect.width() - 5) / width), 1);
+            painter.drawText(QRectF(-width / 2, -height / 2, width, height), Qt::AlignCenter, tabText(tab));
+            painter.restore();
         }
     }
 };
