@@ -12,7 +12,9 @@ add_executable(loadline-cli
     phase_report.cpp
     record.cpp
     record_options.cpp
+    record_summary.cpp
     recorder.cpp
     report_command.cpp
+    report_findings.cpp
 )
 target_link_libraries(loadline-cli PRIVATE loadline_app_common nlohmann_json::nlohmann_json)

@@ -1,6 +1,7 @@
 #include "app/cli/record.h"
 
 #include "app/cli/program.h"
+#include "app/cli/record_summary.h"
 #include "app/cli/recorder.h"
 #include "app/common/messages.h"
 #include "core/model/units.h"
@@ -16,7 +17,7 @@
 namespace loadline {
 namespace {
 
-/// Progress is for people. In a script, standard error stays empty while all goes well.
+/// Progress is for people. A script gets only the summary while all goes well.
 void tellProgress(std::string_view message)
 {
     if (standardErrorIsTerminal()) {
@@ -37,7 +38,7 @@ void start(Recorder& recorder, const std::stop_source& starting)
     }
 }
 
-std::string summary(const Recorder& recorder, const std::string& output)
+std::string headline(const Recorder& recorder, const std::string& output)
 {
     return fmt::format("recorded {} to {}", formatDuration(recorder.recorded()),
                        output == "-" ? "standard output" : output);
@@ -61,7 +62,7 @@ void recordAlone(const Options& options, const RecordOptions& recordOptions)
     start(recorder, starting);
     tellProgress("recording; Ctrl-C ends it");
     recorder.run(loop);
-    tellProgress(summary(recorder, recordOptions.output.path));
+    tellSummary(headline(recorder, recordOptions.output.path), recorder.summary());
     if (const std::string patterns = describePatterns(options.settings.watch);
         !patterns.empty() && !recorder.watchedAnyProcess()) {
         tellUser(cliName, "no process matched " + patterns);
@@ -94,11 +95,7 @@ LaunchedCommand recordCommand(const Options& options, const RecordOptions& recor
         });
         recorder->watchCommand(command.pid());
         recorder->run(loop);
-        if (const std::string waiting = stillRunning(); waiting.empty()) {
-            tellProgress(summary(*recorder, recordOptions.output.path));
-        } else {
-            tellUser(cliName, summary(*recorder, recordOptions.output.path) + waiting);
-        }
+        tellSummary(headline(*recorder, recordOptions.output.path) + stillRunning(), recorder->summary());
     } catch (const std::exception& error) {
         tellUser(cliName, fmt::format("recording stopped: {}{}", error.what(), stillRunning()));
     }

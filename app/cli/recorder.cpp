@@ -27,7 +27,8 @@ Recorder::Recorder(Options options, RecordOptions recordOptions)
     : options_(std::move(options)),
       recordOptions_(std::move(recordOptions)),
       output_(recordOptions_.output.path, OutputFile::Mode::InPlace, recordOptions_.output.force),
-      sampler_(options_.machine, options_.settings, dramSudo_.collectors())
+      sampler_(options_.machine, options_.settings, dramSudo_.collectors()),
+      summary_(sampler_.recording())
 {
 }
 
@@ -53,6 +54,7 @@ void Recorder::run(SamplingLoop& loop)
         if (text) { // For whoever follows the file. A capture flushes itself, in blocks that pack well.
             writer->flush();
         }
+        summary_.append(*frame);
         recorded_ = frame->time;
         watchedAnyProcess_ = watchedAnyProcess_ || std::ranges::any_of(frame->processes, &ProcessInfo::watched);
         if (options_.command.empty() && sampler_.namedProcessesEnded()) {

@@ -3,6 +3,7 @@
 #include "app/cli/dram_sudo.h"
 #include "app/cli/record_options.h"
 #include "app/common/options.h"
+#include "core/analysis/running_summary.h"
 #include "core/platform/output_file.h"
 #include "core/sampling/sampling_loop.h"
 
@@ -24,6 +25,7 @@ public:
 
     std::vector<SourceStatus> sources() const { return sampler_.sources(); }
     Nanoseconds recorded() const { return recorded_; }
+    const RunningSummary& summary() const { return summary_; }
     bool watchedAnyProcess() const { return watchedAnyProcess_; }
 
 private:
@@ -32,6 +34,7 @@ private:
     OutputFile output_;
     DramSudo dramSudo_;
     Sampler sampler_;
+    RunningSummary summary_;
     Nanoseconds recorded_{};
     bool watchedAnyProcess_ = false;
 };

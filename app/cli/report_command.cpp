@@ -2,6 +2,7 @@
 
 #include "app/cli/phase_report.h"
 #include "app/cli/program.h"
+#include "app/cli/report_findings.h"
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
 #include "core/analysis/read_snapshot.h"
@@ -99,7 +100,7 @@ std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
     return middling;
 }
 
-std::string reportText(const Statistics& statistics)
+std::string reportText(const Statistics& statistics, const Findings& findings)
 {
     if (statistics.series.empty()) {
         return "There are no readings to report.\n";
@@ -110,7 +111,8 @@ std::string reportText(const Statistics& statistics)
         text += fmt::format(", from {} into a recording", formatDuration(statistics.times.from));
     }
     text += recording.host.empty() ? "" : " on " + printable(recording.host);
-    text += fmt::format(", started {}\n\n{}\n", startOf(recording), tableRow("", "count", "min", "mean", "max"));
+    text += fmt::format(", started {}\n\n{}\n", startOf(recording), findingsText(findings));
+    text += tableRow("", "count", "min", "mean", "max") + "\n";
     const auto leftOut = middlingCores(statistics);
     std::optional<Subject> group;
     for (const SeriesStatistics& entry : statistics.series) {
@@ -172,7 +174,7 @@ Json seriesJson(const SeriesStatistics& entry, const std::string& host)
             {"gaps", gaps}};
 }
 
-std::string reportJson(const Statistics& statistics, std::span<const Phase> phases)
+std::string reportJson(const Statistics& statistics, std::span<const Phase> phases, const Findings& findings)
 {
     Json series = Json::array();
     for (const SeriesStatistics& entry : statistics.series) {
@@ -183,8 +185,8 @@ std::string reportJson(const Statistics& statistics, std::span<const Phase> phas
         {"duration_s", toSeconds(std::chrono::round<std::chrono::milliseconds>(statistics.times.length()))},
         {"series", std::move(series)},
         {"phases", phasesJson(phases)},
-        {"findings", Json::array()},
-        {"unchecked", Json::array()}};
+        {"findings", findingsJson(findings)},
+        {"unchecked", uncheckedJson(findings)}};
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -204,11 +206,13 @@ void ReportCommand::run() const
     const Statistics statistics = gatherStatistics(source, input_.range.from);
     const SnapshotPtr snapshot = source.snapshot();
     const std::vector<Phase> phases = phasesOf(*snapshot, input_.range);
+    const Findings findings = findIn(*snapshot, statistics.times).value();
     for (const std::string& warning : excerpt.warnings()) {
         tellUser(cliName, warning);
     }
-    OutputFile("-", OutputFile::Mode::InPlace, false)
-        .write(json_ ? reportJson(statistics, phases) : reportText(statistics) + phasesText(phases));
+    const std::string report =
+        json_ ? reportJson(statistics, phases, findings) : reportText(statistics, findings) + phasesText(phases);
+    OutputFile("-", OutputFile::Mode::InPlace, false).write(report);
 }
 
 } // namespace loadline

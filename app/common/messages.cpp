@@ -8,10 +8,14 @@
 
 namespace loadline {
 
-void tellUser(std::string_view program, std::string_view message)
+void tellUser(std::string_view program, std::string_view message, std::span<const std::string> details)
 {
     log::info(message);
-    std::fputs((std::string(program) + ": " + printable(message) + "\n").c_str(), stderr);
+    std::string text = std::string(program) + ": " + printable(message) + "\n";
+    for (const std::string& detail : details) {
+        text += "  " + printable(detail) + "\n";
+    }
+    std::fputs(text.c_str(), stderr); // In one write, so that a command's output does not get between the lines.
 }
 
 int reportingErrors(std::string_view program, const std::function<int()>& body)

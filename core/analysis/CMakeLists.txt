@@ -7,6 +7,7 @@ target_sources(loadline_core PRIVATE
     range_statistics.cpp
     range_totals.cpp
     read_snapshot.cpp
+    running_summary.cpp
     statistics.cpp
 )
 add_subdirectory(findings)

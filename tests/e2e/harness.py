@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import subprocess
 import sys
 import time
@@ -35,6 +36,13 @@ def run(command, **options):
 
 def run_cli(*arguments, **options):
     return run(cli(*arguments), **options)
+
+
+def without_summary(errors):
+    """What `record` wrote to standard error but for its summary, which must be there once."""
+    rest, count = re.subn(r"^loadline-cli: recorded .*\n(  .*\n)+", "", errors, flags=re.MULTILINE)
+    assert count == 1, errors
+    return rest
 
 
 def parse_csv(text):

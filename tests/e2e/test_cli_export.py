@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, run_cli, select, values, wait_until
+from harness import PATIENCE, cli, parse_csv, run_cli, select, values, wait_until, without_summary
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +24,8 @@ def capture(tmp_path_factory):
 
 def output_of(*arguments, **options):
     result = run_cli(*arguments, **options)
-    assert (result.returncode, result.stderr) == (0, "")
+    errors = without_summary(result.stderr) if arguments[0] == "record" else result.stderr
+    assert (result.returncode, errors) == (0, "")
     return result.stdout
 
 
@@ -97,7 +98,8 @@ def test_report_agrees_with_the_rows(capture):
     report = json.loads(output_of("report", capture, "--json", "--from", "0.2"))
     rows = parse_csv(export(capture, "--from", "0.2"))
     assert report["duration_s"] == pytest.approx(float(rows[-1]["elapsed_s"]) - 0.2, abs=0.1)
-    assert (report["version"], report["phases"], report["findings"], report["unchecked"]) == (1, [], [], [])
+    assert (report["version"], report["phases"], report["findings"]) == (1, [], [])
+    assert {"id": "io-bound", "reason": "it needs 5 s of data"} in report["unchecked"]
     assert sum(series["count"] for series in report["series"]) == sum(1 for row in rows if row["value"]) > 0
     for series in report["series"]:
         found = values(rows, series["metric"], **{key: series[key] or "" for key in ("device", "pid", "tid", "part")})
@@ -116,7 +118,7 @@ def test_report_weights_only_the_part_of_a_span_that_is_in_range():
 def test_report_keeps_its_columns_beside_a_long_name():
     group = "/slurm/uid_1000/job_123456/step_batch"
     Path("job.csv").write_text(f"elapsed_s,part,metric,value\n1,{group},cgroup.cpu.quota,50\n1,,cpu.steal,2\n")
-    heading, _, name, quota, steal = run_cli("report", "job.csv").stdout.splitlines()[2:]
+    heading, _, name, quota, steal = run_cli("report", "job.csv").stdout.split("\n\n")[-1].splitlines()
     assert name.split() == ["cgroup.cpu.quota", group]
     assert quota.endswith("50 %") and len(heading) == len(quota) == len(steal)
 

@@ -8,12 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, read_csv, record, run_cli, select, values, wait_for_text, wait_until
+from harness import (PATIENCE, cli, parse_csv, read_csv, record, run_cli, select, values, wait_for_text, wait_until,
+                     without_summary)
 
 
 def test_duration_ends_a_recording_of_the_machine_on_standard_output():
     result = run_cli("record", "-o", "-", "--interval", "50ms", "--duration", "300ms")
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, without_summary(result.stderr)) == (0, "")
     rows = parse_csv(result.stdout)
     assert values(rows, "cpu.utilization", part="")
     assert float(rows[-1]["elapsed_s"]) >= 0.3
@@ -58,9 +59,10 @@ def test_force_replaces_a_longer_file():
 def test_patterns_that_never_matched_are_named(spawn):
     missed = run_cli("record", "-o", "-", "--duration", "50ms", "--name", "pyhton*", "--cgroup", "/no/such")
     assert missed.returncode == 0
-    assert missed.stderr == "loadline-cli: no process matched the name 'pyhton*' or the cgroup '/no/such'\n"
+    assert without_summary(missed.stderr) == \
+        "loadline-cli: no process matched the name 'pyhton*' or the cgroup '/no/such'\n"
     spawn(["cat"])
-    assert run_cli("record", "-o", "-", "--duration", "50ms", "--name", "cat").stderr == ""
+    assert without_summary(run_cli("record", "-o", "-", "--duration", "50ms", "--name", "cat").stderr) == ""
 
 
 def test_ending_gives_the_format_unless_it_is_named():

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until
+from harness import (PATIENCE, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until,
+                     without_summary)
 
 RECORD = cli("record", "-o", "run.csv", "--force", "--interval", "20ms")
 WAITS_THEN_EXITS_7 = ["sh", "-c", "echo ready; read -r line; echo \"got $line\"; exit 7"]
@@ -37,7 +38,7 @@ def test_command_starts_as_in_a_direct_run(command, start):
     direct = run(command, preexec_fn=start)
     launched = run([*RECORD, "--", *command], preexec_fn=start)
     assert direct.stdout
-    assert (launched.returncode, launched.stdout, launched.stderr) == (0, direct.stdout, "")
+    assert (launched.returncode, launched.stdout, without_summary(launched.stderr)) == (0, direct.stdout, "")
 
 
 @pytest.mark.parametrize("closed", [(), (0,), (1,), (0, 1, 2)])
@@ -95,10 +96,12 @@ def test_command_line_glob_matches_the_command_and_nothing_of_loadline():
 
 def test_command_outlives_the_duration(spawn):
     recorder = spawn([*RECORD, "--duration", "50ms", "--", *WAITS_THEN_EXITS_7])
-    assert "to run.csv; waiting for sh" in recorder.stderr.readline()
+    headline = recorder.stderr.readline()
+    assert "to run.csv; waiting for sh" in headline
     assert values(read_csv("run.csv"), "process.cpu", process="sh")
-    assert recorder.communicate("input\n", PATIENCE) == ("ready\ngot input\n", "")
-    assert recorder.returncode == 7
+    print("input", file=recorder.stdin, flush=True)
+    assert recorder.wait(PATIENCE) == 7
+    assert (recorder.stdout.read(), without_summary(headline + recorder.stderr.read())) == ("ready\ngot input\n", "")
 
 
 @pytest.mark.parametrize("output_format", ["csv", "capture"])

@@ -8,7 +8,7 @@ import termios
 
 import pytest
 
-from harness import PATIENCE, cli, python, read_csv, values, wait_for_text
+from harness import PATIENCE, cli, python, read_csv, values, wait_for_text, without_summary
 
 RECORD = cli("record", "-o", "run.csv", "--force", "--interval", "20ms", "--")
 CAUGHT = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
@@ -109,10 +109,12 @@ def test_signal_reaches_the_command_once(spawn, send, number):
     assert recorder.stdout.readline() == "ready\n"
     send(recorder.pid, number)
     assert recorder.stdout.readline() == number.name + "\n"
+    headline = ""
     if number != signal.SIGUSR1:
-        assert "to run.csv; waiting for" in recorder.stderr.readline()
+        headline = recorder.stderr.readline()
+        assert "to run.csv; waiting for" in headline
     recorder.send_signal(signal.SIGUSR2)
-    assert (recorder.stdout.read(), recorder.stderr.read()) == ("pending []\n", "")
+    assert (recorder.stdout.read(), without_summary(headline + recorder.stderr.read())) == ("pending []\n", "")
     assert recorder.wait(PATIENCE) == 7
 
 

@@ -1,5 +1,7 @@
 #include "ui/timeline/straggler.h"
 
+#include "core/analysis/findings/gpu_lag.h"
+
 #include <QCoreApplication>
 
 #include <algorithm>
@@ -12,10 +14,7 @@ struct Straggler {
 };
 
 constexpr std::chrono::seconds lookBack{10};
-constexpr std::size_t leastPeers = 3; ///< Of two, neither is the exception.
 constexpr double idleBelow = 1;
-constexpr double busyFrom = 40;
-constexpr double behindBelow = 0.8; ///< Of the median.
 
 struct Peer {
     std::string device;
@@ -51,13 +50,13 @@ std::map<std::string, QString> findStragglers(std::span<const TrackPlan* const> 
         }
     }
     std::map<std::string, QString> stragglers;
-    for (auto& [model, peers] : byModel) {
-        std::ranges::sort(peers, {}, &Peer::busy);
-        const double median = peers[(peers.size() - 1) / 2].busy;
+    for (const auto& [model, peers] : byModel) {
+        std::vector<double> busy(peers.size());
+        std::ranges::transform(peers, busy.begin(), &Peer::busy);
         for (const Peer& peer : peers) {
-            if (peers.size() >= leastPeers && median >= busyFrom && peer.busy < median * behindBelow) {
+            if (const auto median = medianAhead(peer.busy, busy)) {
                 stragglers[peer.device] =
-                    Straggler::tr("behind: %1 % against a median of %2 %").arg(qRound(peer.busy)).arg(qRound(median));
+                    Straggler::tr("behind: %1 % against a median of %2 %").arg(qRound(peer.busy)).arg(qRound(*median));
             }
         }
     }

@@ -9,3 +9,14 @@ target_sources(loadline_core PRIVATE
     scope.cpp
     single_thread_bound.cpp
 )
+target_sources(loadline_core PRIVATE
+    dram_bound.cpp
+    gpu_bound.cpp
+    gpu_imbalance.cpp
+    gpu_jobs.cpp
+    gpu_memory_growth.cpp
+    gpu_memory_pool.cpp
+    gpu_memory_pressure.cpp
+    gpu_starved.cpp
+    gpu_throttled.cpp
+)

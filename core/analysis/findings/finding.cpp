@@ -18,6 +18,13 @@ struct Entry {
 /// The most telling first.
 const std::vector<Entry> rules{
     // Rules of the GPU and DRAM.
+    {"gpu-starved", gpuStarved},
+    {"gpu-imbalance", gpuImbalance},
+    {"gpu-throttled", gpuThrottled},
+    {"gpu-memory-growth", gpuMemoryGrowth, shortestGrowth},
+    {"gpu-memory-pressure", gpuMemoryPressure},
+    {"gpu-bound", gpuBound},
+    {"dram-bound", dramBound},
 
     // Rules of the CPU, disk and memory.
     {"cpu-quota", cpuQuota},
@@ -31,6 +38,11 @@ const std::vector<Entry> rules{
 constexpr std::chrono::milliseconds slack{300};
 
 } // namespace
+
+std::size_t ruleCount()
+{
+    return rules.size();
+}
 
 std::optional<Findings> findIn(const Snapshot& snapshot, TimeRange range, const std::stop_token& stop)
 {

@@ -34,6 +34,8 @@ struct Findings {
     std::vector<Unchecked> unchecked;
 };
 
+std::size_t ruleCount();
+
 /// Runs every rule on `range`. None if it was stopped.
 std::optional<Findings> findIn(const Snapshot& snapshot, TimeRange range, const std::stop_token& stop = {});
 

@@ -16,6 +16,14 @@ struct Verdict {
 /// Each rule is a function in a file of its own, with one line in finding.cpp's list.
 using Rule = Verdict(const Scope& scope);
 
+Rule gpuStarved;
+Rule gpuImbalance;
+Rule gpuThrottled;
+Rule gpuMemoryGrowth;
+Rule gpuMemoryPressure;
+Rule gpuBound;
+Rule dramBound;
+
 Rule cpuQuota;
 Rule cpuContention;
 Rule ioBound;

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/analysis/findings/finding.h"
+
+#include <nlohmann/json_fwd.hpp>
+
+namespace loadline {
+
+/// Each finding with its numbers and advice, or that there is none; then the unchecked rules, a line for each reason.
+std::string findingsText(const Findings& findings);
+
+/// "gpu-starved, 2 s to 14 s: The GPU..."
+std::string headlineOf(const Finding& finding);
+/// What to say in place of findings.
+std::string absenceOf(const Findings& findings);
+bool nothingWasChecked(const Findings& findings);
+
+nlohmann::ordered_json findingsJson(const Findings& findings);
+nlohmann::ordered_json uncheckedJson(const Findings& findings);
+
+} // namespace loadline
