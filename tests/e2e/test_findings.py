@@ -59,9 +59,8 @@ def test_eight_workers_pinned_to_one_core(spawn):
     run = Run(spawn, "pinned").finish()
     run.expect("cpu-contention")
     assert "cpu-quota" not in run.found
-    # The mask is set a moment after the start, and inside a quota the sentence counts cores instead.
-    summary = run.found["cpu-contention"]["summary"]
-    assert "affinity mask allows 1 of" in summary or "runnable on 1" in summary
+    if os.cpu_count() > 1:
+        assert "affinity mask allows 1 of" in run.found["cpu-contention"]["summary"]
 
 
 def test_quota_is_not_called_contention(spawn, group):

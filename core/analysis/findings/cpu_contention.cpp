@@ -12,6 +12,7 @@ constexpr double leastWait = 30;           ///< % of one core, summed over the t
 constexpr double leastShareWaiting = 0.3;  ///< Of the time in which the threads could have run.
 constexpr double fullUse = 0.8;            ///< Of the cores that the job may use.
 constexpr double overbooked = 2;           ///< Runnable threads for each of those cores.
+constexpr double leastWaitInMask = 80;     ///< % of one core for each CPU of the mask.
 constexpr double leastShareOfOthers = 0.5; ///< Of the job's wait, or of a core if that is less.
 constexpr std::size_t threadsShown = 8;
 
@@ -20,20 +21,44 @@ struct Cause {
     std::string advice;
 };
 
+/// The narrow mask, if any, whose own threads crowd it. The job's limit will not tell: it is the union of all masks,
+/// and a launcher's is wide.
+std::optional<Evidence> crowdedMask(const Scope& scope, const Stretch& stretch, const std::vector<Share>& waiters)
+{
+    std::map<TaskId, double> waitOfProcess;
+    for (const Share& waiter : waiters) {
+        waitOfProcess[waiter.series->subject.process] += waiter.mean;
+    }
+    std::map<std::string, double> waitInMask;
+    for (const SeriesInfo* mask : scope.series("process.cpu.affinity")) {
+        const auto cpus = scope.snapshot().at(mask->id, stretch.range.from + stretch.range.length() / 2);
+        const auto count = cpus ? cpus->reading.value() : std::nullopt;
+        if (!count || *count >= scope.snapshot().recording().logicalCpus) {
+            continue;
+        }
+        double& wait = waitInMask[mask->subject.part];
+        wait += waitOfProcess[mask->subject.process];
+        if (wait >= leastWaitInMask * *count) {
+            return Evidence{"CPUs in the mask " + mask->subject.part, *count, "1", {mask->id}};
+        }
+    }
+    return std::nullopt;
+}
+
 /// Adds the figure that shows the cause to `evidence`.
 Cause causeOf(const Scope& scope, const JobLoad& job, const Stretch& stretch, double wait,
-              std::vector<Evidence>& evidence)
+              const std::vector<Share>& waiters, std::vector<Evidence>& evidence)
 {
     const int cpus = scope.snapshot().recording().logicalCpus;
     const double cpu = *meanOver(job.cpu, stretch);
     const double limit = *meanOver(job.limit, stretch);
+    if (const auto mask = crowdedMask(scope, stretch, waiters)) {
+        evidence.push_back(*mask);
+        return {fmt::format("an affinity mask allows {:.0f} of the {} CPUs", mask->value, cpus),
+                "Widen the mask (taskset, the MPI launcher's binding, Slurm's --cpus-per-task), or run fewer threads."};
+    }
     if (cpu >= fullUse * limit || cpu + wait >= overbooked * limit) {
         evidence.push_back({"CPU that the job may use", limit, "%", idsOf(scope.series("watched.cpu.limit"))});
-        if (limit < 100.0 * cpus && scope.series("cgroup.cpu.quota").empty()) {
-            return {fmt::format("its affinity mask allows {:.0f} of the {} CPUs", limit / 100, cpus),
-                    "Widen the mask (taskset, the MPI launcher's binding, Slurm's --cpus-per-task), or run fewer "
-                    "threads."};
-        }
         return {fmt::format("{:.1f} of them were runnable on {:.3g} CPUs", (cpu + wait) / 100, limit / 100),
                 "Run fewer threads or workers. Each worker may start a pool of its own: see OMP_NUM_THREADS."};
     }
@@ -75,8 +100,9 @@ Verdict cpuContention(const Scope& scope)
 
     const double waited = *meanOver(wait, *stretch);
     const double cpu = *meanOver(job.cpu, *stretch);
+    const auto shares = largestShares(scope, scope.series("thread.wait"), *stretch, 1);
     SeriesList waiters;
-    for (const Share& share : largestShares(scope, scope.series("thread.wait"), *stretch, 1)) {
+    for (const Share& share : shares) {
         if (waiters.size() < threadsShown) {
             waiters.push_back(share.series);
         }
@@ -85,7 +111,7 @@ Verdict cpuContention(const Scope& scope)
     finding.range = stretch->range;
     finding.evidence = {{"Wait for a core, summed over the threads", waited, "%", idsOf(waiters)},
                         {"CPU of the job", cpu, "%", idsOf(job.cpuSeries)}};
-    const Cause cause = causeOf(scope, job, *stretch, waited, finding.evidence);
+    const Cause cause = causeOf(scope, job, *stretch, waited, shares, finding.evidence);
     finding.summary = fmt::format("The job's threads waited for a core {:.0f} % of the time they could have run: {}.",
                                   100 * waited / (waited + cpu), cause.clause);
     finding.advice = cause.advice;

@@ -44,6 +44,7 @@ struct Job : Scene {
         set("tree.disk.write", root, 2e6);
         set("cpu.utilization", {}, (load.threads * load.cpu + load.others) / 8);
         set("watched.cpu.limit", {}, load.limit);
+        set("process.cpu.affinity", withPart(root, "mask"), std::ceil(load.limit / 100));
     }
 
     Job& throttled(double share, double allowed)
@@ -143,11 +144,20 @@ TEST(CpuContention, NamesTheCause)
         return summary.substr(summary.find(": ") + 2);
     };
     EXPECT_EQ(cause({.threads = 16, .cpu = 50, .wait = 50}), "16.0 of them were runnable on 8 CPUs.");
-    EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75, .limit = 100}), "its affinity mask allows 1 of the 8 CPUs.");
+    EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75, .limit = 100}), "an affinity mask allows 1 of the 8 CPUs.");
     EXPECT_EQ(cause({.threads = 4, .cpu = 10, .wait = 90, .others = 700, .limit = 100}),
-              "its affinity mask allows 1 of the 8 CPUs.");
+              "an affinity mask allows 1 of the 8 CPUs.");
     EXPECT_EQ(cause({.cpu = 50, .wait = 50, .others = 750}), "other programs used 7.5 of the 8 CPUs.");
     EXPECT_EQ(cause({.threads = 4, .cpu = 25, .wait = 75}), "the job used only part of the CPUs that it may use.");
+}
+
+TEST(CpuContention, SeesAMaskBehindALaunchersWideOne)
+{
+    for (const double wait : {39, 41}) {
+        Job job({.threads = 2, .cpu = 50, .wait = wait});
+        job.set("process.cpu.affinity", withPart(job.root, "mask"), 1.0);
+        EXPECT_EQ(job.finding(contention[0]).value().summary.ends_with("allows 1 of the 8 CPUs."), wait > 40);
+    }
 }
 
 TEST(CpuContention, IsUncheckedWhileAQuotaCannotBeRuledOut)
