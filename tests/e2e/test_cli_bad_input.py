@@ -73,7 +73,7 @@ def test_command_that_cannot_run_leaves_the_files_as_they_were(command, status, 
 
 
 @pytest.mark.parametrize("arguments, cause", [
-    ([], "record, export, report, doctor"),
+    ([], "record, export, report, compare, doctor"),
     (["recrod"], "unknown command 'recrod'"),
     (["record"], "-o run.csv"),
     (["record", "-o"], "--output"),
