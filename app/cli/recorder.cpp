@@ -27,8 +27,7 @@ Recorder::Recorder(Options options, RecordOptions recordOptions)
     : options_(std::move(options)),
       recordOptions_(std::move(recordOptions)),
       output_(recordOptions_.output.path, OutputFile::Mode::InPlace, recordOptions_.output.force),
-      sampler_(options_.machine, options_.settings, dramSudo_.collectors()),
-      summary_(sampler_.recording())
+      sampler_(options_.machine, options_.settings, dramSudo_.collectors())
 {
 }
 
@@ -36,6 +35,7 @@ void Recorder::start(const std::stop_token& stop)
 {
     dramSudo_.authorise(options_, stop);
     startSampler(sampler_, driverPatience);
+    summary_ = std::make_unique<RunningSummary>(sampler_.recording()); // The host is not described until now.
 }
 
 void Recorder::watchCommand(Pid pid)
@@ -54,7 +54,7 @@ void Recorder::run(SamplingLoop& loop)
         if (text) { // For whoever follows the file. A capture flushes itself, in blocks that pack well.
             writer->flush();
         }
-        summary_.append(*frame);
+        summary_->append(*frame);
         recorded_ = frame->time;
         watchedAnyProcess_ = watchedAnyProcess_ || std::ranges::any_of(frame->processes, &ProcessInfo::watched);
         if (options_.command.empty() && sampler_.namedProcessesEnded()) {

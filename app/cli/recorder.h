@@ -25,7 +25,8 @@ public:
 
     std::vector<SourceStatus> sources() const { return sampler_.sources(); }
     Nanoseconds recorded() const { return recorded_; }
-    const RunningSummary& summary() const { return summary_; }
+    /// Only after start().
+    const RunningSummary& summary() const { return *summary_; }
     bool watchedAnyProcess() const { return watchedAnyProcess_; }
 
 private:
@@ -34,7 +35,7 @@ private:
     OutputFile output_;
     DramSudo dramSudo_;
     Sampler sampler_;
-    RunningSummary summary_;
+    std::unique_ptr<RunningSummary> summary_;
     Nanoseconds recorded_{};
     bool watchedAnyProcess_ = false;
 };

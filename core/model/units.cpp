@@ -25,7 +25,7 @@ std::string shortNumber(double value, int decimals)
 
 std::string threeDigits(double value)
 {
-    return shortNumber(value, value < 10 ? 2 : value < 100 ? 1 : 0);
+    return shortNumber(value, std::abs(value) < 10 ? 2 : std::abs(value) < 100 ? 1 : 0);
 }
 
 std::string scaled(double value, double step, const std::array<std::string_view, 5>& units)

@@ -22,8 +22,8 @@ class Run:
         self.recorder = spawn(cli("record", "-o", self.capture, "--interval", interval, "--", *before, *program))
 
     def finish(self):
-        output, errors = self.recorder.communicate(timeout=PATIENCE)
-        assert self.recorder.returncode == 0, errors
+        output, self.summary = self.recorder.communicate(timeout=PATIENCE)
+        assert self.recorder.returncode == 0, self.summary
         self.own = json.loads(output.splitlines()[0])
         result = run_cli("report", "--json", self.capture)
         assert result.returncode == 0, result.stderr
@@ -61,6 +61,7 @@ def test_eight_workers_pinned_to_one_core(spawn):
     assert "cpu-quota" not in run.found
     if os.cpu_count() > 1:
         assert "affinity mask allows 1 of" in run.found["cpu-contention"]["summary"]
+        assert "affinity mask allows 1 of" in run.summary
 
 
 def test_quota_is_not_called_contention(spawn, group):

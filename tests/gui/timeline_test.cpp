@@ -257,6 +257,22 @@ private slots:
         QCOMPARE(chart.scaleTop(), 100.0);
     }
 
+    void aScaleReachesBelowZeroForANegativeValue()
+    {
+        Timeline timeline;
+        const TaskId job = timeline.history.addProcess(6, "job");
+        timeline.history.hold("probe.value", {.process = job, .part = "log-likelihood"}, -250);
+        timeline.tick(2);
+        const TrackChart& chart = timeline.chart(timeline.titles().last());
+        QCOMPARE(chart.scaleBottom(), -300.0);
+        QCOMPARE(chart.scaleTop(), 0.0);
+
+        timeline.history.hold("probe.value", {.process = job, .part = "reward"}, 350);
+        timeline.tick(2);
+        QCOMPARE(chart.scaleBottom(), -400.0);
+        QCOMPARE(chart.scaleTop(), 400.0);
+    }
+
     void aTraceKeepsOneSpikeAndOneGapInTwoVerticesAColumn()
     {
         test::ScriptedHistory history;

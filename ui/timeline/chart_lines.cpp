@@ -7,6 +7,7 @@
 #include "ui/timeline/value_scale.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace loadline::ui {
 namespace {
@@ -34,6 +35,21 @@ double neededTop(const Metric& metric, double peak, double pooledPeak, double li
         return *metric.maximum;
     }
     return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric.unit);
+}
+
+/// Zero if nothing is negative.
+double lowestOf(const std::vector<TrackPlot::Curve>& curves)
+{
+    double lowest = 0;
+    for (const TrackPlot::Curve& curve : curves) {
+        for (const QPointF& vertex : curve.trace.vertices) {
+            lowest = std::fmin(lowest, vertex.y()); // Skips the NaN of a break.
+        }
+        for (const Trace::Band& band : curve.trace.bands) {
+            lowest = std::fmin(lowest, band.minimum);
+        }
+    }
+    return lowest;
 }
 
 } // namespace
@@ -183,6 +199,11 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
         std::erase_if(limits, [peak](double each) { return each > farthestLimit * peak; });
     }
     drawing.top = neededTop(firstMetric(plan), peak, pooledPeak, limits.empty() ? 0 : std::ranges::max(limits));
+    if (const double lowest = lowestOf(drawing.curves); lowest < 0) {
+        // Zero is at the top or in the middle, so that it lies on a grid line.
+        drawing.depth = roundCeiling(std::max(-lowest, peak), firstMetric(plan).unit);
+        drawing.top = peak > 0 ? drawing.depth : 0;
+    }
     return drawing;
 }
 

@@ -14,7 +14,8 @@ class ChartLines {
 public:
     struct Drawing {
         std::vector<TrackPlot::Curve> curves;
-        double top = 0; ///< Of the scale that they need.
+        double top = 0;   ///< Of the scale that they need.
+        double depth = 0; ///< How far it must reach below zero.
     };
 
     ChartLines(const TimeAxis& axis, ProcessColors& colors) : axis_(axis), colors_(colors) {}

@@ -3,6 +3,7 @@
 #include "ui/theme/process_colors.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace loadline::ui {
 namespace {
@@ -56,7 +57,7 @@ std::vector<Owner> ownersInView(const std::vector<Line>& lines, const Snapshot& 
             const double edge = std::ranges::count(namedBefore, series.id) > 0 ? incumbentsEdge : 1;
             // A process that is not watched has no recorded exit: its series just stops.
             const bool ended = exited || lifetime->to + settledAfter < std::min(visible.to, extent.to);
-            owner.area += summary.mean * weightOf(summary, ended, seconds) * edge;
+            owner.area += std::abs(summary.mean) * weightOf(summary, ended, seconds) * edge;
             owner.peak = std::max(owner.peak, isOfTree(*series.metric) ? 0 : summary.maximum * edge);
             owner.brief = owner.brief && toSeconds(summary.covered) < briefBelow * seconds;
         }

@@ -186,15 +186,17 @@ void TrackChart::drawPlot()
     const TimeScale& time = axis_.scale();
     if (std::exchange(scaledSpan_, time.visible.length()) != time.visible.length() || !axis_.live()) {
         scale_ = {};
+        depth_ = {};
     }
     scale_.fit(drawing.top, axis_.newest());
+    depth_.fit(drawing.depth, axis_.newest());
 
     std::vector<double> tickColumns;
     for (const Nanoseconds tick : axis_.ticks()) {
         tickColumns.push_back(std::round(time.columnOf(tick)));
     }
     marks_ = marksOf(*plan_, news_.events, *axis_.snapshot(), time);
-    plot_->draw(drawing.curves, marks_, scale_.top(), tickColumns);
+    plot_->draw(drawing.curves, marks_, scaleBottom(), scale_.top(), tickColumns);
 }
 
 void TrackChart::readValues()
@@ -289,9 +291,9 @@ void TrackChart::paintScale(QPainter& painter) const
     painter.setPen(Theme::current().dimText);
     const int lineHeight = painter.fontMetrics().height();
     for (const double share : {0.0, 0.5, 1.0}) {
-        const QString label = share == 0
-                                  ? QStringLiteral("0")
-                                  : QString::fromStdString(formatValue(scale_.top() * share, firstMetric(*plan_).unit));
+        const double value = scaleBottom() + (scaleTop() - scaleBottom()) * share;
+        const QString label =
+            value == 0 ? QStringLiteral("0") : QString::fromStdString(formatValue(value, firstMetric(*plan_).unit));
         const int middle = plot_->y() + plot_->rowOf(share);
         painter.drawText(QRect(0, middle - lineHeight / 2, axis_.left() - labelGap, lineHeight), Qt::AlignRight, label);
     }

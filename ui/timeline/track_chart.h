@@ -41,6 +41,7 @@ public:
     const std::vector<LegendRow>& legend() const { return legend_; }
     const Marks& marks() const { return marks_; }
     double scaleTop() const { return scale_.top(); }
+    double scaleBottom() const { return -depth_.top(); }
 
 protected:
     bool event(QEvent* event) override;
@@ -73,6 +74,7 @@ private:
     std::vector<LegendRow> legend_;
 
     ValueScale scale_;
+    ValueScale depth_; ///< The part below zero.
     Nanoseconds scaledSpan_{};
 };
 

@@ -53,7 +53,7 @@ public:
     explicit Underlay(QCustomPlot* plot) : QCPLayerable(plot, QStringLiteral("grid")) {}
 
     Marks marks;
-    QRect scaleArea; ///< From the scale's top to zero.
+    QRect scaleArea; ///< From the scale's top to its bottom.
     std::vector<QRect> gaps;
     std::vector<std::pair<QRect, QColor>> bands;
 
@@ -126,7 +126,7 @@ TrackPlot::TrackPlot(QWidget* parent)
     }
 }
 
-void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, double top,
+void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, double bottom, double top,
                      const std::vector<double>& tickColumns)
 {
     const Theme theme = Theme::current();
@@ -135,10 +135,11 @@ void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, doubl
     plot_->setBufferDevicePixelRatio(devicePixelRatioF());
     plot_->setBackground(theme.background);
     plot_->xAxis->setRange(0, width());
-    const double perRow = top / std::max(rowOf(0) - rowOf(1), 1);
-    plot_->yAxis->setRange(-footroom * perRow, (height() - footroom) * perRow);
+    const double perRow = (top - bottom) / std::max(rowOf(0) - rowOf(1), 1);
+    plot_->yAxis->setRange(bottom - footroom * perRow, bottom + (height() - footroom) * perRow);
     setGrid(*plot_->xAxis, tickColumns, theme.grid);
-    setGrid(*plot_->yAxis, height() < leastGridHeight ? std::vector<double>() : std::vector{0.0, top / 2, top},
+    setGrid(*plot_->yAxis,
+            height() < leastGridHeight ? std::vector<double>() : std::vector{bottom, (bottom + top) / 2, top},
             theme.grid);
 
     while (plot_->graphCount() > std::ssize(curves)) {
@@ -150,7 +151,7 @@ void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, doubl
     underlay_->bands.clear();
     for (int index = 0; const Curve& curve : curves) {
         setCurve(*(index < plot_->graphCount() ? plot_->graph(index) : plot_->addGraph()), curve);
-        addToUnderlay(curve, top);
+        addToUnderlay(curve, bottom, top);
         ++index;
     }
     plot_->replot(QCustomPlot::rpQueuedRefresh);
@@ -164,7 +165,7 @@ void TrackPlot::paint(PlotPainter& painter)
     painter.painter_->restore();
 }
 
-void TrackPlot::addToUnderlay(const Curve& curve, double top)
+void TrackPlot::addToUnderlay(const Curve& curve, double bottom, double top)
 {
     const auto area = [](Trace::Columns columns, int upper, int lower) {
         return QRect(qRound(columns.from), upper, std::max(qRound(columns.to - columns.from), 1), lower - upper + 1);
@@ -172,10 +173,11 @@ void TrackPlot::addToUnderlay(const Curve& curve, double top)
     for (const Trace::Columns& gap : curve.trace.gaps) {
         underlay_->gaps.push_back(area(gap, curve.leading ? rowOf(1) : rowOf(0) - footHeight, rowOf(0)));
     }
+    const auto rowAt = [&](double value) { return rowOf((value - bottom) / (top - bottom)); };
     QColor tint = curve.pen.color();
     tint.setAlphaF(0.45F);
     for (const Trace::Band& band : curve.trace.bands) {
-        underlay_->bands.emplace_back(area(band.columns, rowOf(band.maximum / top), rowOf(band.minimum / top)), tint);
+        underlay_->bands.emplace_back(area(band.columns, rowAt(band.maximum), rowAt(band.minimum)), tint);
     }
 }
 

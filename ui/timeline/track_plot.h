@@ -40,20 +40,21 @@ public:
 
     explicit TrackPlot(QWidget* parent);
 
-    /// Draws `curves`, the last on top, on a scale from 0 to `top`, with a grid line at each of `tickColumns`.
-    void draw(const std::vector<Curve>& curves, const Marks& marks, double top, const std::vector<double>& tickColumns);
+    /// Draws `curves`, the last on top, on a scale from `bottom` to `top`, with a grid line at each of `tickColumns`.
+    void draw(const std::vector<Curve>& curves, const Marks& marks, double bottom, double top,
+              const std::vector<double>& tickColumns);
 
     /// Paints what was last drawn, where the plot lies in its parent.
     void paint(PlotPainter& painter);
 
-    /// The y coordinate of the value that is `share` (0 to 1) of the scale's top.
+    /// The y coordinate of the value that is `share` (0 to 1) of the way up the scale.
     int rowOf(double share) const;
 
 private:
     class Underlay;
     class Overlay;
 
-    void addToUnderlay(const Curve& curve, double top);
+    void addToUnderlay(const Curve& curve, double bottom, double top);
 
     QCustomPlot* plot_;
     Underlay* underlay_;

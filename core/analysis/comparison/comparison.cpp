@@ -188,6 +188,9 @@ std::string changeText(const Difference& difference)
     if (!change) {
         return "from 0";
     }
+    if (std::abs(*change) < 0.0005) {
+        return "0 %"; // Rather than "-0 %".
+    }
     const std::string sign = *change > 0 ? "+" : "-";
     return *change >= 9 ? fmt::format("x{:.0f}", *change + 1) : sign + formatValue(std::abs(*change) * 100, "%");
 }

@@ -137,6 +137,12 @@ std::optional<Reading> figureOf(const std::vector<const SeriesInfo*>& stretches,
                    total->qualifier == Qualifier::None && total->hasGap ? ofGaps : total->qualifier);
 }
 
+/// Some series are read only every 2 s, so one that is missing from less recorded time than that may well have existed.
+bool isTooBriefToTell(const Snapshot& snapshot, TimeRange range)
+{
+    return range.to - std::max(range.from, snapshot.extent().from) < std::chrono::seconds(2);
+}
+
 } // namespace
 
 std::optional<Difference> SeriesRow::over(const Snapshot& a, TimeRange inA, const Snapshot& b, TimeRange inB) const
@@ -153,6 +159,10 @@ std::optional<Difference> SeriesRow::over(const Snapshot& a, TimeRange inA, cons
     }
     if (!match.b.empty()) {
         row.subjectB = match.b.front()->subject;
+    }
+    if (!match.a.empty() && !match.b.empty() &&
+        ((!row.a && isTooBriefToTell(a, inA)) || (!row.b && isTooBriefToTell(b, inB)))) {
+        return std::nullopt;
     }
     const auto one = row.a ? row.a->value() : std::nullopt;
     const auto other = row.b ? row.b->value() : std::nullopt;
@@ -172,8 +182,9 @@ std::vector<SeriesRow> seriesRows(const Directory& a, const Directory& b)
     for (SeriesMatch& match : matchSeries(a, b)) {
         const bool inB = !match.b.empty();
         const SeriesInfo& series = *(inB ? match.b : match.a).front();
-        if (series.metric->id == "thread.cpu.last" || series.metric->id.starts_with("probe.checkpoint.")) {
-            continue; // A CPU's number has no mean, and checkpoints' figures are in the phases.
+        const std::string_view id = series.metric->id;
+        if (id == "thread.cpu.last" || id == "probe.created" || id.starts_with("probe.checkpoint.")) {
+            continue; // A CPU's number or a moment has no mean, and checkpoints' figures are in the phases.
         }
         rows.push_back({std::move(match), series.metric, (inB ? namesInB : namesInA).of(series.subject),
                         importanceOf(series, inB ? b : a)});

@@ -14,6 +14,7 @@ constexpr double fullUse = 0.8;            ///< Of the cores that the job may us
 constexpr double overbooked = 2;           ///< Runnable threads for each of those cores.
 constexpr double leastWaitInMask = 80;     ///< % of one core for each CPU of the mask.
 constexpr double leastShareOfOthers = 0.5; ///< Of the job's wait, or of a core if that is less.
+constexpr double leastShareShown = 0.2;    ///< Of the longest wait, for a thread to be evidence.
 constexpr std::size_t threadsShown = 8;
 
 struct Cause {
@@ -103,7 +104,7 @@ Verdict cpuContention(const Scope& scope)
     const auto shares = largestShares(scope, scope.series("thread.wait"), *stretch, 1);
     SeriesList waiters;
     for (const Share& share : shares) {
-        if (waiters.size() < threadsShown) {
+        if (waiters.size() < threadsShown && share.mean >= leastShareShown * shares.front().mean) {
             waiters.push_back(share.series);
         }
     }

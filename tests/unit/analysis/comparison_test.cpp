@@ -68,6 +68,29 @@ protected:
     Job b;
 };
 
+TEST_F(Comparing, WhenAProbeWasMadeIsNoDifference)
+{
+    a.hold("probe.created", {.process = a.start(10, "python", 1)}, 0.1);
+    b.hold("probe.created", {.process = b.start(20, "python", 1)}, 3);
+    EXPECT_EQ(overall("probe.created"), Figures());
+}
+
+TEST_F(Comparing, ASeriesIsNotCalledAbsentFromAPhaseTooBriefForIt)
+{
+    for (Job* job : {&a, &b}) {
+        const SeriesId slow = job->hold("memory.used", {}, 1e9);
+        job->tick(3);
+        job->mark("save");
+        if (job == &b) {
+            job->release(slow);
+        }
+        job->tick();
+    }
+    const Comparison comparison = compare();
+    ASSERT_EQ(comparison.spans.back().phase, "save → end");
+    EXPECT_EQ(figuresOf(comparison.spans.back(), "memory.used"), Figures());
+}
+
 TEST_F(Comparing, NamesakesMatchByPlaceInTheTreeThenByOrder)
 {
     const TaskId root = a.start(10, "python", 1);
@@ -223,6 +246,7 @@ TEST_F(Comparing, AChangeIsToldWithoutDividingByZero)
     const auto text = [](double before, double after) { return changeText({.a = before, .b = after}); };
     EXPECT_EQ(text(0, 13), "from 0");
     EXPECT_EQ(text(0, 0), "same");
+    EXPECT_EQ(text(10'000, 9999), "0 %");
     EXPECT_EQ(text(2, 28), "x14");
     EXPECT_EQ(text(-60, -30), "+50 %");
 }

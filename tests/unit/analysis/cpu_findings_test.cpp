@@ -160,6 +160,13 @@ TEST(CpuContention, SeesAMaskBehindALaunchersWideOne)
     }
 }
 
+TEST(CpuContention, LeavesNearlyIdleThreadsOutOfTheEvidence)
+{
+    Job job({.threads = 2, .cpu = 50, .wait = 50});
+    job.set("thread.wait", job.thread(job.root, "logger"), 3.0);
+    EXPECT_EQ(job.finding(contention[0]).value().evidence.front().series.size(), 2U);
+}
+
 TEST(CpuContention, IsUncheckedWhileAQuotaCannotBeRuledOut)
 {
     Job job({.cpu = 50, .wait = 50});

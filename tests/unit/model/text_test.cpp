@@ -48,6 +48,7 @@ TEST(Units, SizesGoBy1024AndBandwidthsBy1000)
     EXPECT_EQ(formatValue(142.4e9, "B/s"), "142 GB/s");
     EXPECT_EQ(formatValue(26.6, "1/s"), "26.6 /s");
     EXPECT_EQ(formatValue(3.2e9, "1/s"), "3.2 G/s");
+    EXPECT_EQ(formatValue(-209.49, "1"), "-209");
     EXPECT_EQ(formatValue(100, "%"), "100 %");
     EXPECT_EQ(formatDuration(250ms), "250 ms");
     EXPECT_EQ(formatDuration(90min), "1 h 30 min");

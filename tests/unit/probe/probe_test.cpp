@@ -222,6 +222,10 @@ TEST_F(ProbeTest, PhasesShareOutWhatTheMachineDid)
         others.add(metric("process.memory.rss"), {.process = process}, 4096 * level, {});
         others.add(metric("process.cycles"), {.process = process}, 1e9, {});
         others.add(metric("process.instructions"), {.process = process}, 1e9 * level, {});
+        others.devices = {{.id = "GPU-0"}, {.id = "GPU-1", .index = 1}, {.id = "MIG-0", .parent = "GPU-0"}};
+        others.add(metric("gpu.utilization"), {.device = "GPU-0"}, 20 * level, {});
+        others.add(metric("gpu.utilization"), {.device = "GPU-1"}, 10, {});
+        others.add(metric("gpu.utilization"), {.device = "MIG-0"}, 100, {});
         others.add(metric("dram.read"), {.device = "all"}, 8000 * level, {});
         others.add(metric("dram.read"), {.device = "socket0"}, 8000 * level, {});
         others.add(metric("dram.write"), {.device = "all"}, Gap{GapReason::Denied, "no", {}}, {});
@@ -238,6 +242,7 @@ TEST_F(ProbeTest, PhasesShareOutWhatTheMachineDid)
     }
     const Phase phase = phases().at(1);
     EXPECT_EQ(figure(phase, "mean_cpu"), Reading(150));
+    EXPECT_EQ(figure(phase, "mean_gpu"), Reading(35));
     EXPECT_EQ(figure(phase, "peak_memory"), Reading(16384));
     EXPECT_EQ(figure(phase, "cycles"), Reading(2e9));
     EXPECT_EQ(figure(phase, "ipc"), Reading(3));
