@@ -24,7 +24,8 @@ struct Cause {
 
 /// The narrow mask, if any, whose own threads crowd it. The job's limit will not tell: it is the union of all masks,
 /// and a launcher's is wide.
-std::optional<Evidence> crowdedMask(const Scope& scope, const Stretch& stretch, const std::vector<Share>& waiters)
+std::optional<Evidence> crowdedMask(const Scope& scope, int cpus, const Stretch& stretch,
+                                    const std::vector<Share>& waiters)
 {
     std::map<TaskId, double> waitOfProcess;
     for (const Share& waiter : waiters) {
@@ -32,9 +33,9 @@ std::optional<Evidence> crowdedMask(const Scope& scope, const Stretch& stretch, 
     }
     std::map<std::string, double> waitInMask;
     for (const SeriesInfo* mask : scope.series("process.cpu.affinity")) {
-        const auto cpus = scope.snapshot().at(mask->id, stretch.range.from + stretch.range.length() / 2);
-        const auto count = cpus ? cpus->reading.value() : std::nullopt;
-        if (!count || *count >= scope.snapshot().recording().logicalCpus) {
+        const auto point = scope.snapshot().at(mask->id, stretch.range.from + stretch.range.length() / 2);
+        const auto count = point ? point->reading.value() : std::nullopt;
+        if (!count || *count >= cpus) {
             continue;
         }
         double& wait = waitInMask[mask->subject.part];
@@ -50,10 +51,10 @@ std::optional<Evidence> crowdedMask(const Scope& scope, const Stretch& stretch, 
 Cause causeOf(const Scope& scope, const JobLoad& job, const Stretch& stretch, double wait,
               const std::vector<Share>& waiters, std::vector<Evidence>& evidence)
 {
-    const int cpus = scope.snapshot().recording().logicalCpus;
+    const int cpus = job.cpus;
     const double cpu = *meanOver(job.cpu, stretch);
     const double limit = *meanOver(job.limit, stretch);
-    if (const auto mask = crowdedMask(scope, stretch, waiters)) {
+    if (const auto mask = crowdedMask(scope, cpus, stretch, waiters)) {
         evidence.push_back(*mask);
         return {fmt::format("an affinity mask allows {:.0f} of the {} CPUs", mask->value, cpus),
                 "Widen the mask (taskset, the MPI launcher's binding, Slurm's --cpus-per-task), or run fewer threads."};
@@ -63,13 +64,16 @@ Cause causeOf(const Scope& scope, const JobLoad& job, const Stretch& stretch, do
         return {fmt::format("{:.1f} of them were runnable on {:.3g} CPUs", (cpu + wait) / 100, limit / 100),
                 "Run fewer threads or workers. Each worker may start a pool of its own: see OMP_NUM_THREADS."};
     }
-    if (const auto idle = meanOver(job.idle, stretch)) {
-        const double others = 100.0 * cpus - *idle - cpu;
-        if (others >= leastShareOfOthers * std::min(wait, 100.0)) {
-            evidence.push_back({"CPU of other programs", others, "%", idsOf(scope.series("cpu.utilization", ""))});
-            return {fmt::format("other programs used {:.1f} of the {} CPUs", others / 100, cpus),
-                    "Stop the other programs or lower their priority, or give the job cores of its own."};
-        }
+    const auto idle = meanOver(job.idle, stretch);
+    if (!idle) {
+        return {"without the machine's load, the cause is unknown",
+                "Record again with the source `host`, to see whether other programs take the cores."};
+    }
+    const double others = 100.0 * cpus - *idle - cpu;
+    if (others >= leastShareOfOthers * std::min(wait, 100.0)) {
+        evidence.push_back({"CPU of other programs", others, "%", idsOf(scope.series("cpu.utilization", ""))});
+        return {fmt::format("other programs used {:.1f} of the {} CPUs", others / 100, cpus),
+                "Stop the other programs or lower their priority, or give the job cores of its own."};
     }
     return {"the job used only part of the CPUs that it may use",
             "Check whether several threads are pinned to the same core (OMP_PLACES, the MPI launcher's binding)."};

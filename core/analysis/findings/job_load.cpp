@@ -16,6 +16,16 @@ Profile highest(const Scope& scope, const SeriesList& list)
     return most;
 }
 
+/// A CSV does not state the number, but has a series for each.
+int logicalCpusOf(const Scope& scope)
+{
+    if (const int stated = scope.snapshot().recording().logicalCpus; stated > 0) {
+        return stated;
+    }
+    return static_cast<int>(std::ranges::count_if(
+        scope.series("cpu.utilization"), [](const SeriesInfo* info) { return info->subject.part.starts_with("cpu"); }));
+}
+
 struct GpuUsers {
     std::set<std::string> job;
     std::set<std::string> others;
@@ -42,13 +52,13 @@ GpuUsers gpuUsers(const Directory& directory)
 } // namespace
 
 JobLoad::JobLoad(const Scope& scope)
-    : cpuSeries(scope.series(scope.series("tree.cpu").empty() ? "process.cpu" : "tree.cpu")),
+    : cpus(logicalCpusOf(scope)),
+      cpuSeries(scope.series(scope.series("tree.cpu").empty() ? "process.cpu" : "tree.cpu")),
       cpu(scope.total(cpuSeries)),
       limit(scope.means(scope.find("watched.cpu.limit"))),
       idle(scope.means(scope.find("cpu.utilization"))),
       throttled(highest(scope, scope.series("cgroup.cpu.throttled")))
 {
-    const int cpus = scope.snapshot().recording().logicalCpus;
     for (std::optional<double>& value : idle) {
         value = value && cpus > 0 ? std::optional((100 - *value) * cpus) : std::nullopt;
     }

@@ -13,6 +13,7 @@ constexpr double noticeableThrottling = 5;
 struct JobLoad {
     explicit JobLoad(const Scope& scope);
 
+    int cpus; ///< The machine's logical ones; 0 if unknown.
     SeriesList cpuSeries;
     Profile cpu;       ///< Of all watched processes.
     Profile limit;     ///< What affinity and quotas allow them.

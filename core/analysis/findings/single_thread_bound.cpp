@@ -104,8 +104,7 @@ Verdict singleThreadBound(const Scope& scope)
     const std::string name = scope.nameOf(busiest.series->subject);
     const double cpu = *meanOver(job.cpu, *stretch);
     const double idle = *meanOver(job.idle, *stretch);
-    const std::string free =
-        fmt::format("{:.1f} of {} CPUs were idle", idle / 100, scope.snapshot().recording().logicalCpus);
+    const std::string free = fmt::format("{:.1f} of {} CPUs were idle", idle / 100, job.cpus);
     Finding finding;
     finding.range = stretch->range;
     finding.evidence = {{"CPU of " + name, busiest.mean, "%", {busiest.series->id}},

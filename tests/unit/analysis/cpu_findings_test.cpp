@@ -27,10 +27,11 @@ struct Load {
     double limit = 800;
     double seconds = 10;
     double interval = 0.5;
+    int statedCpus = 8;
 };
 
 struct Job : Scene {
-    explicit Job(const Load& load) : Scene(load.seconds, 8, load.interval), root(process("train"))
+    explicit Job(const Load& load) : Scene(load.seconds, load.statedCpus, load.interval), root(process("train"))
     {
         for (int index = 0; index < load.threads; ++index) {
             const Subject& one = threads.emplace_back(thread(root, "worker-" + std::to_string(index)));
@@ -165,6 +166,16 @@ TEST(CpuContention, LeavesNearlyIdleThreadsOutOfTheEvidence)
     Job job({.threads = 2, .cpu = 50, .wait = 50});
     job.set("thread.wait", job.thread(job.root, "logger"), 3.0);
     EXPECT_EQ(job.finding(contention[0]).value().evidence.front().series.size(), 2U);
+}
+
+TEST(CpuContention, CountsTheCpusOfARecordingThatDoesNotStateThem)
+{
+    Job job({.cpu = 50, .wait = 50, .others = 750, .statedCpus = 0});
+    EXPECT_TRUE(job.finding(contention[0]).value().summary.ends_with("the cause is unknown."));
+    for (int cpu = 0; cpu < 8; ++cpu) {
+        job.set("cpu.utilization", {.part = "cpu" + std::to_string(cpu)}, 100.0);
+    }
+    EXPECT_TRUE(job.finding(contention[0]).value().summary.ends_with("other programs used 7.5 of the 8 CPUs."));
 }
 
 TEST(CpuContention, IsUncheckedWhileAQuotaCannotBeRuledOut)
