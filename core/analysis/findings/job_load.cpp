@@ -16,14 +16,15 @@ Profile highest(const Scope& scope, const SeriesList& list)
     return most;
 }
 
-/// A CSV does not state the number, but has a series for each.
+/// A CSV does not state the number, but has readings for each that is online.
 int logicalCpusOf(const Scope& scope)
 {
     if (const int stated = scope.snapshot().recording().logicalCpus; stated > 0) {
         return stated;
     }
-    return static_cast<int>(std::ranges::count_if(
-        scope.series("cpu.utilization"), [](const SeriesInfo* info) { return info->subject.part.starts_with("cpu"); }));
+    return static_cast<int>(std::ranges::count_if(scope.series("cpu.utilization"), [&](const SeriesInfo* info) {
+        return !info->subject.part.empty() && hasValues(scope.means(info));
+    }));
 }
 
 struct GpuUsers {

@@ -76,7 +76,7 @@ protected:
         frames.begin(clock->sinceBoot() - startedAt);
         frames.add("process", std::move(others));
         frames.add("probe", batch);
-        history.append(frames.finish({}, {}));
+        history.append(frames.finish({}, devices));
     }
 
     void publishAndTick(Nanoseconds after = 1s)
@@ -110,6 +110,7 @@ protected:
     File file;
     Nanoseconds startedAt{};
     Batch batch;
+    std::vector<DeviceInfo> devices;
     FrameBuilder frames;
     History history{Recording{}};
 };
@@ -216,13 +217,13 @@ TEST_F(ProbeTest, CheckpointsFromBeforeTheRecordingKeepTheirTimes)
 
 TEST_F(ProbeTest, PhasesShareOutWhatTheMachineDid)
 {
+    devices = {{.id = "GPU-0"}, {.id = "GPU-1", .index = 1}, {.id = "MIG-0", .parent = "GPU-0"}};
     const auto second = [&](double level) {
         Batch others;
         others.add(metric("process.cpu"), {.process = process}, 50 * level, {});
         others.add(metric("process.memory.rss"), {.process = process}, 4096 * level, {});
         others.add(metric("process.cycles"), {.process = process}, 1e9, {});
         others.add(metric("process.instructions"), {.process = process}, 1e9 * level, {});
-        others.devices = {{.id = "GPU-0"}, {.id = "GPU-1", .index = 1}, {.id = "MIG-0", .parent = "GPU-0"}};
         others.add(metric("gpu.utilization"), {.device = "GPU-0"}, 20 * level, {});
         others.add(metric("gpu.utilization"), {.device = "GPU-1"}, 10, {});
         others.add(metric("gpu.utilization"), {.device = "MIG-0"}, 100, {});
