@@ -12,6 +12,7 @@ add_executable(loadline-gui-tests
     inspector_test.cpp
     launch_test.cpp
     launch_text_test.cpp
+    legend_test.cpp
     limits_view_test.cpp
     main.cpp
     navigation_test.cpp
