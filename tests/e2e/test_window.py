@@ -83,8 +83,11 @@ def launch(source):
 
 
 def cpu_seconds(rows, pid):
-    total, before = 0, 0
-    for row in select(rows, "process.cpu", pid=pid):
+    readings = select(rows, "process.cpu", pid=pid)
+    # The first reading covers the time since the tick before it.
+    ticks = [float(row["elapsed_s"]) for row in select(rows, "monitor.ticks.missed")]
+    total, before = 0, max((tick for tick in ticks if tick < float(readings[0]["elapsed_s"])), default=0)
+    for row in readings:
         total += float(row["value"]) / 100 * (float(row["elapsed_s"]) - before)
         before = float(row["elapsed_s"])
     return total
