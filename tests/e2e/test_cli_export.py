@@ -64,6 +64,7 @@ def test_pandas_reads_long_and_wide_files_with_the_right_types(capture, options,
         assert str(table.time.dt.tz) == "UTC"
         assert all(pd.api.types.is_numeric_dtype(table[name]) for name in numbers)
     memory = long[(long.process == "'=1+1") & (long.metric == "process.memory.rss")].dropna(subset="value")
+    memory = memory[memory.pid == memory.pid.iloc[0]]  # The shell's child has that name too, until it runs sleep.
     column = wide[f'process.memory.rss pid={int(memory.pid.iloc[0])} process="=1+1" [B]']
     assert list(column.dropna()) == list(memory.value)
     assert list(wide.time[column.notna()]) == list(memory.time)
