@@ -43,6 +43,17 @@ bool isUtf8(const std::string& text)
     return true;
 }
 
+/// How much of `text` comes before a separator, the end of a line or a zero byte.
+std::size_t plainLength(std::string_view text, char separator)
+{
+    const char* next = text.data();
+    const char* const last = next + text.size();
+    while (next != last && *next != separator && *next != '\n' && *next != '\r' && *next != 0) {
+        ++next;
+    }
+    return static_cast<std::size_t>(next - text.data());
+}
+
 } // namespace
 
 RowReader::RowReader(ByteSource& bytes, std::uint64_t size, char separator)
@@ -175,6 +186,14 @@ int RowReader::readCell(std::string& cell)
         if (c == 0xBF && cell == "\xEF\xBB\xBF") {
             cell.clear();
             mayOpen = true;
+        }
+        // Past where a quotation mark or a byte order mark can matter, the text is taken in runs.
+        if (!mayOpen && cell.size() >= 3) {
+            const std::string_view rest = std::string_view(text_).substr(position_, longestRow - rowSize_);
+            const std::size_t length = plainLength(rest, separator_);
+            cell += rest.substr(0, length);
+            position_ += length;
+            rowSize_ += length;
         }
     }
 }
