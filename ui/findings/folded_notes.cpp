@@ -18,7 +18,8 @@ FoldedNotes::FoldedNotes(QString title) : title_(std::move(title)), fold_(new QT
     fold_->setAutoRaise(true);
     fold_->setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     fold_->setArrowType(Qt::RightArrow);
-    fold_->setIconSize(QSize(1, 1) * (fontMetrics().height() * 2 / 3));
+    const int side = fontMetrics().height() * 2 / 3;
+    fold_->setIconSize({side, side});
     notes_->setObjectName("notes");
     notes_->setContentsMargins(QMargins(2, 0, 2, 1) * (fontMetrics().height() / 3));
     notes_->setForegroundRole(QPalette::WindowText);
