@@ -43,7 +43,7 @@ QString bandName(const SeriesInfo& series)
 
 QString eventText(const Event& event)
 {
-    const QString text = displayText(event.text);
+    QString text = displayText(event.text);
     if (event.kind != Event::Kind::OutOfMemory || text.startsWith("out of memory", Qt::CaseInsensitive)) {
         return text;
     }

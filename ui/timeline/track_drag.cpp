@@ -30,8 +30,8 @@ TrackDrag::TrackDrag(TrackStack& stack, const TimeAxis& axis) : QObject(&stack),
 bool TrackDrag::eventFilter(QObject* watched, QEvent* event)
 {
     const QEvent::Type type = event->type();
-    if (type != QEvent::MouseButtonPress && type != QEvent::MouseButtonDblClick &&
-        !(drag_ && (type == QEvent::MouseMove || type == QEvent::MouseButtonRelease))) {
+    const bool continuesDrag = drag_ && (type == QEvent::MouseMove || type == QEvent::MouseButtonRelease);
+    if (type != QEvent::MouseButtonPress && type != QEvent::MouseButtonDblClick && !continuesDrag) {
         return false;
     }
     const auto& mouse = *static_cast<QMouseEvent*>(event);
