@@ -17,8 +17,9 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-CLANG_TIDY = "clang-tidy-19"
-SCAN_DEPS = "clang-scan-deps-19"
+# From 22 on it passes over system headers, which makes it more than twice as fast.
+CLANG_TIDY = "clang-tidy-22"
+SCAN_DEPS = "clang-scan-deps-22"
 KEPT_SECONDS = 30 * 24 * 3600
 ROOT = Path.cwd()
 

@@ -53,7 +53,7 @@ def test_include_directions(file, header, allowed):
     assert (result.returncode, result.stdout.split(" ")[0]) == ((0, "") if allowed else (1, f"{file}:2:"))
 
 
-@pytest.mark.skipif(not shutil.which("clang-tidy-19"), reason="clang-tidy-19 is not installed")
+@pytest.mark.skipif(not shutil.which("clang-tidy-22"), reason="clang-tidy-19 is not installed")
 def test_tidy_cache_is_shared_by_clones_and_misses_when_a_header_changes():
     def tidy(clone, header):
         root = Path(clone).resolve()
