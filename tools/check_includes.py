@@ -10,7 +10,7 @@ TOP_FOLDERS = ("app/", "core/", "tests/", "ui/")
 
 MEASURING = ("core/model/", "core/platform/", "core/collect/", "core/sampling/")
 STORING = ("core/model/", "core/platform/", "core/sampling/", "core/history/", "core/formats/", "core/analysis/",
-           "core/alerts/")
+           "core/alerts/", "core/remote/")
 
 # What the files of a folder may include. The first folder that holds the file counts.
 ALLOWED: dict[str, tuple[str, ...]] = {
