@@ -165,7 +165,7 @@ void MainWindow::addFileMenu()
     QMenu* file = menus_.file;
     file->addAction(files->open);
     file->addMenu(files->recent);
-    file->addSeparator();
+    menus_.afterOpening = file->addSeparator();
     file->addAction(save);
     file->addActions({controls_->exportData, controls_->exportPicture});
     file->addSeparator();
@@ -278,6 +278,21 @@ void MainWindow::connectControls()
 void MainWindow::showCommand(const QString& name, std::optional<int> status)
 {
     status_->showCommand(name, status);
+}
+
+WallTime MainWindow::origin() const
+{
+    return feed_.recording().start;
+}
+
+bool MainWindow::live() const
+{
+    return feed_.abilities().live;
+}
+
+void MainWindow::addFileAction(QAction* action)
+{
+    menus_.file->insertAction(menus_.afterOpening, action);
 }
 
 void MainWindow::presentNewest(const SnapshotPtr& snapshot)

@@ -31,6 +31,11 @@ public:
 
     /// Shows the state of the command that was launched: `status` is none while it runs.
     void showCommand(const QString& name, std::optional<int> status);
+    /// What the times of all its hosts count from.
+    WallTime origin() const;
+    bool live() const;
+    /// Puts another way to get at recordings into the File menu, below Open. The caller gives `action` its parent.
+    void addFileAction(QAction* action);
     Banner& banner() const { return *banner_; }
     SaveControl& saving() const { return *saving_; }
 
@@ -52,6 +57,7 @@ private:
         QMenu* view = nullptr;
         QMenu* capture = nullptr;
         QMenu* help = nullptr;
+        QAction* afterOpening = nullptr;
     };
 
     void layOut();

@@ -14,6 +14,24 @@ QString Feed::title() const
 
 void Feed::mark(const QString& /*label*/) {}
 
+void Feed::setSizeCap(std::uint64_t /*sizeCap*/) {}
+
+void Feed::reconnect() {}
+
+void Feed::setLink(const Link& link)
+{
+    if (std::exchange(link_, link) != link) {
+        emit linkChanged();
+    }
+}
+
+void Feed::adopt(const Settings& settings)
+{
+    if (std::exchange(settings_, settings) != settings) {
+        emit settingsChanged();
+    }
+}
+
 Feed::Saver Feed::saver(bool commandLines) const
 {
     return rewritingSaver(replay(), commandLines);

@@ -21,6 +21,17 @@ public:
         bool live = false;        ///< Its newest frame is the present.
         bool steering = false;    ///< It acts on request().
         bool processList = false; ///< It sends the list of all processes while Settings::processList asks for it.
+        bool launching = false;   ///< It records this machine, where commands can be launched and permission asked for.
+    };
+    /// How the connection to another host stands. The texts are plain.
+    struct Link {
+        enum class Phase : std::uint8_t { None, Connecting, Up, Down };
+
+        Phase phase = Phase::None;
+        QString text;   ///< One line for the host's heading: "Connected · clock +12 ms".
+        QString detail; ///< For its tooltip; may be empty.
+
+        bool operator==(const Link&) const = default;
     };
     /// A live feed starts as `Live`, and any other as `Loading`.
     enum class State : std::uint8_t {
@@ -48,6 +59,7 @@ public:
     using Replay = std::function<std::unique_ptr<FrameSource>(Nanoseconds from)>;
 
     virtual Abilities abilities() const = 0;
+    /// Until a feed has reached its host, only `host` and `start` need be filled in: see recordingChanged().
     virtual const Recording& recording() const = 0;
     /// What to call its window, as plain text: the host, unless it has a better name.
     virtual QString title() const;
@@ -70,8 +82,17 @@ public:
     }
     /// Puts a marker into the recording, at the present. Only a feed that can be steered does.
     virtual void mark(const QString& label);
+    /// Past this many bytes, the oldest part of the recording goes. Only for a live feed.
+    virtual void setSizeCap(std::uint64_t sizeCap);
+
+    const Link& link() const { return link_; }
+    /// Tries at once to restore a link that is down.
+    virtual void reconnect();
 
 signals:
+    /// recording() is now known in full. It comes before the first frame, if at all, and `start` stays as it was.
+    void recordingChanged();
+    void linkChanged();
     /// In order of time, each frame once.
     void frameArrived(const loadline::FramePtr& frame);
     /// In place of a run of frames, which replay() can still give.
@@ -94,9 +115,13 @@ protected:
 
     /// Passes changed settings on to whatever does the sampling.
     virtual void steer(const Settings& settings) = 0;
+    void setLink(const Link& link);
+    /// Takes settings that the host has made more exact, without passing them back to it.
+    void adopt(const Settings& settings);
 
 private:
     Settings settings_;
+    Link link_;
 };
 
 } // namespace loadline::ui

@@ -24,7 +24,10 @@ public:
              std::size_t backlogCapacity = Backlog::defaultCapacity);
     ~LiveFeed() override;
 
-    Abilities abilities() const override { return {.live = true, .steering = true, .processList = true}; }
+    Abilities abilities() const override
+    {
+        return {.live = true, .steering = true, .processList = true, .launching = true};
+    }
     const Recording& recording() const override { return recording_; }
     void start() override;
     /// Asks for a frame within a second, however long the interval.
@@ -32,8 +35,7 @@ public:
     void mark(const QString& label) override { loop_.mark(label.toStdString()); }
     Replay replay() const override;
     Saver saver(bool commandLines) const override;
-    /// Past this many bytes, the oldest part of the recording goes.
-    void setSizeCap(std::uint64_t sizeCap);
+    void setSizeCap(std::uint64_t sizeCap) override;
 
 private:
     void steer(const Settings& settings) override;

@@ -53,6 +53,27 @@ MainWindow& Workspace::showStored(StoredRecording stored)
     return show(std::move(feed));
 }
 
+MainWindow& Workspace::showStored(std::vector<StoredRecording> hosts)
+{
+    for (StoredRecording& stored : hosts) {
+        showStored(std::move(stored));
+    }
+    return *entries_.back().window;
+}
+
+MainWindow& Workspace::showHosts(std::vector<std::unique_ptr<Feed>> feeds)
+{
+    for (auto& feed : feeds) {
+        show(std::move(feed));
+    }
+    return *entries_.back().window;
+}
+
+MainWindow& Workspace::addHost(MainWindow& /*window*/, std::unique_ptr<Feed> feed)
+{
+    return show(std::move(feed));
+}
+
 MainWindow& Workspace::show(std::unique_ptr<Feed> feed)
 {
     Entry& entry = entries_.emplace_back(std::move(feed));
@@ -65,6 +86,7 @@ MainWindow& Workspace::show(std::unique_ptr<Feed> feed)
     });
     connect(window, &MainWindow::preferencesChanged, this, &Workspace::applyPreferences);
     connect(window, &MainWindow::closed, this, [this, window] { remove(window); }, Qt::QueuedConnection);
+    emit windowOpened(*window);
     new WindowMemory(*window);
     window->show();
     return *window;

@@ -25,12 +25,21 @@ public:
 
     /// `feed` has been started. Its window offers what a crash left in `spoolFolder`.
     MainWindow& showLive(std::unique_ptr<LiveFeed> feed, const std::string& spoolFolder);
+    /// One window for all, which is at least one. They have been started, and their recordings have the same start.
+    MainWindow& showHosts(std::vector<std::unique_ptr<Feed>> feeds);
+    /// `feed` has been started. It joins `window` if both are live and it starts at MainWindow::origin(), and otherwise
+    /// gets a window of its own. Returns the one that shows it. The feed goes when the user removes the host.
+    MainWindow& addHost(MainWindow& window, std::unique_ptr<Feed> feed);
     MainWindow& showStored(StoredRecording stored);
+    /// One for each host, all with the same start.
+    MainWindow& showStored(std::vector<StoredRecording> hosts);
     /// In a window of its own. Questions and problems go to `asker`.
     void open(const QString& path, MainWindow& asker, const QString& columns = {});
     std::vector<MainWindow*> windows() const;
 
 signals:
+    /// Before it is shown: the time for MainWindow::addFileAction().
+    void windowOpened(loadline::ui::MainWindow& window);
     void lastWindowClosed();
 
 private:
