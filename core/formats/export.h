@@ -41,4 +41,9 @@ std::unique_ptr<FrameSink> makeWriter(const Recording& recording, ByteSink& outp
 ExportResult exportRecording(const OpenFrames& open, ByteSink& output, const ExportOptions& options,
                              const std::stop_token& stop = {}, const std::function<void(double)>& progress = {});
 
+/// The same for one or more hosts, whose recordings have the same start, into one file. One host gives the same bytes
+/// as exportRecording(). A capture holds one host, so asking for one of several is a Failure.
+ExportResult exportHosts(const std::vector<OpenFrames>& hosts, ByteSink& output, const ExportOptions& options,
+                         const std::stop_token& stop = {}, const std::function<void(double)>& progress = {});
+
 } // namespace loadline

@@ -16,6 +16,14 @@ struct ImportOptions {
     std::function<void(double)> progress; ///< From 0 to 1; may be empty.
 };
 
+/// One host's recording, as files hold it.
+struct HostRecording {
+    Recording recording;
+    std::vector<std::string> files; ///< What messages call them.
+    /// Opens it afresh, as OpenFrames does. A capture from a pipe can be opened only once.
+    std::function<std::unique_ptr<FrameSource>(Nanoseconds from)> open;
+};
+
 /// Opens a capture, Loadline's own CSV or an nvidia-smi log, whichever the content shows it to be.
 /// Throws Failure, naming the file, the cause and, for text, the line.
 std::unique_ptr<FrameSource> openRecording(const std::string& path, const ImportOptions& options = {});

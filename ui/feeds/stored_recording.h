@@ -3,7 +3,7 @@
 #include "core/formats/capture/capture_reader.h"
 #include "core/formats/open_recording.h"
 
-#include <QString>
+#include <QStringList>
 
 namespace loadline::ui {
 
@@ -24,5 +24,13 @@ struct StoredRecording {
 /// A capture is read where it lies. Anything else is imported whole into a nameless file in the cache folder, so that
 /// zooming need not parse it again: call this off the GUI thread. Throws Failure, also when it is stopped.
 StoredRecording openStoredRecording(const QString& path, const ImportOptions& options);
+
+/// The same for any number of files: one recording for each host in them, all with the same start.
+std::vector<StoredRecording> openStoredRecordings(const QStringList& paths, const ImportOptions& options);
+
+/// Reads `source` to its end, into a nameless file in the cache folder, and keeps its recording and its warnings.
+/// Call this off the GUI thread. `progress` may be empty. Throws Failure, also when it is stopped.
+StoredRecording storeRecording(const QString& title, FrameSource& source, const std::stop_token& stop = {},
+                               const std::function<void(double)>& progress = {});
 
 } // namespace loadline::ui

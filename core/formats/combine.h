@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/formats/open_recording.h"
+
+namespace loadline {
+
+/// One recording for each host, in natural order of their names, all counting from the earliest start. Inputs of one
+/// host are merged, so that what several of them recorded counts once. A lone input comes back as it is.
+/// Throws Failure.
+std::vector<HostRecording> combine(std::vector<HostRecording> inputs);
+
+} // namespace loadline
