@@ -1,0 +1,4 @@
+target_sources(loadline_core PRIVATE
+    labels.cpp
+    names.cpp
+)
