@@ -16,5 +16,6 @@ add_executable(loadline-cli
     recorder.cpp
     report_command.cpp
     report_findings.cpp
+    serve_command.cpp
 )
-target_link_libraries(loadline-cli PRIVATE loadline_app_common nlohmann_json::nlohmann_json)
+target_link_libraries(loadline-cli PRIVATE loadline_app_common loadline_http nlohmann_json::nlohmann_json)

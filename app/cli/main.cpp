@@ -4,6 +4,7 @@
 #include "app/cli/program.h"
 #include "app/cli/record.h"
 #include "app/cli/report_command.h"
+#include "app/cli/serve_command.h"
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
 #include "core/model/version.h"
@@ -55,6 +56,13 @@ int run(int argc, char** argv, const Launcher& launcher)
     compareCommand.addTo(compareParser);
     shared.addGeneral(compareParser);
 
+    ServeCommand serveCommand;
+    OptionParser serveParser = parser.subcommand("serve", "Publish the readings for Prometheus to scrape");
+    shared.addWatch(serveParser);
+    serveCommand.addTo(serveParser);
+    shared.addDramSudo(serveParser);
+    shared.addGeneral(serveParser);
+
     bool json = false;
     bool measure = false;
     OptionParser doctorParser = parser.subcommand("doctor", "Say which sources work, and what to do about the rest");
@@ -87,6 +95,12 @@ int run(int argc, char** argv, const Launcher& launcher)
     if (compareParser.chosen()) {
         startLog(shared.resolve({}), "compare");
         compareCommand.run();
+        return 0;
+    }
+    if (serveParser.chosen()) {
+        const Options options = shared.resolve({});
+        startLog(options, "serve");
+        serveCommand.run(options);
         return 0;
     }
     recordOptions.complete(!command.empty());

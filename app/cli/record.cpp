@@ -3,6 +3,7 @@
 #include "app/cli/program.h"
 #include "app/cli/record_summary.h"
 #include "app/cli/recorder.h"
+#include "app/cli/stop_on_signals.h"
 #include "app/common/messages.h"
 #include "core/model/units.h"
 #include "core/platform/log.h"
@@ -42,15 +43,6 @@ std::string headline(const Recorder& recorder, const std::string& output)
 {
     return fmt::format("recorded {} to {}", formatDuration(recorder.recorded()),
                        output == "-" ? "standard output" : output);
-}
-
-SignalWatcher stopOnSignals(SamplingLoop& loop, std::stop_source& starting)
-{
-    return SignalWatcher([&loop, &starting](std::string_view name) {
-        starting.request_stop();
-        loop.stop();
-        log::info(fmt::format("got {}", name));
-    });
 }
 
 void recordAlone(const Options& options, const RecordOptions& recordOptions)

@@ -30,3 +30,15 @@ target_sources(loadline_core PRIVATE
 file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/loadline)
 set_source_files_properties(helper_process_linux.cpp TARGET_DIRECTORY loadline_core
     PROPERTIES COMPILE_DEFINITIONS LOADLINE_HELPER_FOLDER_FROM_BIN="${helper_folder}")
+
+# A library of its own, so that only loadline-cli needs cpp-httplib.
+add_library(loadline_http STATIC http_server_linux.cpp)
+target_link_libraries(loadline_http PUBLIC loadline_core)
+set(LOADLINE_HTTPLIB_HEADER_DIR "" CACHE PATH "Folder of cpp-httplib's single header, in place of the system's library")
+if(LOADLINE_HTTPLIB_HEADER_DIR)
+    target_include_directories(loadline_http SYSTEM PRIVATE ${LOADLINE_HTTPLIB_HEADER_DIR})
+else()
+    find_package(PkgConfig REQUIRED)
+    pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib>=0.11)
+    target_link_libraries(loadline_http PRIVATE PkgConfig::HTTPLIB)
+endif()

@@ -41,6 +41,16 @@ bool hasExactTotal(const Metric& rate)
     });
 }
 
+/// The catalogue speaks in percentages.
+std::string helpFor(const Metric& metric)
+{
+    std::string help(metric.meaning);
+    if (metric.unit == "%" && help.starts_with("100 ")) {
+        help.erase(1, 2);
+    }
+    return help;
+}
+
 Family makeFamily(const Metric& metric)
 {
     const auto unit = std::ranges::find(units, metric.unit, &Unit::ours);
@@ -53,6 +63,7 @@ Family makeFamily(const Metric& metric)
     Family family;
     family.metric = &metric;
     family.name = stem + std::string(unit->suffix);
+    family.help = helpFor(metric);
     family.multiplier = unit->multiplier;
     family.divisor = unit->divisor;
     if (metric.kind == Metric::Kind::Total && !family.name.ends_with("_total")) {
@@ -60,6 +71,8 @@ Family makeFamily(const Metric& metric)
     }
     if (metric.kind == Metric::Kind::Rate && unit->integralSuffix && !hasExactTotal(metric)) {
         family.integralName = stem + std::string(*unit->integralSuffix) + "_total";
+        family.integralHelp =
+            std::string(metric.meaning) + " Summed over time: its rate is the mean of " + family.name + ".";
     }
     return family;
 }

@@ -18,6 +18,8 @@ struct Family {
     /// "loadline_gpu_utilization_seconds_total": the sum of value times span, so that rate() of it is the mean of
     /// `name`. Only a Rate has one, and not every Rate. Its series have no qualifier.
     std::string integralName;
+    std::string help;
+    std::string integralHelp;
     double multiplier = 1; ///< With `divisor`, from the catalogue's unit to the base unit.
     double divisor = 1;
 
