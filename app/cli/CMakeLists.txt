@@ -19,3 +19,6 @@ add_executable(loadline-cli
     serve_command.cpp
 )
 target_link_libraries(loadline-cli PRIVATE loadline_app_common loadline_http nlohmann_json::nlohmann_json)
+
+install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/loadline-exporter.service DESTINATION lib/systemd/system)
+install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/scrape.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/loadline/prometheus)

@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness")
 
 from cgroups import group  # noqa: E402, F401
+from prometheus import exporter, prometheus  # noqa: E402, F401
 
 
 @pytest.fixture(autouse=True)

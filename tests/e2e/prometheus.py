@@ -1,6 +1,4 @@
-"""Starts `loadline-cli serve` and the real Prometheus, on loopback. Import the two fixtures to use them:
-
-    from prometheus import exporter, prometheus  # noqa: F401
+"""Starts `loadline-cli serve` and the real Prometheus, on loopback. conftest.py gives every test the two fixtures:
 
     server = prometheus([exporter(machine="apu"), exporter(machine="server-8-gpus")])
     server.wait_for_scrapes(5)
@@ -15,7 +13,6 @@ import subprocess
 import urllib.parse
 import urllib.request
 from dataclasses import dataclass
-from pathlib import Path
 
 import pytest
 
@@ -79,7 +76,7 @@ class Exporter:
 
 @pytest.fixture
 def exporter(spawn, tmp_path_factory):
-    """exporter(*options, machine=None) returns once it serves. A machine of tests/support/machines/ is also its host."""
+    """exporter(*options, machine=None) returns once it serves. `machine` names a simulated one, and its host."""
     with contextlib.ExitStack() as machines:
         def start(*options, machine=None, listen="127.0.0.1:0"):
             environment = None
@@ -133,7 +130,7 @@ def prometheus(spawn, tmp_path_factory):
         scraping = {"job_name": job, "scrape_interval": interval, "static_configs": targets}
         (folder / "prometheus.yml").write_text(json.dumps({"scrape_configs": [scraping]}))
         address = f"127.0.0.1:{_free_port()}"
-        log = Path(folder / "log")
+        log = folder / "log"
         with log.open("w") as output:
             process = spawn([program, f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/data",
                              f"--web.listen-address={address}", *flags], stdout=output, stderr=output)

@@ -1,0 +1,1 @@
+target_sources(loadline-unit-tests PRIVATE exposition_test.cpp)
