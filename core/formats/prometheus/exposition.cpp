@@ -30,8 +30,8 @@ bool isThreadCpu(const SeriesInfo& info)
 
 } // namespace
 
-Exposition::Exposition(Recording recording, Nanoseconds interval, std::size_t threads)
-    : recording_(std::move(recording)), interval_(interval), threads_(threads), withThreads_(threads > 0)
+Exposition::Exposition(Recording recording, Nanoseconds tickInterval, std::size_t threads)
+    : recording_(std::move(recording)), interval_(tickInterval), threads_(threads), withThreads_(threads > 0)
 {
 }
 

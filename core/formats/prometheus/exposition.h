@@ -11,7 +11,7 @@ class Page;
 class Exposition {
 public:
     /// `threads` is the most threads that get series of their own.
-    Exposition(Recording recording, Nanoseconds interval, std::size_t threads);
+    Exposition(Recording recording, Nanoseconds tickInterval, std::size_t threads);
 
     /// `taken` is when the frame was made, by the wall clock as it is set now.
     void append(const Frame& frame, WallTime taken);
