@@ -56,13 +56,6 @@ int run(int argc, char** argv, const Launcher& launcher)
     compareCommand.addTo(compareParser);
     shared.addGeneral(compareParser);
 
-    ServeCommand serveCommand;
-    OptionParser serveParser = parser.subcommand("serve", "Publish the readings for Prometheus to scrape");
-    shared.addWatch(serveParser);
-    serveCommand.addTo(serveParser);
-    shared.addDramSudo(serveParser);
-    shared.addGeneral(serveParser);
-
     bool json = false;
     bool measure = false;
     OptionParser doctorParser = parser.subcommand("doctor", "Say which sources work, and what to do about the rest");
@@ -71,6 +64,13 @@ int run(int argc, char** argv, const Launcher& launcher)
                       [&measure] { measure = true; });
     shared.addDramSudo(doctorParser);
     shared.addGeneral(doctorParser);
+
+    ServeCommand serveCommand;
+    OptionParser serveParser = parser.subcommand("serve", "Publish the readings for Prometheus to scrape");
+    shared.addWatch(serveParser);
+    serveCommand.addTo(serveParser);
+    shared.addDramSudo(serveParser);
+    shared.addGeneral(serveParser);
 
     std::vector<std::string> command;
     if (!parser.parse(argc, argv, command)) {

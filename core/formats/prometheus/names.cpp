@@ -71,8 +71,7 @@ Family makeFamily(const Metric& metric)
     }
     if (metric.kind == Metric::Kind::Rate && unit->integralSuffix && !hasExactTotal(metric)) {
         family.integralName = stem + std::string(*unit->integralSuffix) + "_total";
-        family.integralHelp =
-            std::string(metric.meaning) + " Summed over time: its rate is the mean of " + family.name + ".";
+        family.integralHelp = family.help + " Summed over time: its rate is the mean of " + family.name + ".";
     }
     return family;
 }
