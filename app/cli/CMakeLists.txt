@@ -1,6 +1,7 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(loadline-cli
+    agent_command.cpp
     compare_command.cpp
     doctor.cpp
     dram_sudo.cpp

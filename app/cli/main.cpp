@@ -1,3 +1,4 @@
+#include "app/cli/agent_command.h"
 #include "app/cli/compare_command.h"
 #include "app/cli/doctor.h"
 #include "app/cli/export_command.h"
@@ -72,6 +73,10 @@ int run(int argc, char** argv, const Launcher& launcher)
     shared.addDramSudo(serveParser);
     shared.addGeneral(serveParser);
 
+    OptionParser agentParser =
+        parser.subcommand("agent", "Record for a window on another machine, which runs this by ssh");
+    shared.addGeneral(agentParser);
+
     std::vector<std::string> command;
     if (!parser.parse(argc, argv, command)) {
         return 0;
@@ -81,6 +86,11 @@ int run(int argc, char** argv, const Launcher& launcher)
     }
     if (doctorParser.chosen()) {
         return doctor(shared.resolve({}), json, measure);
+    }
+    if (agentParser.chosen()) {
+        const Options options = shared.resolve({});
+        startLog(options, "agent");
+        return runAgent(options.machine);
     }
     if (exportParser.chosen()) {
         startLog(shared.resolve({}), "export");

@@ -2,6 +2,7 @@ target_sources(loadline_core PRIVATE
     affinity_linux.cpp
     clock_linux.cpp
     counter_socket_linux.cpp
+    duplex_linux.cpp
     files_linux.cpp
     helper_process_linux.cpp
     intel_query_linux.cpp
@@ -12,11 +13,13 @@ target_sources(loadline_core PRIVATE
     log.cpp
     memory_file_linux.cpp
     perf_event_linux.cpp
+    piped_process_linux.cpp
     process_group_linux.cpp
     output_file_linux.cpp
     shared_library_linux.cpp
     signal_witness_linux.cpp
     signals_linux.cpp
+    spawn_linux.cpp
     streaming_copy_linux.cpp
     system_linux.cpp
     task_counter_linux.cpp

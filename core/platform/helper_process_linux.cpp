@@ -1,12 +1,13 @@
 #include "core/platform/helper_process.h"
 
+#include "core/platform/spawn_linux.h"
+
 #include <csignal>
 #include <filesystem>
 #include <thread>
 
 #include <fcntl.h>
 #include <poll.h>
-#include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,43 +21,6 @@ constexpr std::chrono::milliseconds lookEvery = 20ms;
 constexpr std::chrono::milliseconds timeToEnd = 200ms;
 constexpr std::size_t longestComplaint = 1024;
 constexpr int endedBySignal = 128;
-
-Result<pid_t> spawn(std::vector<std::string>& command, const File& socket, const File& errors)
-{
-    std::vector<char*> arguments;
-    arguments.reserve(command.size() + 1);
-    for (std::string& word : command) {
-        arguments.push_back(word.data());
-    }
-    arguments.push_back(nullptr);
-
-    posix_spawn_file_actions_t streams;
-    posix_spawn_file_actions_init(&streams);
-    posix_spawn_file_actions_adddup2(&streams, socket.descriptor(), STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&streams, socket.descriptor(), STDOUT_FILENO);
-    if (errors) {
-        posix_spawn_file_actions_adddup2(&streams, errors.descriptor(), STDERR_FILENO);
-    }
-    // Background threads block every signal, and the child would inherit that.
-    sigset_t signals;
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    sigemptyset(&signals);
-    posix_spawnattr_setsigmask(&attributes, &signals);
-    sigaddset(&signals, SIGTERM);
-    sigaddset(&signals, SIGPIPE);
-    posix_spawnattr_setsigdefault(&attributes, &signals);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-
-    pid_t child = 0;
-    const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&streams);
-    if (error != 0) {
-        return std::error_code(error, std::generic_category());
-    }
-    return child;
-}
 
 std::optional<int> reapIfExited(pid_t child)
 {
@@ -149,7 +113,8 @@ HelperRun runPerfHelper(std::vector<std::string> command, HelperErrors errors, c
         pipe = File(ends[0]);
         childsPipe = File(ends[1]);
     }
-    const auto child = spawn(command, childsSocket, childsPipe);
+    const auto child =
+        spawn(std::move(command), {{childsSocket.descriptor(), childsSocket.descriptor(), childsPipe.descriptor()}});
     if (!child) {
         return {child.error()};
     }

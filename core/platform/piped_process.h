@@ -29,15 +29,15 @@ public:
     /// How much of what was queued it has yet to take.
     std::size_t unsent() const;
 
-    /// Waits until there is output, it has ended or wake() is called, for `patience` at most. Returns the next piece
-    /// of its standard output, which may be empty, and is valid until the next call.
+    /// Waits until there is output, it has ended or taken all that was queued, or wake() is called, for `patience` at
+    /// most. Returns the next piece of its standard output, which may be empty, and is valid until the next call.
     std::string_view wait(Nanoseconds patience);
     /// Cuts the present or next wait() short. Safe from any thread.
     void wake();
 
     /// True once all its standard output has been returned.
     bool outputEnded() const;
-    /// Its exit status, or 128 plus a signal. None while it runs.
+    /// Its exit status, or 128 plus a signal. None until wait() has seen it end.
     std::optional<int> status() const;
     /// The last few kilobytes of its standard error.
     const std::string& errors() const;

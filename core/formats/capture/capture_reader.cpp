@@ -21,9 +21,6 @@ namespace {
 
 /// How far into a file to look for its first intact block before calling it something else.
 constexpr std::uint64_t longestDamagedStart = std::uint64_t{64} << 10;
-constexpr std::size_t mostChangeBytes = 2 * largestBlock;
-/// Beyond the first mostChangeBytes. Samples are exempt, since those of an idle machine pack to almost nothing.
-constexpr std::uint64_t mostTextPerByte = 250;
 
 } // namespace
 

@@ -8,6 +8,10 @@
 
 namespace loadline::capture {
 
+inline constexpr std::size_t mostChangeBytes = 2 * largestBlock;
+/// Beyond the first mostChangeBytes. Samples are exempt, since those of an idle machine pack to almost nothing.
+inline constexpr std::uint64_t mostTextPerByte = 250;
+
 /// Gathers the frames of one block, series by series.
 class FramesEncoder {
 public:

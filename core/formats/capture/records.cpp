@@ -1,7 +1,5 @@
 #include "core/formats/capture/records.h"
 
-#include <utility>
-
 // Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/capture-format.md.
 namespace loadline::capture {
 namespace {
@@ -10,24 +8,6 @@ enum ChangeTag : std::uint8_t { MetricTag = 1, SourceTag, DeviceTag, ProcessTag,
 
 constexpr std::size_t mostUnknownMetrics = 100;
 constexpr std::size_t longestMetricId = 100;
-
-template <typename Number>
-Number narrow(std::int64_t number)
-{
-    require(std::in_range<Number>(number));
-    return static_cast<Number>(number);
-}
-
-/// A task takes this tag and the next.
-void putTask(RecordWriter& record, int tag, TaskId task)
-{
-    record.number(tag, task.id).number(tag + 1, plus(task.started.count(), 1));
-}
-
-TaskId taskAt(const Record& record, int tag)
-{
-    return {narrow<Pid>(record.number(tag)), std::chrono::milliseconds(minus(record.number(tag + 1), 1))};
-}
 
 std::int64_t encodeReason(std::optional<GapReason> reason)
 {
@@ -152,6 +132,16 @@ void encodeAll(RecordWriter& record, ChangeTag tag, const std::vector<Item>& ite
 }
 
 } // namespace
+
+void putTask(RecordWriter& record, int tag, TaskId task)
+{
+    record.number(tag, task.id).number(tag + 1, plus(task.started.count(), 1));
+}
+
+TaskId taskAt(const Record& record, int tag)
+{
+    return {narrow<Pid>(record.number(tag)), std::chrono::milliseconds(minus(record.number(tag + 1), 1))};
+}
 
 void ChangeDecoder::decodeSeries(const Record& record, Frame& frame)
 {

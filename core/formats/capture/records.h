@@ -4,8 +4,20 @@
 #include "core/model/frame.h"
 
 #include <set>
+#include <utility>
 
 namespace loadline::capture {
+
+template <typename Number>
+Number narrow(std::int64_t number)
+{
+    require(std::in_range<Number>(number));
+    return static_cast<Number>(number);
+}
+
+/// A task takes this tag and the next.
+void putTask(RecordWriter& record, int tag, TaskId task);
+TaskId taskAt(const Record& record, int tag);
 
 RecordWriter encodeRecording(const Recording& recording);
 Recording decodeRecording(std::string_view bytes);

@@ -1,0 +1,73 @@
+#include "core/platform/spawn_linux.h"
+
+#include <algorithm>
+#include <csignal>
+
+#include <spawn.h>
+#include <unistd.h>
+
+namespace loadline {
+namespace {
+
+std::vector<char*> pointersTo(std::vector<std::string>& texts)
+{
+    std::vector<char*> pointers(texts.size());
+    std::ranges::transform(texts, pointers.begin(), [](std::string& text) { return text.data(); });
+    return pointers;
+}
+
+std::vector<char*> environmentWith(std::vector<std::string>& additions)
+{
+    std::vector<char*> environment = pointersTo(additions);
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string_view variable = *entry;
+        const std::string_view prefix = variable.substr(0, variable.find('=') + 1);
+        if (std::ranges::none_of(additions, [&](const std::string& added) { return added.starts_with(prefix); })) {
+            environment.push_back(*entry);
+        }
+    }
+    return environment;
+}
+
+} // namespace
+
+Result<Pid> spawn(std::vector<std::string> command, SpawnOptions options)
+{
+    if (command.empty()) {
+        return std::make_error_code(std::errc::invalid_argument);
+    }
+    std::vector<char*> arguments = pointersTo(command);
+    std::vector<char*> environment = environmentWith(options.environment);
+    arguments.push_back(nullptr);
+    environment.push_back(nullptr);
+
+    posix_spawn_file_actions_t streams;
+    posix_spawn_file_actions_init(&streams);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (options.streams.at(stream) >= 0) {
+            posix_spawn_file_actions_adddup2(&streams, options.streams.at(stream), stream);
+        }
+    }
+    // Background threads block every signal, and the child would inherit that.
+    sigset_t signals;
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGTERM);
+    sigaddset(&signals, SIGPIPE);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    const int session = options.ownSession ? POSIX_SPAWN_SETSID : 0;
+    posix_spawnattr_setflags(&attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | session));
+
+    pid_t child = 0;
+    const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environment.data());
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&streams);
+    if (error != 0) {
+        return std::error_code(error, std::generic_category());
+    }
+    return child;
+}
+
+} // namespace loadline

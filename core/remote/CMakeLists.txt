@@ -1,0 +1,13 @@
+target_sources(loadline_core PRIVATE
+    agent_connection.cpp
+    agent_link.cpp
+    agent_reader.cpp
+    bounded_directory.cpp
+    frame_codec.cpp
+    link_failure.cpp
+    message_stream.cpp
+    messages.cpp
+    remote_clock.cpp
+    remote_session.cpp
+    splicer.cpp
+)

@@ -1,0 +1,35 @@
+#include "core/remote/frame_codec.h"
+
+#include "core/formats/capture/frames_block.h"
+
+namespace loadline::remote {
+
+using namespace capture;
+
+Message FrameEncoder::encode(const Frame& frame)
+{
+    directory_.update(frame);
+    FramesEncoder block(time_, {});
+    block.add(frame, encodeChanges(frame, described_).bytes(), *directory_);
+    Message message{MessageKind::Frame, {}, std::exchange(time_, frame.time), frame.time};
+    for (const std::string& part : block.contents()) {
+        message.contents += part;
+    }
+    return message;
+}
+
+Frame FrameDecoder::decode(const Message& message)
+{
+    require(message.after == time_);
+    const BlockHeader header{.after = message.after, .until = message.until};
+    ChangeDecoder changes(unknownMetrics_);
+    std::vector<Frame> frames = decodeFrames(header, message.contents, false, changes);
+    require(frames.size() == 1);
+    directory_.requireRoomFor(frames.front());
+    directory_.update(frames.front());
+    decodeSamples(header, message.contents, *directory_, frames);
+    time_ = message.until;
+    return std::move(frames.front());
+}
+
+} // namespace loadline::remote

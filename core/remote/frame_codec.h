@@ -1,0 +1,36 @@
+#pragma once
+
+#include "core/remote/bounded_directory.h"
+#include "core/remote/message_stream.h"
+
+#include <set>
+
+namespace loadline::remote {
+
+/// Makes each frame a message of its own, laid out as a capture's frames block.
+class FrameEncoder {
+public:
+    Message encode(const Frame& frame);
+
+private:
+    BoundedDirectory directory_;
+    std::set<const Metric*> described_;
+    Nanoseconds time_ = capture::beforeFirstFrame;
+};
+
+class FrameDecoder {
+public:
+    /// Each of its samples is of a series that has been declared. Throws capture::Malformed or capture::OverLimit.
+    Frame decode(const Message& message);
+
+    const Directory& directory() const { return *directory_; }
+    /// Their series are left out.
+    const std::set<std::string>& unknownMetrics() const { return unknownMetrics_; }
+
+private:
+    BoundedDirectory directory_;
+    std::set<std::string> unknownMetrics_;
+    Nanoseconds time_ = capture::beforeFirstFrame;
+};
+
+} // namespace loadline::remote

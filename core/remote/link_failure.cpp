@@ -1,0 +1,53 @@
+#include "core/remote/link_failure.h"
+
+#include "core/model/text.h"
+
+namespace loadline::remote {
+namespace {
+
+using Cause = LinkState::Cause;
+
+// The statuses of a POSIX shell, and ssh's for an error of its own (ssh(1)).
+constexpr int notExecutable = 126;
+constexpr int notFound = 127;
+constexpr int sshFailed = 255;
+constexpr std::size_t longestQuote = 300;
+
+std::string_view lastLine(std::string_view text)
+{
+    text = trimmed(text);
+    std::string_view line = text.substr(text.rfind('\n') + 1).substr(0, longestQuote);
+    if (line.ends_with('.')) {
+        line.remove_suffix(1);
+    }
+    return line;
+}
+
+} // namespace
+
+LinkState linkDown(Cause cause, std::string_view reason)
+{
+    return {.phase = LinkState::Phase::Down, .cause = cause, .reason = printable(reason)};
+}
+
+LinkState explainEnd(std::optional<int> status, const std::string& errors, bool greeted)
+{
+    const std::string said(lastLine(errors));
+    const auto withQuote = [&](const std::string& reason) { return said.empty() ? reason : reason + ": " + said; };
+    if (status == sshFailed) {
+        return linkDown(Cause::Transport, withQuote(greeted ? "the connection was lost" : "cannot connect"));
+    }
+    if (!greeted && status == notFound) {
+        return linkDown(Cause::NoProgram, withQuote("the host has no recorder"));
+    }
+    if (!greeted && status == notExecutable) {
+        return linkDown(Cause::NoProgram, withQuote("the host cannot run the recorder"));
+    }
+    if (!greeted && errors.find("loadline-cli: unknown command 'agent'") != std::string::npos) {
+        return linkDown(Cause::VersionMismatch, "the host's loadline-cli is too old to have an agent");
+    }
+    const std::string how = status ? "ended with status " + std::to_string(*status) : "closed its output";
+    return linkDown(Cause::Ended, withQuote(greeted ? "the agent " + how : "the command " + how + " before any hello"));
+}
+
+} // namespace loadline::remote

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "core/remote/link_state.h"
+
+namespace loadline::remote {
+
+LinkState linkDown(LinkState::Cause cause, std::string_view reason);
+
+/// Why a command that was to run the agent has ended. `status` is none if it only closed its output.
+LinkState explainEnd(std::optional<int> status, const std::string& errors, bool greeted);
+
+} // namespace loadline::remote
