@@ -1,9 +1,9 @@
-set(parsers capture fdinfo pmu stat text)
+set(parsers agent capture fdinfo pmu stat text)
 
 if(NOT LOADLINE_FUZZ)
     # Compiled in every build, so that they keep up with the code and are linted.
     list(TRANSFORM parsers APPEND _fuzzer.cpp)
-    add_library(loadline_fuzzers OBJECT ${parsers} consume.cpp)
+    add_library(loadline_fuzzers OBJECT ${parsers} consume.cpp mutate.cpp)
     target_link_libraries(loadline_fuzzers PRIVATE loadline_core)
     return()
 endif()
@@ -13,9 +13,9 @@ find_package(zstd REQUIRED)
 
 # Only the parsers and what they feed, since instrumented code is slow to compile.
 get_target_property(sources loadline_core SOURCES)
-list(FILTER sources INCLUDE REGEX "/core/(model|history|formats)/|/(fdinfo|client_usage|proc_stat|pmu|files_linux|input_file_linux)\\.cpp$")
+list(FILTER sources INCLUDE REGEX "/core/(model|history|formats)/|/(agent_reader|bounded_directory|frame_codec|message_stream|messages|remote_clock|splicer|fdinfo|client_usage|proc_stat|pmu|files_linux|input_file_linux)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/[a-z_]*(spool|writer|export|version)[a-z_]*\\.cpp$")
-add_library(loadline_fuzzed STATIC ${sources} consume.cpp)
+add_library(loadline_fuzzed STATIC ${sources} consume.cpp mutate.cpp)
 target_include_directories(loadline_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(loadline_fuzzed PUBLIC fmt::fmt zstd::libzstd_shared)
 target_compile_options(loadline_fuzzed PUBLIC -fsanitize=fuzzer-no-link)
