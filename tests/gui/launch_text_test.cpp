@@ -188,7 +188,8 @@ private slots:
                                     "HF_TOKEN=hush\n#export AWS_SECRET_ACCESS_KEY=hush\nDB=pg://me:hush@db\n"
                                     "TOKENIZERS_PARALLELISM=false"};
         RecentLaunches recent;
-        recent.add({"other"}, true);
+        recent.add({"other --max-tokens 5"}, true);
+        recent.add({"job --hf-token hush"}, true);
         recent.add(request, true);
         recent.add({"private"}, false);
         recent.add({"WANDB_API_KEY=hush job"}, true);

@@ -17,11 +17,12 @@ namespace {
 constexpr qsizetype mostLaunches = 10;
 constexpr qint64 largestFile = 4 << 20;
 
-/// A NAME=value whose name suggests one, or a URL with a login.
+/// A NAME=value or an option whose name suggests one, or a URL with a login.
 bool mayHoldSecret(const QString& text)
 {
     static const QRegularExpression pattern(
-        R"((TOKEN|KEY|SECRETS?|PASS|PASSWD|PASSWORD|PASSPHRASE|_PWD|CREDENTIALS?|AUTH|COOKIE)(_\w*)?=|://[^/\s]*@)",
+        R"((TOKEN|KEY|SECRETS?|PASS|PASSWD|PASSWORD|PASSPHRASE|_PWD|CREDENTIALS?|AUTH|COOKIE)(_\w*)?=|://[^/\s]*@)"
+        R"(|--[\w-]*(TOKEN|KEY|SECRET|PASSWORD|PASSPHRASE)\s)",
         QRegularExpression::CaseInsensitiveOption);
     return text.contains(pattern);
 }
