@@ -4,8 +4,12 @@
 #include "ui/alerts/marker_field.h"
 #include "ui/compare/compare_page.h"
 #include "ui/desktop/desktop_actions.h"
-#include "ui/feeds/source_requests.h"
-#include "ui/findings/analysis_pages.h"
+#include "ui/findings/findings_page.h"
+#include "ui/findings/phases_page.h"
+#include "ui/findings/spotlight.h"
+#include "ui/hosts/host.h"
+#include "ui/hosts/host_controls.h"
+#include "ui/hosts/host_desk.h"
 #include "ui/inspector/inspector.h"
 #include "ui/launch/closing_guard.h"
 #include "ui/launch/launch_control.h"
@@ -24,6 +28,7 @@
 #include "ui/panels/status_line.h"
 #include "ui/panels/thread_pane.h"
 #include "ui/time_actions.h"
+#include "ui/timeline/host_lane.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/track_controls.h"
 #include "ui/workspace/file_actions.h"
@@ -39,46 +44,38 @@
 
 namespace loadline::ui {
 
-MainWindow::MainWindow(Feed& feed)
-    : feed_(feed),
-      controls_(new ControlBar(feed.settings().interval)),
-      presenter_(feed.recording(), controls_->span->duration(), this),
+MainWindow::MainWindow(Feed& feed) : MainWindow(std::vector{&feed}) {}
+
+MainWindow::MainWindow(const std::vector<Feed*>& feeds)
+    : controls_(new ControlBar(feeds.front()->settings().interval)),
+      presenter_(feeds, controls_->span->duration(), this),
       showPicker_(new QAction(tr("P&rocess List"), this)),
       banner_(new Banner),
-      picker_(new ProcessPicker(processes_, colors_)),
-      timeline_(new TimelineView(colors_)),
-      sources_(new SourcesView(feed)),
+      timeline_(new TimelineView(presenter_.current().colors())),
       side_(new SidePane),
-      status_(new StatusLine(feed.abilities().live)),
-      export_(new ExportControl(feed, *timeline_, this))
+      status_(new StatusLine(live())),
+      export_(new ExportControl(presenter_, *timeline_, this))
 {
-    setWindowTitle(tr("%1 — Loadline").arg(feed.title()));
     layOut();
     addMenus();
-    connectFeed();
+    connectHosts();
     connectControls();
 
-    const Feed::Abilities abilities = feed.abilities();
-    presenter_.setLive(abilities.live);
+    const Feed::Abilities abilities = feed().abilities();
     if (!abilities.live) {
-        hideLiveControls();
+        showPicker_->setVisible(false);
+        controls_->hideLiveControls();
         controls_->span->setDuration(Presenter::wholeRecording);
-        controls_->indicator->setState(Feed::State::Loading);
-        new LoadControl(feed, presenter_, *this);
+        new LoadControl(presenter_, *this);
     } else {
         keepSpan(*controls_);
     }
     if (abilities.steering) {
-        timeline_->offerEnabling();
-        const QList actions{(new MarkerField(feed, *timeline_))->action(),
-                            (new AlertControl(feed, *banner_))->action()};
-        menus_.capture->addActions(actions);
-        controls_->insertActions(controls_->pause, actions);
+        addMarking();
     }
     showPicker_->setChecked(abilities.processList);
-    processes_.setWatchList(feed.settings().watch);
     if (abilities.processList) {
-        picker_->focusFilter();
+        desk_->panes().picker->focusFilter();
     } else {
         timeline_->setFocus();
     }
@@ -86,19 +83,30 @@ MainWindow::MainWindow(Feed& feed)
 
 MainWindow::~MainWindow()
 {
-    // The panes refer to members, which go before a widget's children do.
+    // The panes refer to the timeline, and both to the hosts, which go before a widget's children do.
+    desk_.reset();
     delete centralWidget();
+}
+
+Feed& MainWindow::feed() const
+{
+    return presenter_.current().feed();
 }
 
 void MainWindow::layOut()
 {
+    auto* spotlight = new Spotlight(*timeline_, presenter_);
+    findings_ = new FindingsPage(*spotlight);
+    desk_ = std::make_unique<HostDesk>(
+        presenter_, HostDesk::Places{*this, *timeline_, *side_, *findings_->toggle},
+        HostPanes::Shared{*spotlight, *banner_, *controls_->exportData, *controls_->sources});
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(banner_);
-    column->addWidget(new Panes(picker_, timeline_, side_), 1);
-    picker_->hide();
+    column->addWidget(new Panes(desk_->panes().picker, timeline_, side_), 1);
+    desk_->panes().picker->hide();
 
     addToolBar(controls_);
     setCentralWidget(centre);
@@ -113,6 +121,7 @@ void MainWindow::layOut()
 
 void MainWindow::addMenus()
 {
+    const HostPanes& panes = desk_->panes();
     showPicker_->setObjectName("processList");
     showPicker_->setCheckable(true);
     showPicker_->setShortcut(tr("F9"));
@@ -126,19 +135,19 @@ void MainWindow::addMenus()
     view->addActions({controls_->zoomIn, controls_->zoomOut, controls_->zoomToSelection, controls_->fitAll});
     view->addActions(makeTimeActions(*timeline_));
     view->addSeparator();
-    auto* tracks = new TrackControls(timeline_->tracks(), this);
-    view->addActions({tracks->add, tracks->reset});
-    controls_->insertAction(controls_->sources, tracks->add);
+    view->addActions({panes.tracks->add, panes.tracks->reset});
+    controls_->insertAction(controls_->sources, panes.tracks->add);
+    addHostMenu();
     view->addSeparator();
     view->addAction(showPicker_);
-    view->addActions(picker_->listingActions());
+    view->addActions(panes.picker->listingActions());
     fillSidePane();
     view->addSeparator();
-    view->addActions(timeline_->findChild<ThreadPane*>()->actions());
+    view->addActions(timeline_->currentLane().threads().actions());
 
-    menus_.capture->addActions({controls_->watch, picker_->ruleAction(), controls_->sources});
-    if (feed_.abilities().steering) {
-        auto* launches = new LaunchControl(feed_, *this, *banner_);
+    menus_.capture->addActions({controls_->watch, panes.picker->ruleAction(), controls_->sources});
+    if (feed().abilities().launching) {
+        auto* launches = new LaunchControl(feed(), *this, *banner_);
         menus_.capture->insertAction(controls_->sources, launches->launch);
         controls_->insertAction(controls_->sources, launches->launch);
         view->insertAction(showPicker_, launches->showOutput);
@@ -151,22 +160,20 @@ void MainWindow::addFileMenu()
 {
     auto* files = new FileActions(*this);
     connect(files, &FileActions::filesChosen, this, &MainWindow::openRequested);
-    auto* save = new QAction(tr("&Save Capture…"), this);
-    save->setObjectName("save");
-    save->setShortcut(QKeySequence::Save);
-    save->setIconText(tr("Save…"));
-    save->setToolTip(tr("Write the whole recording to a file that Loadline opens again (Ctrl+S)"));
-    controls_->insertAction(controls_->exportData, save);
-    connect(save, &QAction::triggered, this, [this] {
-        saving_->askForFile(feed_.recording(), feed_.saver(Preferences::load().commandLines), [this] { emit saved(); });
-    });
+    auto* saveAll = new QAction(tr("&Save Capture…"), this);
+    saveAll->setObjectName("save");
+    saveAll->setShortcut(QKeySequence::Save);
+    saveAll->setIconText(tr("Save…"));
+    saveAll->setToolTip(tr("Write the whole recording to a file that Loadline opens again (Ctrl+S)"));
+    controls_->insertAction(controls_->exportData, saveAll);
+    connect(saveAll, &QAction::triggered, this, &MainWindow::save);
     connect(saving_, &SaveControl::failed, banner_, &Banner::post);
 
     QMenu* file = menus_.file;
     file->addAction(files->open);
     file->addMenu(files->recent);
     menus_.afterOpening = file->addSeparator();
-    file->addAction(save);
+    file->addAction(saveAll);
     file->addActions({controls_->exportData, controls_->exportPicture});
     file->addSeparator();
     file->addAction(tr("&Preferences…"), QKeySequence(tr("Ctrl+,")), this, [this] { editPreferences(); })
@@ -176,38 +183,53 @@ void MainWindow::addFileMenu()
     file->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &ClosingGuard::quit);
 }
 
-void MainWindow::fillSidePane()
+void MainWindow::addHostMenu()
 {
-    auto* inspector = new Inspector(feed_, timeline_->axis(), colors_, *controls_->exportData);
-    side_->addPage(inspector, inspector->toggle);
-    const QList analyses = addAnalysisPages(*side_, feed_, *timeline_, presenter_, colors_);
-    auto* compare = new ComparePage(timeline_->axis(), colors_);
-    side_->addPage(compare, compare->toggle);
-    inspector->yieldTo(analyses + QList{compare->toggle});
-    menus_.file->insertActions(menus_.file->actions().at(2), {compare->open, compare->remove});
-    side_->addPage(sources_, controls_->sources);
-    connect(side_, &SidePane::closed, inspector, &Inspector::noteClosed);
-    controls_->insertActions(controls_->sources, {analyses.front(), inspector->toggle});
-    menus_.view->addSeparator();
-    menus_.view->addActions(analyses);
-    menus_.view->addActions({inspector->toggle, inspector->copy});
-    menus_.view->addAction(compare->toggle);
+    auto* hosts = new HostControls(presenter_, *desk_, *controls_);
+    menus_.view->addAction(hosts->menuAction());
+    connect(hosts, &HostControls::chosen, this, [this] { timeline_->reveal(timeline_->currentLane()); });
+    connect(hosts, &HostControls::removalRequested, this, [this](Host& host) {
+        const Feed& removed = host.feed();
+        presenter_.removeHost(host);
+        emit hostRemoved(removed);
+    });
 }
 
-void MainWindow::hideLiveControls()
+void MainWindow::fillSidePane()
 {
-    for (QAction* action : picker_->listingActions()) {
-        action->setVisible(false);
-    }
-    picker_->ruleAction()->setVisible(false);
-    showPicker_->setVisible(false);
-    controls_->hideLiveControls();
-    timeline_->hideInvitation();
+    const HostPanes& panes = desk_->panes();
+    side_->addPage(panes.inspector, panes.inspector->toggle);
+    side_->addPage(findings_, findings_->toggle);
+    side_->addPage(panes.phases, panes.phases->toggle);
+    side_->addPage(panes.compare, panes.compare->toggle);
+    side_->addPage(panes.sources, controls_->sources);
+    menus_.file->insertActions(menus_.afterOpening, {panes.compare->open, panes.compare->remove});
+    controls_->insertActions(controls_->sources, {findings_->toggle, panes.inspector->toggle});
+    menus_.view->addSeparator();
+    menus_.view->addActions({findings_->toggle, panes.phases->toggle, panes.inspector->toggle, panes.inspector->copy,
+                             panes.compare->toggle});
+}
+
+void MainWindow::addMarking()
+{
+    auto* field = new MarkerField(*timeline_);
+    const QList actions{field->action(), desk_->panes().alerts->action()};
+    menus_.capture->addActions(actions);
+    controls_->insertActions(controls_->pause, actions);
+    connect(field, &MarkerField::marked, this, [this](const QString& label) {
+        for (const Host* host : presenter_.hosts()) {
+            host->feed().mark(label);
+        }
+    });
+    connect(&presenter_, &Presenter::statusChanged, field,
+            [this, field] { field->action()->setEnabled(!std::ranges::all_of(presenter_.hosts(), &Host::failed)); });
 }
 
 PreferencesDialog& MainWindow::editPreferences()
 {
-    auto* dialog = new PreferencesDialog(Preferences::load(), sizeInUse_, this);
+    const auto& storage = presenter_.current().storage();
+    auto* dialog =
+        new PreferencesDialog(Preferences::load(), storage ? std::optional(storage->size) : std::nullopt, this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         if (!dialog->chosen().store()) {
@@ -219,56 +241,50 @@ PreferencesDialog& MainWindow::editPreferences()
     return *dialog;
 }
 
-void MainWindow::connectFeed()
+void MainWindow::connectHosts()
 {
-    connect(&feed_, &Feed::frameArrived, &presenter_, &Presenter::append);
-    connect(&feed_, &Feed::digestArrived, &presenter_, &Presenter::appendDigest);
-    connect(&feed_, &Feed::droppedBefore, &presenter_, &Presenter::dropBefore);
-    connect(&feed_, &Feed::processListChanged, &processes_, &ProcessModel::apply);
-    connect(&feed_, &Feed::troubled, banner_, &Banner::post);
-    connect(&feed_, &Feed::failed, banner_, &Banner::post);
-    connect(&feed_, &Feed::stateChanged, controls_->indicator, &LiveIndicator::setState);
-    connect(&feed_, &Feed::storageChanged, this, [this](const Feed::Storage& storage) {
-        sizeInUse_ = storage.size;
-        status_->setStorage(storage);
-        controls_->indicator->setStorage(storage);
-    });
-    connect(&feed_, &Feed::settingsChanged, this, [this] {
-        processes_.setWatchList(feed_.settings().watch);
-        status_->setInterval(feed_.settings().interval);
-    });
-    status_->setInterval(feed_.settings().interval);
-    connect(&presenter_, &Presenter::historyChanged, this, &MainWindow::presentNewest);
+    const auto offerRules = [this] {
+        desk_->panes().picker->offerRulesFrom(controls_->widgetForAction(controls_->watch));
+    };
+    offerRules();
+    showTitle();
+    showStatus();
+    connect(desk_.get(), &HostDesk::switched, this, offerRules);
+    connect(desk_.get(), &HostDesk::switched, status_, &StatusLine::forget);
+    connect(desk_.get(), &HostDesk::switched, this, &MainWindow::requestProcessList);
+    connect(&presenter_, &Presenter::hostsChanged, this, &MainWindow::showTitle);
+    connect(&presenter_, &Presenter::statusChanged, this, &MainWindow::showStatus);
     connect(&presenter_, &Presenter::troubled, banner_, &Banner::post);
-    presenter_.setReplay([this] { return feed_.replay(); });
+    connect(&presenter_, &Presenter::historyChanged, status_,
+            [this](const SnapshotPtr& newest) { status_->present(*newest); });
 }
 
 void MainWindow::connectControls()
 {
     connectNavigation(*controls_, *timeline_, presenter_);
-    connect(controls_->interval, &DurationBox::durationChanged, this,
-            [this](Nanoseconds interval) { feed_.request(&Settings::interval, interval); });
-    connect(&processes_, &ProcessModel::watchListEdited, this,
-            [this](const WatchList& watch) { feed_.request(&Settings::watch, watch); });
+    connect(controls_->interval, &DurationBox::durationChanged, this, [this](Nanoseconds interval) {
+        for (const Host* host : presenter_.hosts()) {
+            host->feed().request(&Settings::interval, interval);
+        }
+    });
 
-    picker_->follow(timeline_->axis());
-    picker_->offerRulesFrom(controls_->widgetForAction(controls_->watch));
-    connect(picker_, &ProcessPicker::wanted, this, [this] { showPicker_->setChecked(true); });
-    connect(showPicker_, &QAction::toggled, picker_, &QWidget::setVisible);
-    connect(showPicker_, &QAction::toggled, this, &MainWindow::requestProcessList);
+    connect(desk_.get(), &HostDesk::pickerWanted, this, [this] { showPicker_->setChecked(true); });
+    connect(showPicker_, &QAction::toggled, this, [this](bool shown) {
+        desk_->panes().picker->setVisible(shown);
+        requestProcessList();
+    });
     connect(controls_->watch, &QAction::triggered, this, [this] {
         showPicker_->setChecked(true);
-        picker_->focusFilter();
+        desk_->panes().picker->focusFilter();
     });
 
     const auto openSources = [this] { controls_->sources->setChecked(true); };
     connect(timeline_, &TimelineView::sourcesRequested, this, openSources);
     connect(status_, &StatusLine::sourcesRequested, this, openSources);
-    connect(timeline_, &TimelineView::enablingRequested, this, [this] { enableDram(feed_); });
-    connect(sources_, &SourcesView::peakRequested, this, [this] { editPreferences().editDramPeak(); });
+    connect(desk_.get(), &HostDesk::peakRequested, this, [this] { editPreferences().editDramPeak(); });
 
     connect(controls_->exportData, &QAction::triggered, export_,
-            [this] { export_->exportData(presenter_.snapshot(), Preferences::load().commandLines); });
+            [this] { export_->exportData(Preferences::load().commandLines); });
     connect(controls_->exportPicture, &QAction::triggered, export_, &ExportControl::exportPicture);
     connect(export_, &ExportControl::readyChanged, controls_->exportData, &QAction::setEnabled);
     connect(export_, &ExportControl::readyChanged, controls_->exportPicture, &QAction::setEnabled);
@@ -282,12 +298,12 @@ void MainWindow::showCommand(const QString& name, std::optional<int> status)
 
 WallTime MainWindow::origin() const
 {
-    return feed_.recording().start;
+    return feed().recording().start;
 }
 
 bool MainWindow::live() const
 {
-    return feed_.abilities().live;
+    return feed().abilities().live;
 }
 
 void MainWindow::addFileAction(QAction* action)
@@ -295,16 +311,64 @@ void MainWindow::addFileAction(QAction* action)
     menus_.file->insertAction(menus_.afterOpening, action);
 }
 
-void MainWindow::presentNewest(const SnapshotPtr& snapshot)
+bool MainWindow::canJoin(const Feed& other) const
 {
-    status_->present(*snapshot);
-    sources_->present(*snapshot);
-    picker_->present(snapshot);
+    return other.recording().start == origin() && other.abilities().live == live() &&
+           other.abilities().steering == feed().abilities().steering;
+}
+
+void MainWindow::addHost(Feed& added)
+{
+    presenter_.setCurrent(presenter_.addHost(added));
+    timeline_->reveal(timeline_->currentLane());
+}
+
+void MainWindow::save()
+{
+    const bool commandLines = Preferences::load().commandLines;
+    const std::vector<Host*> hosts = presenter_.recordedHosts();
+    const auto onSaved = [this] { emit saved(); };
+    if (hosts.size() == 1) {
+        saving_->askForFile(hosts.front()->feed().recording(), hosts.front()->feed().saver(commandLines), onSaved);
+        return;
+    }
+    std::vector<HostFile> files;
+    for (const Host* host : hosts) {
+        HostFile& file = files.emplace_back();
+        file.host = host->name();
+        file.write = host->feed().saver(commandLines);
+    }
+    saving_->askForFiles(origin(), files, onSaved);
+}
+
+void MainWindow::showTitle()
+{
+    const std::vector<Host*> hosts = presenter_.hosts();
+    setWindowTitle(hosts.size() == 1
+                       ? tr("%1 — Loadline").arg(feed().title())
+                       : tr("%1 and %2 more — Loadline").arg(hosts.front()->name(), QString::number(hosts.size() - 1)));
+}
+
+void MainWindow::showStatus()
+{
+    const Host& host = presenter_.current();
+    status_->setInterval(feed().settings().interval);
+    if (controls_->interval->duration() != feed().settings().interval) {
+        controls_->interval->showDuration(feed().settings().interval);
+    }
+    controls_->indicator->setState(host.state());
+    controls_->indicator->setStorage(host.storage().value_or(Feed::Storage()));
+    if (host.storage()) {
+        status_->setStorage(*host.storage());
+    }
 }
 
 void MainWindow::requestProcessList()
 {
-    feed_.request(&Settings::processList, presenter_.exposed() && showPicker_->isChecked());
+    for (const Host* host : presenter_.hosts()) {
+        host->feed().request(&Settings::processList,
+                             host == &presenter_.current() && presenter_.exposed() && showPicker_->isChecked());
+    }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)

@@ -1,9 +1,7 @@
 #pragma once
 
 #include "ui/feeds/feed.h"
-#include "ui/models/process_model.h"
 #include "ui/presenter.h"
-#include "ui/theme/process_colors.h"
 
 #include <QMainWindow>
 
@@ -12,22 +10,29 @@ namespace loadline::ui {
 class Banner;
 class ControlBar;
 class ExportControl;
+class FindingsPage;
+class HostDesk;
 class PreferencesDialog;
-class ProcessPicker;
 class SaveControl;
 class SidePane;
-class SourcesView;
 class StatusLine;
 class TimelineView;
 
-/// Wires a feed to the panes. It holds no logic of its own.
+/// Wires the feeds of one or more hosts to the panes. It holds no logic of its own.
 class MainWindow final : public QMainWindow {
     Q_OBJECT
 
 public:
     /// `feed` must outlive the window.
     explicit MainWindow(Feed& feed);
+    /// There is at least one, and all can join the first. Each must outlive the window, or its hostRemoved().
+    explicit MainWindow(const std::vector<Feed*>& feeds);
     ~MainWindow() override;
+
+    /// Whether it starts at origin(), and is as live as the others.
+    bool canJoin(const Feed& other) const;
+    /// Makes it the current host.
+    void addHost(Feed& added);
 
     /// Shows the state of the command that was launched: `status` is none while it runs.
     void showCommand(const QString& name, std::optional<int> status);
@@ -40,6 +45,8 @@ public:
     SaveControl& saving() const { return *saving_; }
 
 signals:
+    /// By the user. The window has no more use for it.
+    void hostRemoved(const loadline::ui::Feed& feed);
     void openRequested(const QStringList& paths);
     void preferencesChanged();
     /// Its recording is now in a capture.
@@ -60,33 +67,33 @@ private:
         QAction* afterOpening = nullptr;
     };
 
+    Feed& feed() const; ///< The current host's.
     void layOut();
     void addMenus();
     void addFileMenu();
+    void addHostMenu();
     void fillSidePane();
-    void hideLiveControls();
+    void addMarking();
     PreferencesDialog& editPreferences();
-    void connectFeed();
+    void connectHosts();
     void connectControls();
-    void presentNewest(const SnapshotPtr& snapshot);
+    void save();
+    void showTitle();
+    void showStatus();
     void requestProcessList();
 
-    Feed& feed_;
     Menus menus_;
-    ProcessColors colors_;
-    ProcessModel processes_;
     ControlBar* controls_;
     Presenter presenter_;
     QAction* showPicker_;
     Banner* banner_;
-    ProcessPicker* picker_;
     TimelineView* timeline_;
-    SourcesView* sources_;
     SidePane* side_;
     StatusLine* status_;
     ExportControl* export_;
+    FindingsPage* findings_ = nullptr;
     SaveControl* saving_ = nullptr;
-    std::optional<std::uint64_t> sizeInUse_;
+    std::unique_ptr<HostDesk> desk_;
 };
 
 } // namespace loadline::ui

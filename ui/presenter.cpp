@@ -1,5 +1,8 @@
 #include "ui/presenter.h"
 
+#include "ui/hosts/host.h"
+#include "ui/timeline/time_axis.h"
+
 #include <algorithm>
 
 namespace loadline::ui {
@@ -9,6 +12,8 @@ using namespace std::chrono_literals;
 
 /// Short intervals then cost no more drawing than this allows.
 constexpr std::chrono::milliseconds periodForData = 100ms;
+/// Hosts do not tick together, and a redraw for each would cost as much as the shortest interval does.
+constexpr std::chrono::milliseconds periodForHosts = 250ms;
 constexpr std::chrono::milliseconds periodForMoves = 16ms;
 constexpr std::chrono::milliseconds periodForCatchingUp = 1500ms;
 /// Keeps the ruler from racing in the first moments of a recording.
@@ -23,43 +28,102 @@ Nanoseconds scaled(Nanoseconds length, double factor)
 
 } // namespace
 
-Presenter::Presenter(const Recording& recording, Nanoseconds span, QObject* parent)
-    : QObject(parent), history_(recording), span_(span)
+Presenter::Presenter(const std::vector<Feed*>& feeds, Nanoseconds span, QObject* parent)
+    : QObject(parent), span_(span), live_(feeds.front()->abilities().live)
 {
+    for (Feed* feed : feeds) {
+        keep(*feed, feeds.size());
+    }
+    current_ = hosts_.front().get();
     placeView();
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &Presenter::redraw);
-    connect(&loader_, &DetailLoader::busyChanged, this, &Presenter::loadingChanged);
-    connect(&loader_, &DetailLoader::failed, this, &Presenter::troubled);
-    connect(&loader_, &DetailLoader::loaded, this, [this](const DetailPtr& detail) {
-        history_.setDetail(detail);
-        invalidateView();
-    });
     sinceRedraw_.start();
 }
 
-void Presenter::append(const FramePtr& frame)
+Presenter::~Presenter()
 {
-    history_.append(frame);
-    invalidateHistory();
+    for (const auto& host : hosts_) {
+        host->disconnect(this);
+    }
 }
 
-void Presenter::appendDigest(const Digest& digest)
+Host& Presenter::keep(Feed& feed, std::size_t hosts)
 {
-    history_.append(digest);
-    invalidateHistory();
+    Host* host = hosts_.emplace_back(std::make_unique<Host>(feed, hosts)).get();
+    connect(host, &Host::historyChanged, this, &Presenter::invalidateHistory);
+    connect(host, &Host::detailChanged, this, &Presenter::invalidateView);
+    connect(host, &Host::loadingChanged, this, &Presenter::noteLoading);
+    connect(host, &Host::statusChanged, this, &Presenter::statusChanged);
+    connect(host, &Host::troubled, this, [this, host](const QString& message) {
+        const QString name = host->name();
+        emit troubled(hosts_.size() > 1 && !message.contains(name) ? tr("%1: %2").arg(name, message) : message);
+    });
+    return *host;
 }
 
-void Presenter::dropBefore(Nanoseconds time)
+std::vector<Host*> Presenter::hosts() const
 {
-    history_.dropBefore(time);
-    invalidateHistory();
+    std::vector<Host*> all(hosts_.size());
+    std::ranges::transform(hosts_, all.begin(), [](const auto& host) { return host.get(); });
+    return all;
 }
 
-void Presenter::setLive(bool live)
+std::vector<Host*> Presenter::recordedHosts() const
 {
-    live_ = live;
+    std::vector<Host*> recorded = hosts();
+    std::erase_if(recorded, [](const Host* host) { return host->feed().abilities().live && !host->hasFrames(); });
+    return recorded.empty() ? std::vector{current_} : recorded;
+}
+
+Host& Presenter::addHost(Feed& feed)
+{
+    Host& host = keep(feed, hosts_.size() + 1);
+    emit hostAdded(host);
+    emit hostsChanged();
     invalidateView();
+    return host;
+}
+
+void Presenter::removeHost(Host& host)
+{
+    const auto place = std::ranges::find(hosts_, &host, &std::unique_ptr<Host>::get);
+    if (&host == current_) {
+        setCurrent(**(place == hosts_.begin() ? std::next(place) : std::prev(place)));
+    }
+    emit removingHost(host);
+    host.disconnect(this);
+    hosts_.erase(place);
+    emit hostsChanged();
+    noteLoading();
+    invalidateHistory();
+    invalidateView();
+}
+
+void Presenter::setCurrent(Host& host)
+{
+    if (std::exchange(current_, &host) != &host) {
+        emit currentChanged();
+        emit statusChanged();
+        historyStale_ = true;
+        viewStale_ = true;
+        redraw();
+    }
+}
+
+TimeRange Presenter::extent() const
+{
+    std::vector<SnapshotPtr> all(hosts_.size());
+    std::ranges::transform(hosts_, all.begin(), &Host::snapshot);
+    return jointExtent(all);
+}
+
+void Presenter::noteLoading()
+{
+    const bool loading = std::ranges::any_of(hosts_, &Host::loading);
+    if (std::exchange(loading_, loading) != loading) {
+        emit loadingChanged(loading);
+    }
 }
 
 void Presenter::setCatchingUp(bool catchingUp)
@@ -78,7 +142,7 @@ void Presenter::setColumns(int columns)
 void Presenter::setSpan(Nanoseconds span)
 {
     if (span == wholeRecording && heldEnd_) {
-        holdAt(live_ ? std::optional(snapshot()->extent().to) : std::nullopt);
+        holdAt(live_ ? std::optional(extent().to) : std::nullopt);
     }
     if (std::exchange(span_, span) != span) {
         emit spanChanged(span);
@@ -97,8 +161,8 @@ void Presenter::setPaused(bool paused)
 void Presenter::show(TimeRange range)
 {
     const Nanoseconds length = allowedSpan(range.length());
-    const TimeRange extent = snapshot()->extent();
-    const Nanoseconds end = std::min(std::max(range.to, extent.from + length), extent.to);
+    const TimeRange recorded = extent();
+    const Nanoseconds end = std::min(std::max(range.to, recorded.from + length), recorded.to);
     if (heldEnd_ || end < visible_.to) {
         holdAt(end);
     }
@@ -135,7 +199,7 @@ void Presenter::holdAt(std::optional<Nanoseconds> end)
 
 Nanoseconds Presenter::wholeSpan() const
 {
-    return std::max(snapshot()->extent().length(), live_ ? shortestLiveRecording : shortestSpan);
+    return std::max(extent().length(), live_ ? shortestLiveRecording : shortestSpan);
 }
 
 /// Zooming out ends at the whole recording, or at the present span if that is longer already.
@@ -146,14 +210,14 @@ Nanoseconds Presenter::allowedSpan(Nanoseconds wanted) const
 
 void Presenter::placeView()
 {
-    const TimeRange extent = snapshot()->extent();
-    Nanoseconds end = heldEnd_.value_or(extent.to);
+    const TimeRange recorded = extent();
+    Nanoseconds end = heldEnd_.value_or(recorded.to);
     if (span_ == wholeRecording) {
-        visible_ = {std::min(extent.from, end - (live_ ? shortestLiveRecording : shortestSpan)), end};
+        visible_ = {std::min(recorded.from, end - (live_ ? shortestLiveRecording : shortestSpan)), end};
         return;
     }
     if (heldEnd_ && !live_) {
-        end = std::min(std::max(end, extent.from + span_), extent.to);
+        end = std::min(std::max(end, recorded.from + span_), recorded.to);
     }
     visible_ = {end - span_, end};
 }
@@ -162,7 +226,7 @@ void Presenter::invalidateHistory()
 {
     historyStale_ = true;
     viewStale_ = viewStale_ || !heldEnd_;
-    schedule(periodForData);
+    schedule(hosts_.size() > 1 ? periodForHosts : periodForData);
 }
 
 void Presenter::invalidateView()
@@ -186,7 +250,7 @@ void Presenter::schedule(std::chrono::milliseconds period)
 void Presenter::redraw()
 {
     sinceRedraw_.start();
-    const SnapshotPtr newest = snapshot();
+    const SnapshotPtr newest = current_->snapshot();
     if (std::exchange(historyStale_, false)) {
         emit historyChanged(newest);
     }
@@ -194,11 +258,11 @@ void Presenter::redraw()
         return;
     }
     placeView();
+    emit viewAboutToChange();
     emit viewChanged(newest, visible_, live_ && !heldEnd_);
-    if (const auto missing = history_.missingDetail(visible_, columns_); missing && replay_ && !catchingUp_) {
-        loader_.load(replay_(), *missing);
-    } else {
-        loader_.cancel();
+    for (const auto& host : hosts_) {
+        const bool shown = !catchingUp_ && (host.get() == current_ || host->unfolded());
+        host->loadDetail(shown ? std::optional(visible_) : std::nullopt, columns_);
     }
 }
 

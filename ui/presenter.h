@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/history/history.h"
-#include "ui/feeds/detail_loader.h"
+#include "core/history/snapshot.h"
 
 #include <QElapsedTimer>
 #include <QObject>
@@ -9,8 +8,11 @@
 
 namespace loadline::ui {
 
-/// Keeps the history, and decides what part of it is shown and when. All redrawing comes from its one timer, which
-/// runs only after a change and while the window can be seen.
+class Feed;
+class Host;
+
+/// Keeps the hosts, and decides what part of their histories is shown and when. All redrawing comes from its one timer,
+/// which runs only after a change and while the window can be seen.
 class Presenter final : public QObject {
     Q_OBJECT
 
@@ -18,17 +20,23 @@ public:
     /// A span that stands for the whole recording.
     static constexpr Nanoseconds wholeRecording = Nanoseconds::max();
 
-    Presenter(const Recording& recording, Nanoseconds span, QObject* parent = nullptr);
+    /// There is at least one feed, and all have the same start. Each must outlive its host.
+    Presenter(const std::vector<Feed*>& feeds, Nanoseconds span, QObject* parent = nullptr);
+    ~Presenter() override;
 
-    void append(const FramePtr& frame);
-    void appendDigest(const Digest& digest);
-    void dropBefore(Nanoseconds time);
-    SnapshotPtr snapshot() const { return history_.snapshot(); }
+    std::vector<Host*> hosts() const;
+    /// Those that have something to save; if none has, the current one.
+    std::vector<Host*> recordedHosts() const;
+    Host& addHost(Feed& feed);
+    /// Not the only one.
+    void removeHost(Host& host);
+    /// The one whose snapshots the signals carry.
+    Host& current() const { return *current_; }
+    /// All views have changed when it returns.
+    void setCurrent(Host& host);
+    /// Of all hosts.
+    TimeRange extent() const;
 
-    /// Where to read the samples of which memory holds only summaries.
-    void setReplay(std::function<Feed::Replay()> replay) { replay_ = std::move(replay); }
-    /// Whether the newest frame is the present.
-    void setLive(bool live);
     /// While a file is being taken in, the view is seldom redrawn and no samples are read back for it.
     void setCatchingUp(bool catchingUp);
     /// How many pixels wide the plots are.
@@ -48,8 +56,17 @@ public:
     void setExposed(bool exposed);
 
 signals:
+    void hostAdded(loadline::ui::Host& host);
+    void removingHost(const loadline::ui::Host& host);
+    /// After either of those.
+    void hostsChanged();
+    void currentChanged();
+    /// Of any host, or that another is the current one.
+    void statusChanged();
+
     /// For what shows the present even in a pause.
     void historyChanged(const loadline::SnapshotPtr& newest);
+    void viewAboutToChange();
     void viewChanged(const loadline::SnapshotPtr& snapshot, loadline::TimeRange visible, bool live);
     void spanChanged(loadline::Nanoseconds span);
     void pausedChanged(bool paused);
@@ -58,6 +75,8 @@ signals:
     void troubled(const QString& message);
 
 private:
+    Host& keep(Feed& feed, std::size_t hosts);
+    void noteLoading();
     void invalidateHistory();
     void invalidateView();
     void schedule(std::chrono::milliseconds period);
@@ -67,14 +86,14 @@ private:
     Nanoseconds allowedSpan(Nanoseconds wanted) const;
     void placeView();
 
-    History history_;
-    std::function<Feed::Replay()> replay_;
-    DetailLoader loader_;
+    std::vector<std::unique_ptr<Host>> hosts_;
+    Host* current_ = nullptr;
     Nanoseconds span_;
     std::optional<Nanoseconds> heldEnd_; ///< None while the view follows the newest frame.
     TimeRange visible_;                  ///< As drawn, or as about to be after a move.
     int columns_ = 1;
-    bool live_ = true;
+    bool live_; ///< Whether the newest frame is the present.
+    bool loading_ = false;
     bool catchingUp_ = false;
     bool exposed_ = false;
     bool historyStale_ = true;

@@ -26,18 +26,18 @@ Nanoseconds driverPatience(const Settings& settings)
     return std::chrono::seconds(settings.devices.empty() ? 1 : 10);
 }
 
-/// All of them before any window or command, so that a bad one costs nothing. Those the user cancels are left out.
+/// All of them before any window or command, so that a bad one costs nothing. Empty if the user cancels.
 std::vector<ui::StoredRecording> openFiles(const WindowOptions& options)
 {
-    std::vector<ui::StoredRecording> files;
+    QStringList paths;
     for (const std::string& name : options.files) {
-        const QString path = QFile::decodeName(name.c_str());
-        if (auto stored = ui::Opening::await(path, options.columns)) {
-            ui::addRecentFile(path);
-            files.push_back(std::move(*stored));
-        }
+        paths << QFile::decodeName(name.c_str());
     }
-    return files;
+    auto hosts = paths.isEmpty() ? std::vector<ui::StoredRecording>() : ui::Opening::awaitHosts(paths, options.columns);
+    if (!hosts.empty()) {
+        std::ranges::for_each(paths, ui::addRecentFile);
+    }
+    return hosts;
 }
 
 void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const Options& options,
@@ -65,8 +65,8 @@ void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecordi
     if (sampler) {
         showLive(workspace, std::move(sampler), options, supervisor);
     }
-    for (ui::StoredRecording& stored : files) {
-        workspace.showStored(std::move(stored));
+    if (!files.empty()) {
+        workspace.showStored(std::move(files));
     }
     QObject::connect(&workspace, &ui::Workspace::lastWindowClosed, [] { QCoreApplication::exit(); });
     if (!workspace.windows().empty()) {

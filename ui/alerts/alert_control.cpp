@@ -68,6 +68,7 @@ void AlertControl::edit()
     connect(this, &QObject::destroyed, dialog, [dialog] { delete dialog; }); // It refers to the engine.
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         setRules(dialog->rules());
+        emit edited(rules_);
         if (!storeAlertRules(rules_)) {
             banner_.post(tr("The alert rules hold for now, but could not be written to the configuration folder."));
         }
@@ -101,7 +102,8 @@ void AlertControl::announce(const Alert& alert)
                            : alert.count > 1          ? tr("%1 (from %2 on)").arg(what, clock)
                                                       : tr("%1 (at %2)").arg(what, clock);
     feed_.mark(tr("%1: %2").arg(title, detail));
-    notifier_->notify(title, detail, [this, message = tr("Alert at %1. %2: %3").arg(clock, title, what)] {
+    const QString subject = host_.isEmpty() ? title : tr("%1 on %2").arg(title, host_);
+    notifier_->notify(subject, detail, [this, message = tr("Alert at %1. %2: %3").arg(clock, subject, what)] {
         banner_.post(message);
         QApplication::alert(banner_.window());
     });

@@ -25,15 +25,21 @@ public:
 
     /// Opens the dialog.
     QAction* action() const { return action_; }
+    void setRules(std::vector<AlertRule> rules);
+    /// For its notifications, in a window of several hosts.
+    void setHostName(const QString& name) { host_ = name; }
+
+signals:
+    void edited(const std::vector<loadline::AlertRule>& rules);
 
 private:
-    void setRules(std::vector<AlertRule> rules);
     void edit();
     void take(const FramePtr& frame);
     void announce(const Alert& alert);
 
     Feed& feed_;
     Banner& banner_;
+    QString host_;
     QAction* action_;
     Notifier* notifier_;
     QPointer<QDialog> dialog_;

@@ -1,6 +1,5 @@
 #include "ui/alerts/marker_field.h"
 
-#include "ui/feeds/feed.h"
 #include "ui/panels/labels.h"
 
 #include <QAction>
@@ -12,8 +11,8 @@
 
 namespace loadline::ui {
 
-MarkerField::MarkerField(Feed& feed, QWidget& timeline)
-    : QFrame(&timeline), feed_(feed), action_(new QAction(tr("Add &Marker…"), this)), name_(new QLineEdit)
+MarkerField::MarkerField(QWidget& timeline)
+    : QFrame(&timeline), action_(new QAction(tr("Add &Marker…"), this)), name_(new QLineEdit)
 {
     action_->setObjectName("mark");
     action_->setIconText(tr("Mark"));
@@ -44,10 +43,7 @@ MarkerField::MarkerField(Feed& feed, QWidget& timeline)
     connect(action_, &QAction::triggered, this, &MarkerField::open);
     connect(add, &QPushButton::clicked, this, &MarkerField::add);
     connect(cancel, &QPushButton::clicked, this, &MarkerField::dismiss);
-    connect(&feed, &Feed::failed, this, [this] {
-        action_->setEnabled(false);
-        hide();
-    });
+    connect(action_, &QAction::enabledChanged, this, &QWidget::hide);
 }
 
 bool MarkerField::eventFilter(QObject* watched, QEvent* event)
@@ -104,7 +100,7 @@ void MarkerField::place()
 void MarkerField::add()
 {
     const QString typed = name_->text().simplified();
-    feed_.mark(typed.isEmpty() ? proposedName() : typed);
+    emit marked(typed.isEmpty() ? proposedName() : typed);
     ++added_;
     dismiss();
 }

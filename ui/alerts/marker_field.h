@@ -6,17 +6,18 @@ class QLineEdit;
 
 namespace loadline::ui {
 
-class Feed;
-
 /// Asks for a marker's name in the corner of the timeline, while the rest of the window stays in use.
 class MarkerField final : public QFrame {
     Q_OBJECT
 
 public:
     /// It becomes a child of `timeline`, where M opens it too.
-    MarkerField(Feed& feed, QWidget& timeline);
+    explicit MarkerField(QWidget& timeline);
 
     QAction* action() const { return action_; }
+
+signals:
+    void marked(const QString& label);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -29,7 +30,6 @@ private:
     void add();
     void dismiss();
 
-    Feed& feed_;
     QAction* action_;
     QLineEdit* name_;
     int added_ = 0;

@@ -15,6 +15,14 @@ ExportJob::Work ExportJob::writing(OpenFrames open, ExportOptions options)
     };
 }
 
+ExportJob::Work ExportJob::writing(std::vector<OpenFrames> hosts, ExportOptions options)
+{
+    return [hosts = std::move(hosts), options = std::move(options)](ByteSink& output, const std::stop_token& stop,
+                                                                    const Progress& progress) {
+        return exportHosts(hosts, output, options, stop, progress);
+    };
+}
+
 ExportJob::Work ExportJob::writing(QByteArray bytes)
 {
     return [bytes = std::move(bytes)](ByteSink& output, const std::stop_token& stop, const Progress& /*progress*/) {
@@ -33,9 +41,14 @@ void ExportJob::start(Work work, const QString& path)
         *result = work(file, stop, progress);
         return result->complete;
     };
-    job_ = new Job(Job::writingFile(path, write), this);
+    start(Job::writingFile(path, write), result, path);
+}
+
+void ExportJob::start(Job::Work work, const std::shared_ptr<const ExportResult>& result, const QString& name)
+{
+    job_ = new Job(std::move(work), this);
     connect(job_, &Job::progressed, this, &ExportJob::progressed);
-    connect(job_, &Job::succeeded, this, [this, path, result] { announce(path, *result); });
+    connect(job_, &Job::succeeded, this, [this, name, result] { announce(name, *result); });
     connect(job_, &Job::failed, this, [this](const std::exception& error) {
         log::fault(error.what());
         emit troubled(tr("Nothing was exported. %1").arg(sentence(error.what())));

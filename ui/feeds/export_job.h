@@ -14,12 +14,16 @@ public:
     using Work = std::function<ExportResult(ByteSink&, const std::stop_token&, const Progress&)>;
 
     static Work writing(OpenFrames open, ExportOptions options);
+    /// All hosts into one file.
+    static Work writing(std::vector<OpenFrames> hosts, ExportOptions options);
     static Work writing(QByteArray bytes);
 
     explicit ExportJob(QObject* parent = nullptr);
 
     /// Replaces a file at `path`. One export at a time: each ends with `ended`.
     void start(Work work, const QString& path);
+    /// For `work` that writes its files itself, and fills in `result`. `name` is what succeeded() calls them.
+    void start(Job::Work work, const std::shared_ptr<const ExportResult>& result, const QString& name);
     void cancel();
 
 signals:

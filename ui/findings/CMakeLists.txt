@@ -1,5 +1,4 @@
 target_sources(loadline_ui PRIVATE
-    analysis_pages.cpp
     finding_card.cpp
     findings_page.cpp
     folded_notes.cpp

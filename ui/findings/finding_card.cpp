@@ -69,10 +69,11 @@ void FindingCard::addNumberRow()
     numbers_.emplace_back(label, value);
 }
 
-void FindingCard::present(const Finding& finding)
+void FindingCard::present(const Finding& finding, const QString& host)
 {
     finding_ = finding;
-    summary_->setText(displayText(finding.summary));
+    const QString summary = displayText(finding.summary);
+    summary_->setText(host.isEmpty() ? summary : tr("%1: %2").arg(host, summary));
     when_->setText(tr("%1 · %2").arg(rangeText(finding.range), displayText(finding.id)));
     while (numbers_.size() < finding.evidence.size()) {
         addNumberRow();

@@ -21,7 +21,8 @@ class FindingCard final : public QAbstractButton {
 public:
     FindingCard();
 
-    void present(const Finding& finding);
+    /// `host` is plain text, and empty in a window of one host.
+    void present(const Finding& finding, const QString& host = {});
     const Finding& finding() const { return finding_; }
     /// Marks it as the one whose evidence is on the timeline.
     void setMarked(bool marked);

@@ -1,11 +1,11 @@
 #include "ui/findings/findings_page.h"
 
 #include "ui/desktop/follow_theme.h"
-#include "ui/feeds/feed.h"
 #include "ui/findings/finding_card.h"
 #include "ui/findings/folded_notes.h"
 #include "ui/findings/scope_box.h"
 #include "ui/findings/spotlight.h"
+#include "ui/hosts/host.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/text.h"
 #include "ui/timeline/time_axis.h"
@@ -27,24 +27,59 @@ namespace {
 constexpr std::chrono::seconds leastData{5};
 
 /// For when nothing was found.
-QString verdictOn(TimeRange range, const Snapshot* snapshot)
+QString verdictOn(TimeRange range, const std::vector<Host*>& hosts)
 {
-    if (snapshot == nullptr || range.length() < leastData) {
+    if (range.length() < leastData) {
         return FindingsPage::tr("Too short to tell: the rules need 5 s of readings.");
     }
-    const bool watching =
-        std::ranges::any_of(snapshot->directory()->processes(), [](const auto& entry) { return entry.second.watched; });
+    const bool watching = std::ranges::any_of(hosts, [](const Host* host) {
+        return std::ranges::any_of(host->snapshot()->directory()->processes(),
+                                   [](const auto& entry) { return entry.second.watched; });
+    });
     return watching ? FindingsPage::tr("Nothing stands out.")
                     : FindingsPage::tr("Nothing stands out, but most rules need a watched process, and there is none.");
 }
 
+std::vector<Findings> findOnEachHost(const Refresher::Question& question, const std::stop_token& stop)
+{
+    std::vector<Findings> findings;
+    for (const SnapshotPtr& host : question.hosts) {
+        const auto [first, last] = host->extent();
+        const TimeRange range{std::clamp(question.range.from, first, last), std::clamp(question.range.to, first, last)};
+        findings.push_back(findIn(*host, range, stop).value_or(Findings()));
+    }
+    return findings;
+}
+
+/// One note for each rule and reason. It names the hosts, unless it holds for all.
+std::vector<FoldedNotes::Note> notesOn(const std::vector<Findings>& findings, const std::vector<Host*>& hosts)
+{
+    std::vector<std::pair<const Unchecked*, QStringList>> rules;
+    for (std::size_t number = 0; number < findings.size(); ++number) {
+        for (const Unchecked& rule : findings[number].unchecked) {
+            const auto same = std::ranges::find_if(rules, [&rule](const auto& each) {
+                return each.first->id == rule.id && each.first->reason == rule.reason;
+            });
+            (same != rules.end() ? *same : rules.emplace_back(&rule, QStringList())).second << hosts.at(number)->name();
+        }
+    }
+    std::vector<FoldedNotes::Note> notes;
+    for (const auto& [rule, names] : rules) {
+        const QString reason = sentence(rule->reason);
+        notes.push_back({displayText(rule->id), names.size() >= std::ssize(hosts)
+                                                    ? reason
+                                                    : FindingsPage::tr("On %1: %2").arg(names.join(u", "), reason)});
+    }
+    return notes;
+}
+
 } // namespace
 
-FindingsPage::FindingsPage(const Feed& feed, Spotlight& spotlight)
+FindingsPage::FindingsPage(Spotlight& spotlight)
     : toggle(new QAction(tr("Findin&gs"), this)),
-      feed_(feed),
       spotlight_(spotlight),
-      scope_(new ScopeBox(spotlight, feed.abilities().live ? ScopeBox::InView : ScopeBox::Whole)),
+      scope_(new ScopeBox(spotlight,
+                          spotlight.hosts().front()->feed().abilities().live ? ScopeBox::InView : ScopeBox::Whole)),
       update_(new QToolButton),
       copy_(new QToolButton),
       examined_(wrappingLabel()),
@@ -54,8 +89,9 @@ FindingsPage::FindingsPage(const Feed& feed, Spotlight& spotlight)
       refresher_(
           *this, [this] { return held_ ? Refresher::Question() : scope_->question(); },
           [this](const Refresher::Question& question, const std::stop_token& stop) -> Refresher::Delivery {
-              Findings findings = findIn(*question.snapshot, question.range, stop).value_or(Findings());
-              return [this, findings = std::move(findings), range = question.range] { showFindings(findings, range); };
+              return [this, findings = findOnEachHost(question, stop), range = question.range] {
+                  showFindings(findings, range);
+              };
           })
 {
     toggle->setObjectName("findings");
@@ -69,6 +105,10 @@ FindingsPage::FindingsPage(const Feed& feed, Spotlight& spotlight)
     connect(update_, &QToolButton::clicked, this, release);
     connect(copy_, &QToolButton::clicked, this, &FindingsPage::copyText);
     connect(&spotlight, &Spotlight::changed, this, &FindingsPage::followView);
+    connect(&spotlight, &Spotlight::hostsChanged, this, [this] {
+        hold(nullptr); // That drops an answer about the hosts as they were.
+        showMessage(tr("Examining…"));
+    });
     connect(&refresher_, &Refresher::failed, this,
             [this](const QString& cause) { showMessage(tr("The rules could not be run. %1").arg(cause)); });
 }
@@ -143,30 +183,39 @@ void FindingsPage::hold(const FindingCard* shown)
     refresher_.restart();
 }
 
-void FindingsPage::showFindings(const Findings& findings, TimeRange range)
+void FindingsPage::keepCards(std::size_t count)
 {
     // Cards are kept, so that the focus and the scrolling outlast an update.
-    for (; cards_.size() > findings.found.size(); cards_.pop_back()) {
+    for (; cards_.size() > count; cards_.pop_back()) {
         delete cards_.back();
     }
-    while (cards_.size() < findings.found.size()) {
+    while (cards_.size() < count) {
         auto* card = new FindingCard;
         list_->addWidget(card);
         setTabOrder(cards_.empty() ? static_cast<QWidget*>(copy_) : cards_.back(), card);
         connect(card, &FindingCard::clicked, this, [this, card] { showEvidence(*card); });
         cards_.push_back(card);
     }
-    for (std::size_t number = 0; number < cards_.size(); ++number) {
-        cards_[number]->present(findings.found[number]);
+}
+
+void FindingsPage::showFindings(const std::vector<Findings>& findings, TimeRange range)
+{
+    const std::vector<Host*> hosts = spotlight_.hosts();
+    std::vector<const Finding*> found;
+    hostsOfCards_.clear();
+    for (std::size_t number = 0; number < findings.size(); ++number) {
+        for (const Finding& finding : findings[number].found) {
+            found.push_back(&finding);
+            hostsOfCards_.push_back(hosts.at(number));
+        }
     }
-    std::vector<FoldedNotes::Note> notes;
-    notes.reserve(findings.unchecked.size());
-    for (const Unchecked& rule : findings.unchecked) {
-        notes.push_back({displayText(rule.id), sentence(rule.reason)});
+    keepCards(found.size());
+    for (std::size_t number = 0; number < found.size(); ++number) {
+        cards_[number]->present(*found[number], hosts.size() > 1 ? hostsOfCards_[number]->name() : QString());
     }
-    unchecked_->setNotes(notes);
+    unchecked_->setNotes(notesOn(findings, hosts));
     examined_->setText(rangeText(range));
-    verdict_->setText(verdictOn(range, spotlight_.newest().get()));
+    verdict_->setText(verdictOn(range, hosts));
     verdict_->setVisible(cards_.empty());
     copy_->setEnabled(true);
 }
@@ -182,6 +231,7 @@ void FindingsPage::showMessage(const QString& verdict)
 void FindingsPage::showEvidence(const FindingCard& card)
 {
     hold(&card);
+    spotlight_.turnTo(**(hostsOfCards_.begin() + (std::ranges::find(cards_, &card) - cards_.begin())));
     std::vector<SeriesId> series;
     for (const Evidence& evidence : card.finding().evidence) {
         series.insert(series.end(), evidence.series.begin(), evidence.series.end());
@@ -191,7 +241,9 @@ void FindingsPage::showEvidence(const FindingCard& card)
 
 void FindingsPage::copyText() const
 {
-    QStringList paragraphs{tr("%1: findings from %2").arg(feed_.title(), examined_->text())};
+    const std::vector<Host*> hosts = spotlight_.hosts();
+    const QString title = hosts.size() > 1 ? tr("%1 hosts").arg(hosts.size()) : hosts.front()->feed().title();
+    QStringList paragraphs{tr("%1: findings from %2").arg(title, examined_->text())};
     if (cards_.empty()) {
         paragraphs << verdict_->text();
     }

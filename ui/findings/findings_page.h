@@ -14,19 +14,20 @@ struct Findings;
 
 namespace loadline::ui {
 
-class Feed;
 class FindingCard;
 class FoldedNotes;
+class Host;
 class ScopeBox;
 class Spotlight;
 
-/// What held the job back in the chosen scope. The list holds still while a finding's evidence is being looked at.
+/// What held the job back in the chosen scope, on every host. The list holds still while a finding's evidence is being
+/// looked at.
 class FindingsPage final : public QWidget {
     Q_OBJECT
 
 public:
-    /// Both must outlive the page.
-    FindingsPage(const Feed& feed, Spotlight& spotlight);
+    /// `spotlight` must outlive the page.
+    explicit FindingsPage(Spotlight& spotlight);
 
     QAction* const toggle;
 
@@ -36,12 +37,13 @@ private:
     void layOut();
     void followView();
     void hold(const FindingCard* shown);
-    void showFindings(const Findings& findings, TimeRange range);
+    /// `findings` has one entry for each host, or none.
+    void showFindings(const std::vector<Findings>& findings, TimeRange range);
+    void keepCards(std::size_t count);
     void showMessage(const QString& verdict);
     void showEvidence(const FindingCard& card);
     void copyText() const;
 
-    const Feed& feed_;
     Spotlight& spotlight_;
     ScopeBox* scope_;
     QToolButton* update_;
@@ -50,6 +52,7 @@ private:
     QLabel* verdict_;
     QVBoxLayout* list_;
     std::vector<FindingCard*> cards_;
+    std::vector<Host*> hostsOfCards_;
     FoldedNotes* unchecked_;
     bool held_ = false;
     bool wasLive_ = true;

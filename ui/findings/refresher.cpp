@@ -18,6 +18,15 @@ constexpr std::chrono::milliseconds shortestRest = 2s;
 /// A long analysis rests for longer, so that keeping up takes a tenth of a core at most.
 constexpr int restPerWork = 9;
 
+std::vector<TimeRange> extentsOf(const Refresher::Question& question)
+{
+    std::vector<TimeRange> extents{question.snapshot->extent()};
+    for (const SnapshotPtr& host : question.hosts) {
+        extents.push_back(host->extent());
+    }
+    return extents;
+}
+
 } // namespace
 
 Refresher::Refresher(QWidget& page, std::function<Question()> ask, Analysis analyse)
@@ -42,7 +51,7 @@ void Refresher::update()
     if (!question.snapshot || question == asked_) {
         return;
     }
-    if (asked_.snapshot && asked_.snapshot->extent() == question.snapshot->extent()) {
+    if (asked_.snapshot && extentsOf(asked_) == extentsOf(question)) {
         restart(); // Nothing new was recorded, so the view has moved.
     } else if (!running_ && !timer_.isActive()) {
         timer_.start(std::chrono::ceil<std::chrono::milliseconds>(rest_.remainingTimeAsDuration()));

@@ -20,6 +20,7 @@ public:
     struct Question {
         SnapshotPtr snapshot; ///< Null if there is nothing to ask for now.
         TimeRange range;
+        std::vector<SnapshotPtr> hosts; ///< For a question about all of them, in their order.
 
         bool operator==(const Question&) const = default;
     };

@@ -38,11 +38,14 @@ Refresher::Question ScopeBox::question() const
     if (!snapshot) {
         return {};
     }
-    const TimeRange extent = snapshot->extent();
+    std::vector<SnapshotPtr> hosts = spotlight_.withOtherHosts(snapshot);
+    const TimeRange extent = jointExtent(hosts);
     const TimeRange range = currentIndex() == InView      ? axis.scale().visible
                             : currentIndex() == Selection ? axis.selection().value_or(extent)
                                                           : extent;
-    return {snapshot, {std::clamp(range.from, extent.from, extent.to), std::clamp(range.to, extent.from, extent.to)}};
+    return {snapshot,
+            {std::clamp(range.from, extent.from, extent.to), std::clamp(range.to, extent.from, extent.to)},
+            std::move(hosts)};
 }
 
 } // namespace loadline::ui

@@ -1,7 +1,10 @@
 #include "ui/findings/spotlight.h"
 
+#include "ui/hosts/host.h"
 #include "ui/panels/thread_pane.h"
 #include "ui/presenter.h"
+#include "ui/timeline/host_heading.h"
+#include "ui/timeline/host_lane.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/track_stack.h"
@@ -60,6 +63,8 @@ Spotlight::Spotlight(TimelineView& timeline, Presenter& presenter)
             QMetaObject::invokeMethod(this, &Spotlight::showSeries, Qt::QueuedConnection);
         }
     });
+    connect(&presenter, &Presenter::currentChanged, this, [this] { awaited_.clear(); });
+    connect(&presenter, &Presenter::hostsChanged, this, &Spotlight::hostsChanged);
     connect(&axis(), &TimeAxis::changed, this, &Spotlight::followView);
     connect(&axis(), &TimeAxis::selectionChanged, this, [this] {
         if (!selecting_) {
@@ -71,6 +76,25 @@ Spotlight::Spotlight(TimelineView& timeline, Presenter& presenter)
 const TimeAxis& Spotlight::axis() const
 {
     return timeline_.axis();
+}
+
+std::vector<Host*> Spotlight::hosts() const
+{
+    return presenter_.hosts();
+}
+
+std::vector<SnapshotPtr> Spotlight::withOtherHosts(const SnapshotPtr& current) const
+{
+    std::vector<SnapshotPtr> snapshots;
+    for (const Host* host : hosts()) {
+        snapshots.push_back(host == &presenter_.current() ? current : host->snapshot());
+    }
+    return snapshots;
+}
+
+void Spotlight::turnTo(Host& host)
+{
+    presenter_.setCurrent(host);
 }
 
 void Spotlight::followView()
@@ -87,7 +111,7 @@ void Spotlight::followView()
 void Spotlight::show(TimeRange range, const std::vector<SeriesId>& series)
 {
     const QScopedValueRollback selecting(selecting_, true);
-    range.from = std::max(range.from, presenter_.snapshot()->extent().from);
+    range.from = std::max(range.from, presenter_.current().snapshot()->extent().from);
     if (range.to <= range.from) {
         timeline_.axis().select(std::nullopt); // None of it was recorded.
         return;
@@ -113,6 +137,10 @@ void Spotlight::showSeries()
     if (awaited_.empty()) {
         return;
     }
+    timeline_.currentLane().heading().setChecked(true);
+    if (hosts().size() > 1) {
+        timeline_.reveal(timeline_.currentLane());
+    }
     const auto directory = axis().snapshot()->directory();
     std::set<QString> allKeys;
     for (const Track& track : allTracks()) {
@@ -130,7 +158,7 @@ void Spotlight::showSeries()
         }
     }
     if (!threads.empty()) {
-        timeline_.findChild<ThreadPane*>()->showThreads(threads);
+        timeline_.currentLane().threads().showThreads(threads);
     }
     keys.removeDuplicates();
     for (const QString& key : std::as_const(keys)) {

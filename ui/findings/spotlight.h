@@ -6,6 +6,7 @@
 
 namespace loadline::ui {
 
+class Host;
 class Presenter;
 class TimeAxis;
 class TimelineView;
@@ -20,6 +21,11 @@ public:
     const TimeAxis& axis() const;
     /// All that has been recorded, even in a pause. Null before the first frame is shown.
     const SnapshotPtr& newest() const { return newest_; }
+    std::vector<Host*> hosts() const;
+    /// One for each of hosts(): `current` for the current one, and the newest for the others.
+    std::vector<SnapshotPtr> withOtherHosts(const SnapshotPtr& current) const;
+    /// Makes it the current host.
+    void turnTo(Host& host);
 
     /// Selects `range`, holds the view on it, and brings out the tracks and thread rows of `series`, the first above
     /// all.
@@ -28,6 +34,7 @@ public:
 signals:
     /// The data or the view.
     void changed();
+    void hostsChanged();
     /// The selection has changed, and not through show().
     void selectedByUser();
 

@@ -1,8 +1,10 @@
 #include "ui/panels/export_control.h"
 
-#include "ui/feeds/feed.h"
+#include "ui/hosts/host.h"
+#include "ui/hosts/host_files.h"
 #include "ui/panels/export_dialog.h"
 #include "ui/panels/progress_strip.h"
+#include "ui/presenter.h"
 #include "ui/theme/text.h"
 #include "ui/timeline/time_axis.h"
 #include "ui/timeline/timeline_view.h"
@@ -26,8 +28,12 @@ std::optional<PictureFormat> pictureFormatOf(const QString& path)
 
 } // namespace
 
-ExportControl::ExportControl(const Feed& feed, TimelineView& timeline, QWidget* parent)
-    : QObject(parent), feed_(feed), timeline_(timeline), strip_(new ProgressStrip(parent)), folder_(QDir::currentPath())
+ExportControl::ExportControl(const Presenter& presenter, TimelineView& timeline, QWidget* parent)
+    : QObject(parent),
+      presenter_(presenter),
+      timeline_(timeline),
+      strip_(new ProgressStrip(parent)),
+      folder_(QDir::currentPath())
 {
     strip_->setObjectName("exportProgress");
     connect(strip_, &ProgressStrip::cancelRequested, &export_, &ExportJob::cancel);
@@ -45,30 +51,69 @@ QWidget* ExportControl::strip() const
     return strip_;
 }
 
-void ExportControl::exportData(const SnapshotPtr& newest, bool commandLines)
+void ExportControl::exportData(bool commandLines)
 {
     const TimeAxis& axis = timeline_.axis();
     if (!axis.snapshot()) {
         return;
     }
     options_.commandLines = commandLines;
-    auto* dialog = new ExportDialog({newest, axis.scale().visible, axis.selection()}, options_, timeline_.window());
+    const Host* current = &presenter_.current();
+    const ExportScope scope{current->snapshot(), axis.scale().visible,
+                            axis.selection(),    static_cast<int>(presenter_.hosts().size()),
+                            current->name(),     presenter_.extent()};
+    auto* dialog = new ExportDialog(scope, options_, timeline_.window());
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         options_ = dialog->options();
-        askForDataFile();
+        const std::vector<Host*> hosts =
+            dialog->forAllHosts() ? presenter_.recordedHosts() : std::vector{&presenter_.current()};
+        if (hosts.size() > 1 && options_.format == ExportFormat::Capture) {
+            askForCaptures(hosts);
+        } else {
+            askForDataFile(hosts);
+        }
     });
     dialog->open();
 }
 
-void ExportControl::askForDataFile()
+void ExportControl::askForDataFile(const std::vector<Host*>& hosts)
 {
     const QString filter = options_.format == ExportFormat::Csv     ? tr("CSV files (*.csv)")
                            : options_.format == ExportFormat::Trace ? tr("Perfetto traces (*.json)")
                                                                     : tr("Captures (*.loadline)");
-    connect(askForFile(tr("Export Data As"), {filter}), &QFileDialog::fileSelected, this, [this](const QString& path) {
+    std::vector<OpenFrames> replays(hosts.size());
+    std::ranges::transform(hosts, replays.begin(), [](const Host* host) { return host->feed().replay(); });
+    const ExportJob::Work work =
+        hosts.size() == 1 ? ExportJob::writing(replays.front(), options_) : ExportJob::writing(replays, options_);
+    connect(askForFile(tr("Export Data As"), {filter}), &QFileDialog::fileSelected, this,
+            [this, work](const QString& path) {
+                ofData_ = true;
+                begin(path);
+                export_.start(work, path);
+            });
+}
+
+void ExportControl::askForCaptures(const std::vector<Host*>& hosts)
+{
+    const auto total = std::make_shared<ExportResult>();
+    std::vector<HostFile> files;
+    for (const Host* host : hosts) {
+        const auto write = [work = ExportJob::writing(host->feed().replay(), options_),
+                            total](ByteSink& file, const std::stop_token& stop, const Job::Progress& progress) {
+            const ExportResult result = work(file, stop, progress);
+            total->readings += result.readings;
+            total->warnings.insert(total->warnings.end(), result.warnings.begin(), result.warnings.end());
+            return result.complete;
+        };
+        files.push_back({host->name(), write});
+    }
+    const QFileDialog* dialog = askForFile(tr("Export a Capture of Each Host (%h stands for its name)"),
+                                           {tr("Captures (*.loadline)")}, QStringLiteral("-%h"));
+    connect(dialog, &QFileDialog::fileSelected, this, [this, files, total](const QString& pattern) {
         ofData_ = true;
-        begin(ExportJob::writing(feed_.replay(), options_), path);
+        begin(pattern);
+        export_.start(writingHostFiles(pattern, files), total, tr("%1 captures").arg(files.size()));
     });
 }
 
@@ -82,14 +127,15 @@ void ExportControl::exportPicture()
     connect(dialog, &QFileDialog::fileSelected, this, [this](const QString& path) {
         if (const auto format = pictureFormatOf(path)) {
             ofData_ = false;
-            begin(ExportJob::writing(timeline_.picture(*format)), path);
+            begin(path);
+            export_.start(ExportJob::writing(timeline_.picture(*format)), path);
         } else {
             emit failed(tr("Nothing was exported. The name of a picture must end in .png, .svg or .pdf."));
         }
     });
 }
 
-QFileDialog* ExportControl::askForFile(const QString& title, const QStringList& filters)
+QFileDialog* ExportControl::askForFile(const QString& title, const QStringList& filters, const QString& suffix)
 {
     auto* dialog = new QFileDialog(timeline_.window(), title, folder_);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -100,21 +146,21 @@ QFileDialog* ExportControl::askForFile(const QString& title, const QStringList& 
     };
     useEndingOf(filters.front());
     connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
-    const auto start = std::chrono::floor<std::chrono::seconds>(feed_.recording().start).time_since_epoch();
+    const auto start =
+        std::chrono::floor<std::chrono::seconds>(presenter_.current().feed().recording().start).time_since_epoch();
     const QString time = QDateTime::fromSecsSinceEpoch(start.count()).toString("yyyy-MM-dd-HHmmss");
-    dialog->selectFile(QStringLiteral("loadline-%1-export.%2").arg(time, dialog->defaultSuffix()));
+    dialog->selectFile(QStringLiteral("loadline-%1-export%2.%3").arg(time, suffix, dialog->defaultSuffix()));
     dialog->open();
     return dialog;
 }
 
-void ExportControl::begin(ExportJob::Work work, const QString& path)
+void ExportControl::begin(const QString& path)
 {
     folder_ = QFileInfo(path).absolutePath();
     result_.clear();
     strip_->begin(tr("Exporting…"));
     strip_->setToolTip(plainToolTip(path));
     emit readyChanged(false);
-    export_.start(std::move(work), path);
 }
 
 void ExportControl::showSuccess(const QString& path, qulonglong readings)

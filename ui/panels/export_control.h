@@ -1,13 +1,13 @@
 #pragma once
 
-#include "core/history/snapshot.h"
 #include "ui/feeds/export_job.h"
 
 class QFileDialog;
 
 namespace loadline::ui {
 
-class Feed;
+class Host;
+class Presenter;
 class ProgressStrip;
 class TimelineView;
 
@@ -16,14 +16,14 @@ class ExportControl final : public QObject {
     Q_OBJECT
 
 public:
-    /// `feed` must outlive the control.
-    ExportControl(const Feed& feed, TimelineView& timeline, QWidget* parent);
+    /// `presenter` must be there for as long as the user can reach the control.
+    ExportControl(const Presenter& presenter, TimelineView& timeline, QWidget* parent);
 
     /// For the status bar, which takes it over.
     QWidget* strip() const;
 
     /// `commandLines` is what the dialog proposes.
-    void exportData(const SnapshotPtr& newest, bool commandLines);
+    void exportData(bool commandLines);
     void exportPicture();
 
 signals:
@@ -32,13 +32,14 @@ signals:
     void failed(const QString& message);
 
 private:
-    void askForDataFile();
+    void askForDataFile(const std::vector<Host*>& hosts);
+    void askForCaptures(const std::vector<Host*>& hosts);
     /// Each of `filters` names one ending, as in "PNG image (*.png)".
-    QFileDialog* askForFile(const QString& title, const QStringList& filters);
-    void begin(ExportJob::Work work, const QString& path);
+    QFileDialog* askForFile(const QString& title, const QStringList& filters, const QString& suffix = {});
+    void begin(const QString& path);
     void showSuccess(const QString& path, qulonglong readings);
 
-    const Feed& feed_;
+    const Presenter& presenter_;
     TimelineView& timeline_;
     ProgressStrip* strip_;
     QString result_; ///< Empty until the export under way has succeeded.

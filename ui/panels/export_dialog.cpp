@@ -31,6 +31,8 @@ constexpr auto forms = std::to_array<Form>({
     {QT_TRANSLATE_NOOP("loadline::ui::ExportDialog", "Capture: opens in Loadline"), ExportFormat::Capture, false},
 });
 
+constexpr int allHosts = 0;
+constexpr int currentHost = 1;
 constexpr int chosenSeries = 1;
 
 QString describe(TimeRange range)
@@ -55,6 +57,7 @@ QRadioButton* addChoice(QButtonGroup& group, QLayout& layout, const QString& tex
 
 ExportDialog::ExportDialog(const ExportScope& scope, const ExportOptions& before, QWidget* parent)
     : QDialog(parent),
+      hosts_(new QButtonGroup(this)),
       range_(new QButtonGroup(this)),
       which_(new QButtonGroup(this)),
       series_(new SeriesChoice(scope.snapshot->directory())),
@@ -70,6 +73,9 @@ ExportDialog::ExportDialog(const ExportScope& scope, const ExportOptions& before
     form->setSizeConstraint(QLayout::SetFixedSize);
     form->setHorizontalSpacing(18);
     form->setVerticalSpacing(16);
+    if (scope.hosts > 1) {
+        form->addRow(tr("Hosts"), hostChoice(scope));
+    }
     form->addRow(tr("Time"), rangeChoice(scope));
     form->addRow(tr("Series"), seriesChoice());
     form->addRow(tr("Format"), formatChoice(before));
@@ -84,9 +90,24 @@ ExportDialog::ExportDialog(const ExportScope& scope, const ExportOptions& before
     connect(format_, &QComboBox::currentIndexChanged, this, &ExportDialog::refresh);
 }
 
+QLayout* ExportDialog::hostChoice(const ExportScope& scope)
+{
+    QString name = fontMetrics().elidedText(scope.currentHost, Qt::ElideMiddle, 40 * fontMetrics().averageCharWidth());
+    auto* column = new QVBoxLayout;
+    column->setSpacing(4);
+    addChoice(*hosts_, *column, tr("All %1 &hosts").arg(scope.hosts), "allHosts");
+    addChoice(*hosts_, *column, tr("&Only %1").arg(name.replace(u'&', "&&")), "currentHostOnly");
+    return column;
+}
+
+bool ExportDialog::forAllHosts() const
+{
+    return hosts_->checkedId() == allHosts;
+}
+
 QLayout* ExportDialog::rangeChoice(const ExportScope& scope)
 {
-    const TimeRange extent = scope.snapshot->extent();
+    const TimeRange extent = scope.extent.value_or(scope.snapshot->extent());
     const TimeRange visible{std::clamp(scope.visible.from, extent.from, extent.to),
                             std::clamp(scope.visible.to, extent.from, extent.to)};
     ranges_ = {TimeRange::everything(), visible, scope.selection.value_or(visible)};
@@ -138,6 +159,12 @@ void ExportDialog::refresh()
 {
     const bool csv = forms.at(static_cast<std::size_t>(format_->currentIndex())).format == ExportFormat::Csv;
     const bool choosing = which_->checkedId() == chosenSeries;
+    if (QAbstractButton* all = hosts_->button(allHosts)) { // The list has the current host's series.
+        all->setEnabled(!choosing);
+        if (choosing) {
+            hosts_->button(currentHost)->setChecked(true);
+        }
+    }
     semicolons_->setVisible(csv);
     commandLines_->setVisible(!csv);
     series_->setVisible(choosing);

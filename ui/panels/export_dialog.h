@@ -18,6 +18,10 @@ struct ExportScope {
     SnapshotPtr snapshot;
     TimeRange visible;
     std::optional<TimeRange> selection;
+    /// With several hosts, `snapshot` is the current one's.
+    int hosts = 1;
+    QString currentHost;
+    std::optional<TimeRange> extent; ///< Of all hosts.
 };
 
 /// Asks what to export and in which form.
@@ -29,14 +33,18 @@ public:
     ExportDialog(const ExportScope& scope, const ExportOptions& before, QWidget* parent);
 
     ExportOptions options() const;
+    /// Otherwise it is for the current one.
+    bool forAllHosts() const;
 
 private:
+    QLayout* hostChoice(const ExportScope& scope);
     QLayout* rangeChoice(const ExportScope& scope);
     QLayout* seriesChoice();
     QLayout* formatChoice(const ExportOptions& before);
     void refresh();
 
     std::vector<TimeRange> ranges_; ///< By the ids of the buttons in range_.
+    QButtonGroup* hosts_;
     QButtonGroup* range_;
     QButtonGroup* which_;
     SeriesChoice* series_;

@@ -99,6 +99,22 @@ void SidePane::addPage(QWidget* page, QAction* toggle)
     connect(toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
 }
 
+void SidePane::replacePage(QWidget* before, QWidget* page, QAction* toggle)
+{
+    const int number = pages_->indexOf(before);
+    const int shown = pages_->currentIndex();
+    pages_->insertWidget(number, page);
+    pages_->setCurrentIndex(shown > number ? shown + 1 : shown);
+    pages_->removeWidget(before);
+    if (QAction* old = std::exchange(toggles_[number], toggle); old != toggle) {
+        old->disconnect(this);
+        toggle->setCheckable(true);
+        toggle->setChecked(old->isChecked());
+        old->setChecked(false);
+        connect(toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
+    }
+}
+
 void SidePane::follow(int page, bool checked)
 {
     if (checked) {

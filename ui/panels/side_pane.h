@@ -16,6 +16,8 @@ public:
 
     /// Takes over `page`. `toggle` names its tab, and is checked exactly while the page is shown.
     void addPage(QWidget* page, QAction* toggle);
+    /// Puts `page` and `toggle` in the place of `before` and its toggle. `before` is left hidden.
+    void replacePage(QWidget* before, QWidget* page, QAction* toggle);
 
     /// That of the widest page, so that changing tabs leaves the plots where they are.
     QSize sizeHint() const override;

@@ -69,9 +69,6 @@ SourceRow::SourceRow(const std::string& id, bool steering, QWidget* parent)
         column->addWidget(label);
     }
     connect(switch_, &QCheckBox::clicked, this, &SourceRow::switched);
-    if (steering && id == "dram") {
-        addDramButtons();
-    }
 }
 
 void SourceRow::addDramButtons()

@@ -18,6 +18,8 @@ public:
     /// Without `steering` it only tells.
     SourceRow(const std::string& id, bool steering, QWidget* parent = nullptr);
 
+    /// For the DRAM source of this machine.
+    void addDramButtons();
     void present(const SourceStatus& status);
 
 signals:
@@ -26,7 +28,6 @@ signals:
     void peakRequested();
 
 private:
-    void addDramButtons();
     static QString titleOf(const std::string& id);
     static QString verdictOf(const SourceStatus& status);
 

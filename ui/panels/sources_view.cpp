@@ -57,13 +57,19 @@ SourcesView::SourcesView(Feed& feed, QWidget* parent)
     column->addSpacing(10);
     column->addWidget(devicesHeading_);
     column->addWidget(devices_);
-    if (const QString topology = topologyText(feed.recording()); !topology.isEmpty()) {
-        QLabel* label = wrappingLabel(topology);
-        label->setObjectName("topology");
-        column->addWidget(heading(tr("Processors")));
-        column->addWidget(label);
-    }
+    const auto addTopology = [this, column] {
+        if (const QString topology = topologyText(feed_.recording()); !topology.isEmpty()) {
+            QLabel* label = wrappingLabel(topology);
+            label->setObjectName("topology");
+            column->insertWidget(column->count() - 1, heading(tr("Processors")));
+            column->insertWidget(column->count() - 1, label);
+        }
+    };
     column->addStretch(1);
+    addTopology();
+    if (topologyText(feed.recording()).isEmpty()) {
+        connect(&feed, &Feed::recordingChanged, this, addTopology, Qt::SingleShotConnection);
+    }
     sources_->setSpacing(12);
     devicesHeading_->hide();
     devices_->setEnabled(feed.abilities().steering);
@@ -104,6 +110,9 @@ SourceRow& SourcesView::rowFor(const std::string& id)
     SourceRow*& row = rows_[id];
     if (row == nullptr) {
         row = new SourceRow(id, feed_.abilities().steering);
+        if (id == "dram" && feed_.abilities().launching) {
+            row->addDramButtons();
+        }
         sources_->addWidget(row);
         connect(row, &SourceRow::switched, this, [this, id](bool on) { switchSource(feed_, id, on); });
         connect(row, &SourceRow::enablingRequested, this, [this] { enableDram(feed_); });

@@ -84,6 +84,14 @@ void StatusLine::setStorage(const Feed::Storage& storage)
     storage_->setText(separator + text);
 }
 
+void StatusLine::forget()
+{
+    storage_->clear();
+    directory_ = nullptr;
+    ownCpu_.reset();
+    missedTicks_.reset();
+}
+
 void StatusLine::present(const Snapshot& snapshot)
 {
     if (directory_ != snapshot.directory()) {

@@ -19,6 +19,8 @@ public:
 
     void setInterval(Nanoseconds interval);
     void setStorage(const Feed::Storage& storage);
+    /// What is set and presented next is another host's.
+    void forget();
     void present(const Snapshot& snapshot);
     /// `name` is plain text; `status` is none while the command runs.
     void showCommand(const QString& name, std::optional<int> status);

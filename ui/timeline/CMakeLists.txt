@@ -5,6 +5,10 @@ target_sources(loadline_ui PRIVATE
     clock_time.cpp
     event_index.cpp
     headline.cpp
+    host_groups.cpp
+    host_heading.cpp
+    host_lane.cpp
+    host_load.cpp
     invitation.cpp
     legend.cpp
     line_choice.cpp

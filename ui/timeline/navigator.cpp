@@ -96,7 +96,7 @@ bool Navigator::press(const QKeyEvent& key)
         return false;
     }
     const double step = key.modifiers().testFlag(Qt::ShiftModifier) ? 1 : panPerStep;
-    const Nanoseconds first = axis_.snapshot()->extent().from;
+    const Nanoseconds first = axis_.extent().from;
     switch (key.key()) {
     case Qt::Key_Plus:
     case Qt::Key_Equal:
@@ -232,7 +232,7 @@ double Navigator::shareOf(double pixels) const
 
 Nanoseconds Navigator::recordedTimeAt(int x) const
 {
-    const TimeRange extent = axis_.snapshot()->extent();
+    const TimeRange extent = axis_.extent();
     const TimeScale& scale = axis_.scale();
     return std::clamp(scale.timeAt(std::clamp(x - axis_.left(), 0, scale.width - 1)), extent.from, extent.to);
 }

@@ -94,6 +94,24 @@ void Overview::present(const SnapshotPtr& newest)
     update();
 }
 
+void Overview::forget()
+{
+    newest_ = nullptr;
+    silhouette_ = {};
+    picture_ = {};
+}
+
+TimeRange Overview::extent() const
+{
+    if (!axis_.snapshot()) {
+        return newest_->extent();
+    }
+    const TimeRange all = axis_.extent();
+    const TimeRange own = newest_->extent(); // It goes on growing in a pause.
+    const bool others = all.from < axis_.snapshot()->extent().from || axis_.snapshot()->extent() == TimeRange();
+    return {others ? all.from : own.from, std::max(all.to, own.to)};
+}
+
 void Overview::offerWayBack(QAction* action)
 {
     wayBack_->setDefaultAction(action);
@@ -114,9 +132,9 @@ TimeScale Overview::scale() const
     if (drag_) {
         return drag_->scale;
     }
-    const TimeRange extent = newest_->extent();
+    const TimeRange whole = extent();
     const TimeRange visible = axis_.scale().visible;
-    return {{std::min(extent.from, visible.from), std::max(extent.to, visible.to)}, axis_.scale().width};
+    return {{std::min(whole.from, visible.from), std::max(whole.to, visible.to)}, axis_.scale().width};
 }
 
 QRect Overview::strip() const
@@ -262,8 +280,7 @@ void Overview::paintKey(QPainter& painter) const
     const QFontMetrics metrics = fontMetrics();
     const int right = (wayBack_->isVisible() ? wayBack_->x() : axis_.left()) - reach;
     QRect line(TrackHeader::indent, height() / 2 - metrics.height(), right - TrackHeader::indent, metrics.height());
-    const QString length =
-        displayText(formatDuration(std::chrono::floor<std::chrono::seconds>(newest_->extent().length())));
+    const QString length = displayText(formatDuration(std::chrono::floor<std::chrono::seconds>(extent().length())));
     const QString title = tr("Whole recording, %1").arg(length);
     painter.setPen(theme.dimText);
     painter.drawText(line, Qt::AlignVCenter, metrics.horizontalAdvance(title) <= line.width() ? title : length);

@@ -21,6 +21,8 @@ public:
 
     /// The strip goes on growing while the view is paused.
     void present(const SnapshotPtr& newest);
+    /// What is presented next is another host's.
+    void forget();
     /// Gives `action` a button for as long as it is visible. The toolbar's can be out of sight in a small window.
     void offerWayBack(QAction* action);
 
@@ -53,6 +55,7 @@ private:
         TimeScale scale; ///< Held still, or the recording would grow away under the pointer.
     };
 
+    TimeRange extent() const;
     TimeScale scale() const;
     QRect strip() const;
     Grip gripAt(int x) const;

@@ -43,7 +43,7 @@ void PinControl::toggle()
     if (axis_.pinned()) {
         unpin();
     } else if (axis_.snapshot()) {
-        pin(std::max(axis_.instant(), axis_.snapshot()->extent().from));
+        pin(std::max(axis_.instant(), axis_.extent().from));
     }
 }
 
@@ -55,7 +55,7 @@ void PinControl::clear()
 
 void PinControl::step(int direction, bool selecting)
 {
-    const TimeRange extent = axis_.snapshot()->extent();
+    const TimeRange extent = axis_.extent();
     const Nanoseconds from = pinInView().value_or(axis_.newest());
     const Nanoseconds to = std::clamp(from + direction * axis_.tickStep() / 10, extent.from, extent.to);
     goTo(to);

@@ -91,7 +91,7 @@ QString Ruler::tickLabel(Nanoseconds time) const
         return clockTickLabel(axis_.snapshot()->recording().start, time, step);
     }
     if (axis_.live()) {
-        return time == axis_.newest() ? tr("now") : u'−' + durationText(axis_.newest() - time);
+        return time == axis_.latest() ? tr("now") : u'−' + durationText(axis_.latest() - time);
     }
     return stopwatchText(time, step >= 1s ? 0 : step >= 100ms ? 1 : 2);
 }
@@ -114,7 +114,7 @@ QString Ruler::timeLabel(Nanoseconds time) const
     const bool fine = axis_.scale().visible.length() <= 10min;
     QString clock = clockAt(axis_.snapshot()->recording().start, time)
                         .toString(fine ? QStringLiteral("HH:mm:ss.zzz") : QStringLiteral("ddd HH:mm:ss"));
-    if (axis_.clockTime() || time < 0s || (axis_.live() && time > axis_.newest())) {
+    if (axis_.clockTime() || time < 0s || (axis_.live() && time > axis_.latest())) {
         return clock;
     }
     return (axis_.live() ? tickLabel(time) : stopwatchText(time, fine ? 2 : 0)) + QStringLiteral("  ·  ") + clock;

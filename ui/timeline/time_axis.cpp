@@ -22,8 +22,57 @@ Nanoseconds TimeScale::timeAt(double column) const
     return visible.from + fromSeconds(toSeconds(visible.length()) * column / std::max(width - 1, 1));
 }
 
-void TimeAxis::present(SnapshotPtr snapshot, TimeRange visible, bool live)
+TimeRange jointExtent(const std::vector<SnapshotPtr>& snapshots)
 {
+    TimeRange joint;
+    for (const SnapshotPtr& snapshot : snapshots) {
+        const TimeRange own = snapshot ? snapshot->extent() : TimeRange();
+        if (own != TimeRange()) {
+            joint = joint == TimeRange() ? own : TimeRange{std::min(joint.from, own.from), std::max(joint.to, own.to)};
+        }
+    }
+    return joint;
+}
+
+void TimeAxis::follow(TimeAxis& lead, const SnapshotPtr& snapshot)
+{
+    lead_ = &lead;
+    followed_ = &snapshot;
+    connect(&lead, &TimeAxis::changed, this, &TimeAxis::takeView);
+    connect(&lead, &TimeAxis::cursorMoved, this, &TimeAxis::takeMarks);
+    connect(&lead, &TimeAxis::selectionChanged, this, &TimeAxis::takeMarks);
+}
+
+void TimeAxis::setAwake(bool awake)
+{
+    if (!std::exchange(awake_, awake)) {
+        takeView();
+    }
+}
+
+void TimeAxis::takeView()
+{
+    if (awake_) {
+        left_ = lead_->left_;
+        scale_.width = lead_->scale_.width;
+        clockTime_ = lead_->clockTime_;
+        present(*followed_, lead_->scale_.visible, lead_->live_, lead_->extent_);
+        takeMarks();
+    }
+}
+
+void TimeAxis::takeMarks()
+{
+    if (awake_ && snapshot_) {
+        moveCursor(lead_->cursorX_);
+        pin(lead_->pinned_);
+        select(lead_->selection_);
+    }
+}
+
+void TimeAxis::present(SnapshotPtr snapshot, TimeRange visible, bool live, TimeRange extent)
+{
+    extent_ = extent;
     snapshot_ = std::move(snapshot);
     scale_.visible = visible;
     live_ = live;
@@ -48,9 +97,10 @@ void TimeAxis::place(int left, int width)
 
 void TimeAxis::followPointerOver(QWidget* widget)
 {
-    emit pointerFollowedOver(widget); // The filter installed last runs first, and this one lets every event pass.
+    TimeAxis* lead = lead_ != nullptr ? lead_ : this;
+    emit lead->pointerFollowedOver(widget); // The filter installed last runs first, and this one lets every event pass.
     widget->setMouseTracking(true);
-    widget->installEventFilter(this);
+    widget->installEventFilter(lead);
 }
 
 void TimeAxis::pin(std::optional<Nanoseconds> time)
@@ -85,9 +135,17 @@ std::optional<std::pair<int, int>> TimeAxis::selectedColumns() const
                      left_ + qRound(scale_.columnOf(std::min(selection_->to, visible.to))));
 }
 
+Nanoseconds TimeAxis::latest() const
+{
+    return snapshot_ ? std::min(scale_.visible.to, extent_.to) : scale_.visible.to;
+}
+
 Nanoseconds TimeAxis::newest() const
 {
-    return snapshot_ ? std::min(scale_.visible.to, snapshot_->extent().to) : scale_.visible.to;
+    // The hosts' frames do not arrive together. One that is further behind has no reading for the present.
+    constexpr Nanoseconds longestLag = 2s;
+    const Nanoseconds own = snapshot_ ? std::min(latest(), snapshot_->extent().to) : latest();
+    return latest() - own <= longestLag ? own : latest();
 }
 
 Nanoseconds TimeAxis::instant() const
@@ -114,7 +172,7 @@ std::vector<Nanoseconds> TimeAxis::ticks() const
     }
     const Nanoseconds first = live_ ? scale_.visible.from : std::max(scale_.visible.from, 0ns);
     std::vector<Nanoseconds> times;
-    for (Nanoseconds time = live_ ? newest() : scale_.visible.to / step * step; time >= first; time -= step) {
+    for (Nanoseconds time = live_ ? latest() : scale_.visible.to / step * step; time >= first; time -= step) {
         times.push_back(time);
     }
     return times;

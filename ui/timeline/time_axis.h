@@ -15,6 +15,9 @@ struct TimeScale {
     Nanoseconds timeAt(double column) const;
 };
 
+/// From the earliest to the latest time that any of them holds. Those that are null or have no frames do not count.
+TimeRange jointExtent(const std::vector<SnapshotPtr>& snapshots);
+
 /// What every part of the timeline shares: the data, the span in view, where plots lie, the cursor and the selection.
 /// All parts start at the view's left edge, so one x coordinate means one time in each of them.
 class TimeAxis : public QObject {
@@ -23,7 +26,14 @@ class TimeAxis : public QObject {
 public:
     using QObject::QObject;
 
-    void present(SnapshotPtr snapshot, TimeRange visible, bool live);
+    /// Makes it show `snapshot`, as that stands at each change of `lead`, with the lead's view, cursor and selection.
+    /// Both must outlive it. Set those on the lead. It starts asleep.
+    void follow(TimeAxis& lead, const SnapshotPtr& snapshot);
+    /// Asleep, a follower stays as it is and sends no signals. It catches up when it wakes.
+    void setAwake(bool awake);
+
+    /// `extent` is that of all hosts on the timeline.
+    void present(SnapshotPtr snapshot, TimeRange visible, bool live, TimeRange extent);
     /// Plots start at `left`; the gutter lies before it.
     void place(int left, int width);
     /// Lets the pointer move the cursor while it is over `widget`.
@@ -36,6 +46,7 @@ public:
 
     const SnapshotPtr& snapshot() const { return snapshot_; } ///< Null before the first present().
     const TimeScale& scale() const { return scale_; }
+    TimeRange extent() const { return extent_; } ///< Of all hosts.
     bool live() const { return live_; }
     int left() const { return left_; }
     std::optional<int> cursorX() const { return cursorX_; }
@@ -46,12 +57,14 @@ public:
     /// The first and last x of the part of the selection that is in view.
     std::optional<std::pair<int, int>> selectedColumns() const;
 
-    /// The last recorded time in view.
+    /// The last time in view that any host has recorded.
+    Nanoseconds latest() const;
+    /// The same, but this host's own if it is only a little behind.
     Nanoseconds newest() const;
     /// The time whose values are shown: the cursor's, else the pinned one, else newest().
     Nanoseconds instant() const;
 
-    /// The distance between ticks, and their times: round on the clock, back from newest() when live, or from 0.
+    /// The distance between ticks, and their times: round on the clock, back from latest() when live, or from 0.
     Nanoseconds tickStep() const;
     std::vector<Nanoseconds> ticks() const;
 
@@ -69,8 +82,14 @@ protected:
 
 private:
     void moveCursor(std::optional<int> x);
+    void takeView();
+    void takeMarks();
 
+    TimeAxis* lead_ = nullptr;
+    const SnapshotPtr* followed_ = nullptr;
+    bool awake_ = false;
     SnapshotPtr snapshot_;
+    TimeRange extent_;
     TimeScale scale_;
     bool live_ = true;
     int left_ = 0;

@@ -4,8 +4,10 @@
 #include "ui/panels/thread_pane.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/baseline_overlay.h"
 #include "ui/timeline/headline.h"
+#include "ui/timeline/host_groups.h"
+#include "ui/timeline/host_heading.h"
+#include "ui/timeline/host_lane.h"
 #include "ui/timeline/marker_lane.h"
 #include "ui/timeline/navigator.h"
 #include "ui/timeline/overview.h"
@@ -39,8 +41,7 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
       overview_(new Overview(*axis_, events_, this)),
       ruler_(new Ruler(*axis_, events_, this)),
       markers_(new MarkerLane(*axis_, events_, this)),
-      tracks_(new TrackStack(*axis_, colors, this)),
-      threads_(new ThreadPane(*axis_, colors, this)),
+      groups_(new HostGroups(this)),
       splitter_(new QSplitter(Qt::Vertical, this))
 {
     setBackgroundRole(QPalette::Base);
@@ -49,8 +50,7 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     setAccessibleName(tr("Timeline"));
     setMinimumWidth(60 * QFontMetrics(smallFont()).horizontalAdvance(u'0'));
 
-    splitter_->addWidget(tracks_);
-    splitter_->addWidget(threads_);
+    splitter_->addWidget(groups_);
     splitter_->setChildrenCollapsible(false);
     splitter_->setHandleWidth(0); // It can still be grabbed, on the rule above the threads.
 
@@ -62,17 +62,72 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     layout->addWidget(ruler_);
     layout->addWidget(markers_);
     layout->addWidget(splitter_, 1);
-    new BaselineOverlay(*axis_);
     new SelectionShade(*axis_, *ruler_, this);
     addUprightLines(*axis_, *ruler_, this);
 
-    connect(tracks_, &TrackStack::sourcesRequested, this, &TimelineView::sourcesRequested);
-    connect(tracks_, &TrackStack::enablingRequested, this, &TimelineView::enablingRequested);
-    connect(tracks_, &TrackStack::heightsChanged, this, &TimelineView::shareHeight);
-    connect(threads_, &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
-    connect(threads_, &ThreadPane::pinsChanged, tracks_, &TrackStack::showPinnedThreads);
-    connect(threads_, &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
+    setCurrentLane(addLane(colors));
+    connect(groups_, &HostGroups::heightsChanged, this, &TimelineView::shareHeight);
     keepThreadsShare();
+}
+
+TimelineView::~TimelineView()
+{
+    // The lanes follow the axis, and one has lent its thread table to the splitter.
+    groups_->disconnect(this);
+    splitter_->disconnect(this);
+    delete groups_;
+}
+
+HostLane& TimelineView::addLane(ProcessColors& colors)
+{
+    auto* lane = new HostLane(*axis_, colors);
+    groups_->add(lane);
+    connect(&lane->threads(), &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
+    connect(&lane->threads(), &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
+    connect(&lane->heading(), &HostHeading::chosen, this, [this, lane] { emit laneChosen(*lane); });
+    connect(&lane->tracks(), &TrackStack::sourcesRequested, this, [this, lane] {
+        emit laneChosen(*lane);
+        emit sourcesRequested();
+    });
+    return *lane;
+}
+
+void TimelineView::removeLane(HostLane& lane)
+{
+    groups_->remove(&lane);
+}
+
+void TimelineView::setCurrentLane(HostLane& lane)
+{
+    if (current_ == &lane) {
+        return;
+    }
+    const QList<int> sizes = splitter_->sizes();
+    if (HostLane* before = std::exchange(current_, &lane)) {
+        before->setCurrent(false);
+    }
+    splitter_->addWidget(&lane.threads());
+    lane.threads().hide(); // It shows itself if it has something to say.
+    if (axis_->snapshot() && lane.snapshot()) {
+        events_ = {};
+        overview_->forget();
+        present(lane.snapshot(), axis_->scale().visible, axis_->live());
+    }
+    lane.setCurrent(true);
+    if (sharedByUser_) {
+        splitter_->setSizes(sizes);
+    }
+    shareHeight();
+}
+
+void TimelineView::reveal(const HostLane& lane)
+{
+    groups_->reveal(lane);
+}
+
+TrackStack& TimelineView::tracks() const
+{
+    return current_->tracks();
 }
 
 void TimelineView::keepThreadsShare()
@@ -84,7 +139,8 @@ void TimelineView::keepThreadsShare()
     settled->setSingleShot(true);
     settled->setInterval(200);
     connect(settled, &QTimer::timeout, this, [this] {
-        configuration().setValue(threadsShareKey, static_cast<double>(threads_->height()) / splitter_->height());
+        configuration().setValue(threadsShareKey,
+                                 static_cast<double>(current_->threads().height()) / splitter_->height());
     });
     connect(splitter_, &QSplitter::splitterMoved, this, [this, settled] {
         sharedByUser_ = true;
@@ -103,7 +159,12 @@ void TimelineView::present(SnapshotPtr snapshot, TimeRange visible, bool live)
     if (snapshot) {
         events_.update(*snapshot);
     }
-    axis_->present(std::move(snapshot), visible, live);
+    current_->setSnapshot(snapshot);
+    std::vector<SnapshotPtr> all;
+    for (const HostLane* lane : groups_->lanes()) {
+        all.push_back(lane->snapshot());
+    }
+    axis_->present(std::move(snapshot), visible, live, jointExtent(all));
 }
 
 void TimelineView::setLoading(bool loading)
@@ -115,9 +176,11 @@ QByteArray TimelineView::picture(PictureFormat format)
 {
     // "Now" means nothing in a file, so the ruler counts from the start.
     const bool live = axis_->live();
-    axis_->present(axis_->snapshot(), axis_->scale().visible, false);
+    present(axis_->snapshot(), axis_->scale().visible, false);
+    const ThreadPane& threads = current_->threads();
     const int markersHeight = markers_->isHidden() ? 0 : markers_->height();
-    const QSize size(width(), ruler_->height() + markersHeight + tracks_->paintedHeight() + threads_->paintedHeight());
+    const QSize size(width(), ruler_->height() + markersHeight + groups_->total(&HostLane::paintedHeight) +
+                                  threads.paintedHeight());
     const QString title = tr("%1 — Loadline").arg(displayText(axis_->snapshot()->recording().host));
     QByteArray file = encodePicture(format, size, logicalDpiY(), title, [&](PlotPainter& painter) {
         // A page of a PDF is whole points large, and so up to a pixel larger.
@@ -128,28 +191,20 @@ QByteArray TimelineView::picture(PictureFormat format)
             painter.render(*markers_);
             painter.plain().translate(0, markersHeight);
         }
-        tracks_->paint(painter);
-        threads_->paint(painter);
+        for (const HostLane* lane : groups_->lanes()) {
+            lane->paint(painter);
+        }
+        threads.paint(painter);
         painter.plain().resetTransform();
         SelectionShade::paint(painter.plain(), *axis_, ruler_->height(), size.height());
     });
-    axis_->present(axis_->snapshot(), axis_->scale().visible, live);
+    present(axis_->snapshot(), axis_->scale().visible, live);
     return file;
 }
 
 void TimelineView::keyPressEvent(QKeyEvent* event)
 {
     event->setAccepted(navigator_->press(*event));
-}
-
-void TimelineView::hideInvitation()
-{
-    tracks_->hideInvitation();
-}
-
-void TimelineView::offerEnabling()
-{
-    tracks_->offerEnabling();
 }
 
 void TimelineView::resizeEvent(QResizeEvent* /*event*/)
@@ -173,9 +228,10 @@ void TimelineView::shareHeight()
         return;
     }
     const int total = splitter_->height();
-    const int fair =
-        keptShare_ ? qRound(*keptShare_ * total) : std::clamp(total - tracks_->leastHeight(), total / 4, total / 3);
-    const int forThreads = std::min(threads_->wantedHeight(), std::max(fair, total - tracks_->greatestHeight()));
+    const int fair = keptShare_ ? qRound(*keptShare_ * total)
+                                : std::clamp(total - groups_->total(&HostLane::leastHeight), total / 4, total / 3);
+    const int forThreads =
+        std::min(current_->threads().wantedHeight(), std::max(fair, total - groups_->total(&HostLane::greatestHeight)));
     splitter_->setSizes({total - forThreads, forThreads});
 }
 

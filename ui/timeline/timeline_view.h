@@ -10,25 +10,37 @@ class QSplitter;
 
 namespace loadline::ui {
 
+class HostGroups;
+class HostLane;
 class MarkerLane;
 class Navigator;
 class Overview;
 class ProcessColors;
 class Ruler;
-class ThreadPane;
 class TimeAxis;
 class TrackStack;
 
 /// The centre of the window: headline figures, the overview, and the ruler, tracks and threads on one time axis.
+/// Each host has a group of tracks. All the rest shows the current host.
 class TimelineView : public QWidget {
     Q_OBJECT
 
 public:
-    /// `colors` must outlive the view.
+    /// It starts with the lane of one host, whose `colors` must outlive that lane.
     explicit TimelineView(ProcessColors& colors, QWidget* parent = nullptr);
+    ~TimelineView() override;
 
-    /// Shows the part `visible` of `snapshot`; it may start before the recording does. `live` says that the view
-    /// follows the newest frame, so that the ruler counts back from now.
+    HostLane& addLane(ProcessColors& colors);
+    /// Not the current one.
+    void removeLane(HostLane& lane);
+    HostLane& currentLane() const { return *current_; }
+    void setCurrentLane(HostLane& lane);
+    /// Scrolls to it.
+    void reveal(const HostLane& lane);
+
+    /// Shows the part `visible` of `snapshot`, which is the current host's, and of the other lanes' snapshots. It may
+    /// start before the recording does. `live` says that the view follows the newest frame, so that the ruler counts
+    /// back from now.
     void present(SnapshotPtr snapshot, TimeRange visible, bool live);
     /// For the overview, which shows the present even in a pause.
     void presentNewest(const SnapshotPtr& snapshot);
@@ -36,20 +48,17 @@ public:
     void setLoading(bool loading);
 
     TimeAxis& axis() const { return *axis_; }
-    TrackStack& tracks() const { return *tracks_; }
+    TrackStack& tracks() const; ///< The current host's.
     Navigator& navigator() const { return *navigator_; }
     Overview& overview() const { return *overview_; }
     /// The span in view as a file: the ruler, every track however far it is scrolled, and the first thread rows.
     QByteArray picture(PictureFormat format);
-    /// For a recording in which no process can be picked.
-    void hideInvitation();
-    /// For a feed that can be steered: a denied DRAM source gets a button that asks for permission.
-    void offerEnabling();
 
 signals:
+    /// The user wants that host as the current one.
+    void laneChosen(const loadline::ui::HostLane& lane);
     /// The user followed the link in the row of an unavailable source.
     void sourcesRequested();
-    void enablingRequested();
     void plotWidthChanged(int width);
 
 protected:
@@ -66,9 +75,9 @@ private:
     Overview* overview_;
     Ruler* ruler_;
     MarkerLane* markers_;
-    TrackStack* tracks_;
-    ThreadPane* threads_;
+    HostGroups* groups_;
     QSplitter* splitter_;
+    HostLane* current_ = nullptr;
     std::optional<double> keptShare_; ///< Of the height, as the threads were given in an earlier window.
     bool sharedByUser_ = false;
 };

@@ -86,7 +86,7 @@ void TrackDrag::carry(const TrackStack::Entry& entry, QPoint pointer)
     }
     entry.chart->header().setDown(false); // So that the release is no click.
     stack_.widget()->setCursor(Qt::ClosedHandCursor);
-    stack_.ensureVisible(0, stack_.widget()->mapFromGlobal(pointer).y(), 0, entry.chart->header().height() / 2);
+    stack_.reveal(stack_.widget()->mapFromGlobal(pointer).y(), entry.chart->header().height() / 2);
     aim(entry, stack_.widget()->mapFromGlobal(pointer).y());
 }
 

@@ -14,18 +14,6 @@ namespace {
 
 constexpr int spacing = 10;
 
-void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& color)
-{
-    constexpr std::array<QPointF, 3> pointingDown{{{-3.5, -1.75}, {0, 1.75}, {3.5, -1.75}}};
-    painter.save();
-    painter.setRenderHint(QPainter::Antialiasing);
-    painter.setPen(QPen(color, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
-    painter.translate(centre);
-    painter.rotate(open ? 0 : -90);
-    painter.drawPolyline(pointingDown.data(), pointingDown.size());
-    painter.restore();
-}
-
 /// Draws as much of `text` as fits at the left of `room`, and takes its width off `room`.
 void paintNext(QPainter& painter, QRect& room, const QString& text)
 {
@@ -46,6 +34,18 @@ QString withoutMakers(QString name, const QFontMetrics& metrics, int width)
 }
 
 } // namespace
+
+void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& color)
+{
+    constexpr std::array<QPointF, 3> pointingDown{{{-3.5, -1.75}, {0, 1.75}, {3.5, -1.75}}};
+    painter.save();
+    painter.setRenderHint(QPainter::Antialiasing);
+    painter.setPen(QPen(color, 1.5, Qt::SolidLine, Qt::RoundCap, Qt::RoundJoin));
+    painter.translate(centre);
+    painter.rotate(open ? 0 : -90);
+    painter.drawPolyline(pointingDown.data(), pointingDown.size());
+    painter.restore();
+}
 
 TrackHeader::TrackHeader(TimeAxis& axis, QWidget* parent) : QAbstractButton(parent), axis_(axis)
 {

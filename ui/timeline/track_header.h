@@ -9,6 +9,9 @@ namespace loadline::ui {
 
 class TimeAxis;
 
+/// The sign of something that folds.
+void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& color);
+
 /// The title line of a track. It is checked while the track is open.
 class TrackHeader : public QAbstractButton {
 public:

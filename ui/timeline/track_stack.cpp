@@ -91,6 +91,12 @@ TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     connect(&axis, &TimeAxis::changed, this, &TrackStack::present);
 }
 
+void TrackStack::hideInvitation()
+{
+    inviting_ = false;
+    invitation_->hide();
+}
+
 int TrackStack::leastHeight() const
 {
     return layout_->minimumSize().height();

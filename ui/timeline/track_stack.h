@@ -42,7 +42,7 @@ public:
     /// All tracks one below the other, with no scrolling. It moves the painter's origin down past them.
     void paint(PlotPainter& painter) const;
     int paintedHeight() const;
-    void hideInvitation() { inviting_ = false; }
+    void hideInvitation();
     void offerEnabling() { offersEnabling_ = true; }
 
     const std::vector<Entry>& entries() const { return entries_; }
@@ -66,6 +66,8 @@ public:
     /// With no height, the track shares the room with the others again.
     void resizeTrack(const QString& key, std::optional<int> height);
     void scrollTo(const QString& key);
+    /// Scrolls until `y`, in the coordinates of widget(), is in sight with `margin` around it.
+    void reveal(int y, int margin = 0);
 
     /// Draws the CPU and the wait of `threads` on a track of their own, which goes when there are none.
     void showPinnedThreads(const std::set<TaskId>& threads);
@@ -80,6 +82,8 @@ signals:
     void enablingRequested();
     /// leastHeight() or greatestHeight() may have changed.
     void heightsChanged();
+    /// For an area that scrolls in its place.
+    void revealed(int y, int margin);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;

@@ -93,15 +93,21 @@ void TrackStack::showPinnedThreads(const std::set<TaskId>& threads)
 
 void TrackStack::scrollTo(const QString& key)
 {
-    // The tracks, this area and the view that gives it its height each lay out in answer to the one before.
-    for (int level = 0; level < 3; ++level) {
+    // The tracks, this area, those around it and the view each lay out in answer to the one before.
+    for (int level = 0; level < 5; ++level) {
         QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     }
     if (const Entry* entry = find(key)) {
         const QRect area = entry->shown().geometry();
-        ensureVisible(0, area.bottom(), 0, 0);
-        ensureVisible(0, area.top(), 0, 0);
+        reveal(area.bottom());
+        reveal(area.top());
     }
+}
+
+void TrackStack::reveal(int y, int margin)
+{
+    ensureVisible(0, y, 0, margin);
+    emit revealed(y, margin);
 }
 
 } // namespace loadline::ui

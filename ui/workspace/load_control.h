@@ -2,24 +2,34 @@
 
 #include <QObject>
 
+#include <map>
+
 class QMainWindow;
 
 namespace loadline::ui {
 
-class Feed;
+class Host;
 class Presenter;
+class ProgressStrip;
 
-/// Shows a feed's loading in its window's status bar, where cancelling closes the window. It logs when the whole
+/// Shows the loading of a window's hosts in its status bar, where cancelling closes the window. It logs when the whole
 /// recording has first been painted.
 class LoadControl final : public QObject {
     Q_OBJECT
 
 public:
     /// It is the window's child.
-    LoadControl(const Feed& feed, Presenter& presenter, QMainWindow& window);
+    LoadControl(Presenter& presenter, QMainWindow& window);
 
 private:
-    void awaitFirstPicture(const QString& title, Presenter& presenter, QMainWindow& window);
+    void refresh();
+    void awaitFirstPicture();
+
+    Presenter& presenter_;
+    QMainWindow& window_;
+    ProgressStrip* strip_;
+    std::map<const Host*, int> percents_;
+    bool loaded_ = false;
 };
 
 } // namespace loadline::ui

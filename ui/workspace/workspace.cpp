@@ -16,6 +16,8 @@
 #include <QLabel>
 #include <QLineEdit>
 
+#include <algorithm>
+
 namespace loadline::ui {
 namespace {
 
@@ -33,7 +35,6 @@ Workspace::~Workspace() = default;
 
 MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed, const std::string& spoolFolder)
 {
-    live_ = feed.get();
     applyPreferences();
     MainWindow& window = show(std::move(feed));
     if (!spoolFolder.empty()) {
@@ -48,41 +49,51 @@ MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed, const std::strin
 
 MainWindow& Workspace::showStored(StoredRecording stored)
 {
-    auto feed = std::make_unique<FileFeed>(std::move(stored));
-    feed->start();
-    return show(std::move(feed));
+    return showStored(std::vector{std::move(stored)});
 }
 
 MainWindow& Workspace::showStored(std::vector<StoredRecording> hosts)
 {
+    std::vector<std::unique_ptr<Feed>> feeds;
+    feeds.reserve(hosts.size());
     for (StoredRecording& stored : hosts) {
-        showStored(std::move(stored));
+        feeds.emplace_back(std::make_unique<FileFeed>(std::move(stored)))->start();
     }
-    return *entries_.back().window;
+    return showHosts(std::move(feeds));
 }
 
-MainWindow& Workspace::showHosts(std::vector<std::unique_ptr<Feed>> feeds)
+MainWindow& Workspace::addHost(MainWindow& window, std::unique_ptr<Feed> feed)
 {
-    for (auto& feed : feeds) {
-        show(std::move(feed));
+    const auto entry = std::ranges::find(entries_, &window, [](const Entry& each) { return each.window.get(); });
+    if (entry == entries_.end() || !feed->abilities().live || !window.canJoin(*feed)) {
+        return show(std::move(feed));
     }
-    return *entries_.back().window;
-}
-
-MainWindow& Workspace::addHost(MainWindow& /*window*/, std::unique_ptr<Feed> feed)
-{
-    return show(std::move(feed));
+    applyPreferencesTo(*feed);
+    window.addHost(*entry->feeds.emplace_back(std::move(feed)));
+    return window;
 }
 
 MainWindow& Workspace::show(std::unique_ptr<Feed> feed)
 {
-    Entry& entry = entries_.emplace_back(std::move(feed));
-    entry.window = std::make_unique<MainWindow>(*entry.feed);
+    std::vector<std::unique_ptr<Feed>> feeds;
+    feeds.push_back(std::move(feed));
+    return showHosts(std::move(feeds));
+}
+
+MainWindow& Workspace::showHosts(std::vector<std::unique_ptr<Feed>> feeds)
+{
+    Entry& entry = entries_.emplace_back(std::move(feeds));
+    std::vector<Feed*> shown;
+    for (const auto& feed : entry.feeds) {
+        applyPreferencesTo(*feed);
+        shown.push_back(feed.get());
+    }
+    entry.window = std::make_unique<MainWindow>(shown);
     MainWindow* window = entry.window.get();
-    connect(window, &MainWindow::openRequested, this, [this, window](const QStringList& paths) {
-        for (const QString& path : paths) {
-            open(path, *window);
-        }
+    connect(window, &MainWindow::openRequested, this,
+            [this, window](const QStringList& paths) { open(paths, *window); });
+    connect(window, &MainWindow::hostRemoved, this, [&entry](const Feed& removed) {
+        std::erase_if(entry.feeds, [&removed](const auto& feed) { return feed.get() == &removed; });
     });
     connect(window, &MainWindow::preferencesChanged, this, &Workspace::applyPreferences);
     connect(window, &MainWindow::closed, this, [this, window] { remove(window); }, Qt::QueuedConnection);
@@ -109,17 +120,17 @@ std::vector<MainWindow*> Workspace::windows() const
     return all;
 }
 
-void Workspace::open(const QString& path, MainWindow& asker, const QString& columns)
+void Workspace::open(const QStringList& paths, MainWindow& asker, const QString& columns)
 {
-    auto* opening = new Opening(path, columns.toStdString(), &asker);
-    connect(opening, &Opening::opened, this, [this, path](const StoredRecording& stored) {
-        addRecentFile(path);
-        showStored(stored);
+    auto* opening = new Opening(paths, columns.toStdString(), &asker);
+    connect(opening, &Opening::hostsOpened, this, [this, paths](const std::vector<StoredRecording>& hosts) {
+        std::ranges::for_each(paths, addRecentFile);
+        showStored(hosts);
     });
-    connect(opening, &Opening::failed, this, [this, path, &asker, columns](const std::exception& error) {
+    connect(opening, &Opening::failed, this, [this, paths, &asker, columns](const std::exception& error) {
         log::info(error.what());
         if (needsColumns(error) || !columns.isEmpty()) {
-            askForColumns(path, asker, columns, displayText(error.what()));
+            askForColumns(paths, asker, columns, displayText(error.what()));
         } else {
             asker.banner().post(tr("Nothing was opened: %1").arg(displayText(error.what())));
         }
@@ -127,7 +138,8 @@ void Workspace::open(const QString& path, MainWindow& asker, const QString& colu
     connect(opening, &Opening::ended, opening, &QObject::deleteLater);
 }
 
-void Workspace::askForColumns(const QString& path, MainWindow& asker, const QString& columns, const QString& problem)
+void Workspace::askForColumns(const QStringList& paths, MainWindow& asker, const QString& columns,
+                              const QString& problem)
 {
     auto* dialog = new QInputDialog(&asker);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -140,24 +152,36 @@ void Workspace::askForColumns(const QString& path, MainWindow& asker, const QStr
     label->setMinimumWidth(80 * label->fontMetrics().averageCharWidth());
     dialog->findChild<QLineEdit*>()->setPlaceholderText("timestamp,index,utilization.gpu,memory.used");
     connect(dialog, &QInputDialog::textValueSelected, this,
-            [this, path, &asker](const QString& chosen) { open(path, asker, chosen); });
+            [this, paths, &asker](const QString& chosen) { open(paths, asker, chosen); });
     dialog->open();
 }
 
-void Workspace::applyPreferences()
+void Workspace::applyPreferences() const
 {
-    const Preferences preferences = Preferences::load();
-    if (!preferences.commandLines) {
+    for (const Entry& entry : entries_) {
+        for (const auto& feed : entry.feeds) {
+            applyPreferencesTo(*feed);
+        }
+    }
+    if (!Preferences::load().commandLines) {
         RecentLaunches::removeFile();
     }
-    if (live_) {
-        live_->setSizeCap(preferences.sizeCap);
-        Settings settings = live_->settings();
-        settings.commandLines = commandLine_.commandLines && preferences.commandLines;
+}
+
+void Workspace::applyPreferencesTo(Feed& feed) const
+{
+    if (!feed.abilities().live) {
+        return;
+    }
+    const Preferences preferences = Preferences::load();
+    feed.setSizeCap(preferences.sizeCap);
+    Settings settings = feed.settings();
+    settings.commandLines = commandLine_.commandLines && preferences.commandLines;
+    if (feed.abilities().launching) { // The peak in the preferences is this machine's.
         settings.options.dramPeak =
             commandLine_.options.dramPeak ? commandLine_.options.dramPeak : preferences.dramPeak;
-        live_->request(settings);
     }
+    feed.request(settings);
 }
 
 } // namespace loadline::ui

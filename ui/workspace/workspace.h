@@ -4,7 +4,6 @@
 #include "ui/feeds/stored_recording.h"
 
 #include <QObject>
-#include <QPointer>
 
 #include <list>
 
@@ -14,7 +13,7 @@ class Feed;
 class LiveFeed;
 class MainWindow;
 
-/// The program's windows, each with its feed, which goes when the window is closed.
+/// The program's windows, each with its feeds, which go when the window is closed.
 class Workspace final : public QObject {
     Q_OBJECT
 
@@ -33,8 +32,8 @@ public:
     MainWindow& showStored(StoredRecording stored);
     /// One for each host, all with the same start.
     MainWindow& showStored(std::vector<StoredRecording> hosts);
-    /// In a window of its own. Questions and problems go to `asker`.
-    void open(const QString& path, MainWindow& asker, const QString& columns = {});
+    /// All on one timeline, in a window of their own. Questions and problems go to `asker`.
+    void open(const QStringList& paths, MainWindow& asker, const QString& columns = {});
     std::vector<MainWindow*> windows() const;
 
 signals:
@@ -44,18 +43,18 @@ signals:
 
 private:
     struct Entry {
-        std::unique_ptr<Feed> feed;
+        std::vector<std::unique_ptr<Feed>> feeds;
         std::unique_ptr<MainWindow> window;
     };
 
     MainWindow& show(std::unique_ptr<Feed> feed);
     void remove(const MainWindow* window);
-    void askForColumns(const QString& path, MainWindow& asker, const QString& columns, const QString& problem);
-    void applyPreferences();
+    void askForColumns(const QStringList& paths, MainWindow& asker, const QString& columns, const QString& problem);
+    void applyPreferences() const;
+    void applyPreferencesTo(Feed& feed) const;
 
     Settings commandLine_;
     std::list<Entry> entries_;
-    QPointer<LiveFeed> live_;
 };
 
 } // namespace loadline::ui
