@@ -136,6 +136,15 @@ class Bench:
                           max(beats.cpu) <= target, f"{max(beats.wall):.0f} by the clock; {beats.note}")
         print(f"Pictures of what was timed are in {pictures}")
 
+    def hosts(self) -> None:
+        pictures = self.programs.parent / "bench-pictures"
+        pictures.mkdir(exist_ok=True)
+        with own_display() as environment:
+            scenes = time_scene(environment, self.programs / "loadline-bench-window", "hosts", 16, pictures)
+        for name, beats in scenes.items():
+            self.tell(f"Longest stall, 16 hosts, {name}", f"{max(beats.cpu):.0f} ms", "at most 50 ms",
+                      max(beats.cpu) <= 50, f"{max(beats.wall):.0f} by the clock; {beats.note}")
+
 
 def wait_until_idle(pid: int) -> None:
     """Returns after a second in which the process used under 5 % of a core."""
@@ -174,7 +183,7 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
 
 
 PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
-         "window": Bench.window, "probe": Bench.probe}
+         "window": Bench.window, "hosts": Bench.hosts, "probe": Bench.probe}
 
 
 def main() -> int:

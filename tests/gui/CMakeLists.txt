@@ -9,6 +9,7 @@ add_executable(loadline-gui-tests
     feed_test.cpp
     findings_view_test.cpp
     gpu_view_test.cpp
+    hosts_test.cpp
     inspector_test.cpp
     launch_test.cpp
     launch_text_test.cpp

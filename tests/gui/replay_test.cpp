@@ -4,6 +4,7 @@
 #include "core/formats/capture/spool.h"
 #include "core/model/error.h"
 #include "core/platform/output_file.h"
+#include "tests/gui/choose_file.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
@@ -98,15 +99,6 @@ QString stateOf(const MainWindow& window)
 void trigger(const MainWindow& window, const char* action)
 {
     window.findChild<QAction*>(action)->trigger();
-}
-
-void chooseFile(const MainWindow& window, const QString& path)
-{
-    auto* dialog = window.findChild<QFileDialog*>();
-    QVERIFY(dialog != nullptr);
-    dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
-    static_cast<QDialog*>(dialog)->accept();
-    QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QFileDialog*>() == nullptr, patience);
 }
 
 } // namespace
@@ -258,7 +250,7 @@ private slots:
     {
         MainWindow& window = show(capture("good.loadline", 10));
         tree_->write("/empty.loadline", "");
-        workspace_->open(path("empty.loadline"), window);
+        workspace_->open({path("empty.loadline")}, window);
         QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("empty.loadline is empty"), patience);
         QCOMPARE(workspace_->windows().size(), 1U);
         QCOMPARE(recentFiles(), QStringList());
@@ -268,7 +260,7 @@ private slots:
     {
         MainWindow& window = show(capture("good.loadline", 10));
         tree_->write("/gpu.log", "2026/03/01 10:15:00.000, 20, 512\n2026/03/01 10:15:01.000, 90, 512\n");
-        workspace_->open(path("gpu.log"), window);
+        workspace_->open({path("gpu.log")}, window);
         QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QInputDialog*>() != nullptr, patience);
         window.findChild<QInputDialog*>()->setTextValue("timestamp,utilization.gpu,memory.used");
         window.findChild<QInputDialog*>()->accept();

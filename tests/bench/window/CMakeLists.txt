@@ -4,6 +4,7 @@ find_package(QCustomPlotQt6 REQUIRED)
 add_executable(loadline-bench-window EXCLUDE_FROM_ALL
     crowd.cpp
     frames.cpp
+    hosts.cpp
     job_capture.cpp
     main.cpp
     plain_plot.cpp

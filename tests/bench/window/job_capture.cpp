@@ -11,6 +11,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr auto interval = 250ms;
 constexpr double gibibyte = 1 << 30;
 
 struct Job {
@@ -62,27 +63,30 @@ Job describeJob()
 
 } // namespace
 
-void writeJob(const std::string& path)
+std::function<Frame()> jobFrames(int seed)
 {
-    constexpr auto interval = 250ms;
-    const Job job = describeJob();
-    std::minstd_rand random(1);
-    std::uniform_real_distribution<double> noise(0.85, 1.15);
-
-    OutputFile output(path, OutputFile::Mode::InPlace, true);
-    const auto writer =
-        makeCaptureWriter({.host = "bench", .start = WallTime(1'772'360'100s), .logicalCpus = 32}, output);
-    Frame frame = job.declarations;
-    for (Nanoseconds time = interval; time <= 30h; time += interval) {
+    return [job = describeJob(), random = std::minstd_rand(seed), time = Nanoseconds{0}]() mutable {
+        Frame frame = time == 0s ? job.declarations : Frame();
+        frame.time = time += interval;
+        std::uniform_real_distribution<double> noise(0.85, 1.15);
         const double swell = 1 + 0.08 * std::sin(toSeconds(time) / 2) + 0.12 * std::sin(toSeconds(time) / 900);
-        frame.time = time;
         for (const SeriesInfo& series : job.declarations.series) {
             const Job::Shape shape = job.shapes[series.id];
             const double value = shape.steady ? shape.level : shape.level * swell * noise(random);
             frame.samples.push_back({series.id, interval, series.metric->fromSteps(series.metric->toSteps(value))});
         }
-        writer->write(frame);
-        frame = {};
+        return frame;
+    };
+}
+
+void writeJob(const std::string& path)
+{
+    OutputFile output(path, OutputFile::Mode::InPlace, true);
+    const auto writer =
+        makeCaptureWriter({.host = "bench", .start = WallTime(1'772'360'100s), .logicalCpus = 32}, output);
+    const auto next = jobFrames(1);
+    for (Nanoseconds time = interval; time <= 30h; time += interval) {
+        writer->write(next());
     }
     writer->finish();
     output.finish();

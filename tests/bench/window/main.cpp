@@ -31,9 +31,13 @@ void run(int argc, char** argv)
         const QApplication application(argc, argv);
         ui::joinDesktop();
         measureStalls(watched, processes, threads, QString::fromStdString(words[3]));
+    } else if (asked("hosts", 2)) {
+        const QApplication application(argc, argv);
+        ui::joinDesktop();
+        measureHosts(std::stoi(words[1]), QString::fromStdString(words[2]));
     } else {
-        throw Failure(
-            "usage: loadline-bench-window write CAPTURE | frames CAPTURE PICTURES | stalls PROCESSES THREADS PICTURES");
+        throw Failure("usage: loadline-bench-window write CAPTURE | frames CAPTURE PICTURES | stalls PROCESSES THREADS "
+                      "PICTURES | hosts HOSTS PICTURES");
     }
 }
 

@@ -1,12 +1,18 @@
 #pragma once
 
+#include "core/model/frame.h"
+
+#include <functional>
 #include <string>
 
 class QString;
 
 namespace loadline::bench {
 
-/// Writes 30 noisy hours at 250 ms of a job of four processes on one GPU: longer than a day, so that a day can be
+/// Gives one noisy frame after another, at 250 ms, of a job of four processes on one GPU.
+std::function<Frame()> jobFrames(int seed);
+
+/// Writes 30 hours of that job: longer than a day, so that a day can be
 /// panned.
 void writeJob(const std::string& path);
 
@@ -19,5 +25,8 @@ int startCrowd(int processes, int threads);
 
 /// Times the event loop of a live window that watches the process `watched`.
 void measureStalls(int watched, int processes, int threads, const QString& pictures);
+
+/// Times the event loop of a live window of `hosts` that each run the job.
+void measureHosts(int hosts, const QString& pictures);
 
 } // namespace loadline::bench

@@ -1,0 +1,319 @@
+#include "core/formats/capture/capture_writer.h"
+#include "core/platform/output_file.h"
+#include "tests/gui/choose_file.h"
+#include "tests/gui/host_feed.h"
+#include "tests/gui/live_feeds.h"
+#include "tests/gui/pointer.h"
+#include "tests/gui/registry.h"
+#include "tests/support/scratch_tree.h"
+#include "ui/configuration.h"
+#include "ui/findings/finding_card.h"
+#include "ui/hosts/host_files.h"
+#include "ui/main_window.h"
+#include "ui/models/process_model.h"
+#include "ui/panels/banner.h"
+#include "ui/panels/duration_box.h"
+#include "ui/panels/export_dialog.h"
+#include "ui/timeline/headline.h"
+#include "ui/timeline/host_heading.h"
+#include "ui/timeline/host_lane.h"
+#include "ui/timeline/timeline_view.h"
+#include "ui/timeline/track_stack.h"
+#include "ui/workspace/workspace.h"
+
+#include <QLabel>
+#include <QMessageBox>
+#include <QPointer>
+
+using namespace loadline;
+using namespace loadline::test;
+using namespace loadline::ui;
+using namespace std::chrono_literals;
+
+#define EVENTUALLY(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, patience)
+
+class HostsTest : public QObject {
+    Q_OBJECT
+
+    std::unique_ptr<ScratchTree> tree_;
+    std::unique_ptr<Workspace> workspace_;
+    std::vector<HostFeed*> feeds_;
+    MainWindow* window_ = nullptr;
+
+    /// The GPU of the first is at 10 %, that of the second at 20 %, and so on.
+    void show(const std::vector<std::string>& names, int seconds = 20)
+    {
+        std::vector<std::unique_ptr<Feed>> feeds;
+        for (const std::string& name : names) {
+            auto feed = std::make_unique<HostFeed>(name, 10 * (feeds_.size() + 1));
+            feeds_.push_back(feed.get());
+            feeds.push_back(std::move(feed));
+        }
+        window_ = &workspace_->showHosts(std::move(feeds));
+        QVERIFY(QTest::qWaitForWindowActive(window_, patience));
+        for (HostFeed* feed : feeds_) {
+            feed->job.tick(seconds);
+        }
+        EVENTUALLY(timeline().axis().extent().to, Nanoseconds(seconds * 1s));
+    }
+
+    TimelineView& timeline() const { return *window_->findChild<TimelineView*>(); }
+    HostLane& lane(int number) const { return *window_->findChildren<HostLane*>().at(number); }
+    QString path(const char* name) const { return QString::fromStdString(tree_->path("/") + name); }
+    void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
+    {
+        QTest::keyClick(window_->windowHandle(), key, modifiers);
+    }
+    void trigger(const char* action) const { window_->findChild<QAction*>(action)->trigger(); }
+    void clickHeading(int number, int x = 60) const
+    {
+        QTest::mouseClick(&lane(number).heading(), Qt::LeftButton, {}, {x, 10});
+    }
+    QString headlineGpu() const { return window_->findChild<Headline*>()->figures().front().value; }
+    QStringList headings() const
+    {
+        QStringList texts;
+        for (const HostHeading* heading : window_->findChildren<HostHeading*>()) {
+            if (heading->isVisible()) {
+                texts << heading->name() + ": " + heading->figures().section(" · ", 0, 0);
+            }
+        }
+        return texts;
+    }
+
+    QString capture(const char* name, const std::string& host, std::chrono::seconds start, int seconds) const
+    {
+        HostFeed feed(host, 50);
+        OutputFile file(path(name).toStdString(), OutputFile::Mode::InPlace, true);
+        const auto writer = makeCaptureWriter({.host = host, .start = WallTime(1'772'360'100s + start)}, file);
+        connect(&feed, &Feed::frameArrived, this, [&writer](const FramePtr& frame) { writer->write(*frame); });
+        feed.job.tick(seconds);
+        writer->finish();
+        return path(name);
+    }
+
+private slots:
+    void init()
+    {
+        tree_ = std::make_unique<ScratchTree>();
+        workspace_ = std::make_unique<Workspace>();
+    }
+
+    void cleanup()
+    {
+        workspace_.reset();
+        feeds_.clear();
+        configuration().clear();
+    }
+
+    void everyHostHasItsOwnFiguresUnderOneCursorAndSelection()
+    {
+        show({"a", "<b>b"});
+        EVENTUALLY(headings(), QStringList({"a: GPU 10 %", "<b>b: GPU 20 %"}));
+        QCOMPARE(window_->windowTitle(), "a and 1 more — Loadline");
+
+        const TimeAxis& axis = timeline().axis();
+        const auto xOf = [&axis](Nanoseconds time) { return axis.left() + qRound(axis.scale().columnOf(time)); };
+        const int y = lane(1).heading().mapTo(window_, QPoint(0, 10)).y();
+        const int left = timeline().mapTo(window_, QPoint()).x();
+        QTest::mousePress(window_->windowHandle(), Qt::LeftButton, Qt::ShiftModifier, {left + xOf(5s), y});
+        QTest::mouseMove(window_->windowHandle(), {left + xOf(15s), y});
+        QVERIFY(axis.selection() && std::chrono::abs(axis.selection()->length() - 10s) < 500ms);
+        for (const int number : {0, 1}) {
+            QVERIFY(lane(number).trackAxis().selection() == axis.selection());
+            QVERIFY(std::chrono::abs(lane(number).trackAxis().instant() - 15s) < 500ms);
+        }
+        QTest::mouseRelease(window_->windowHandle(), Qt::LeftButton, {}, {left + xOf(15s), y});
+    }
+
+    void aHostThatFallsBehindShowsNoOldValueAsNew()
+    {
+        show({"a", "b"});
+        feeds_[1]->job.tick(1);
+        EVENTUALLY(timeline().axis().extent().to, Nanoseconds(21s));
+        QCOMPARE(headings().front(), "a: GPU 10 %");
+        feeds_[1]->job.tick(10);
+        EVENTUALLY(timeline().axis().scale().visible.to, Nanoseconds(31s));
+        QVERIFY(!headings().front().contains("10"));
+        QCOMPARE(headlineGpu(), "");
+    }
+
+    void thePanesAndTheirKeysFollowTheCurrentHost()
+    {
+        show({"a", "b"});
+        QCOMPARE(headlineGpu(), "10 %");
+        EVENTUALLY(feeds_[0]->settings().processList, true);
+        press(Qt::Key_F8);
+        window_->findChild<QLineEdit*>("processFilter")->setText("only on a");
+
+        clickHeading(1);
+        QCOMPARE(headlineGpu(), "20 %");
+        QVERIFY(!feeds_[0]->settings().processList && feeds_[1]->settings().processList);
+        QCOMPARE(window_->findChild<QComboBox*>("currentHost")->currentText(), "b");
+        QCOMPARE(window_->findChildren<QAction*>("inspector").size(), 1);
+        QVERIFY(window_->findChild<QLabel*>("inspectorHint")->isVisible());
+        press(Qt::Key_F8);
+        QVERIFY(!window_->findChild<QLabel*>("inspectorHint")->isVisible());
+
+        emit feeds_[1]->processListChanged({.complete = true, .changed = {{.id = {7, 1s}, .name = "train"}}});
+        auto* list = window_->findChild<QLineEdit*>("processFilter")->parentWidget()->findChild<QTreeView*>();
+        EVENTUALLY(list->model()->match(list->model()->index(0, 0), Qt::DisplayRole, "train").size(), 1);
+        clickTickBox(*list, list->model()->match(list->model()->index(0, 0), Qt::DisplayRole, "train").front());
+        QCOMPARE(feeds_[1]->settings().watch.processes.size(), 1U);
+        QVERIFY(feeds_[0]->settings().watch.processes.empty());
+
+        press(Qt::Key_PageDown, Qt::ControlModifier);
+        QCOMPARE(headlineGpu(), "10 %");
+        QCOMPARE(window_->findChild<QLineEdit*>("processFilter")->text(), "only on a");
+        QVERIFY(window_->findChild<QLineEdit*>("processFilter")->isVisible());
+    }
+
+    void theIntervalAndMarkersGoToAllHosts()
+    {
+        show({"a", "b"});
+        window_->findChild<DurationBox*>("interval")->setDuration(2s);
+        press(Qt::Key_M, Qt::ControlModifier);
+        press(Qt::Key_Return);
+        for (const HostFeed* feed : feeds_) {
+            QCOMPARE(feed->settings().interval, Nanoseconds(2s));
+            QCOMPARE(feed->markers, QStringList{"Marker 1"});
+        }
+    }
+
+    void manyHostsStartFolded()
+    {
+        show({"a", "b", "c", "d"});
+        EVENTUALLY(headings(), QStringList({"a: GPU 10 %", "b: GPU 20 %", "c: GPU 30 %", "d: GPU 40 %"}));
+        QVERIFY(!lane(2).tracks().isVisible());
+        clickHeading(2, 12);
+        QVERIFY(lane(2).tracks().isVisible() && !lane(2).tracks().entries().empty());
+        QCOMPARE(headlineGpu(), "10 %");
+        EVENTUALLY(lane(2).tracks().height() >= lane(2).tracks().leastHeight(), true);
+        trigger("foldHosts");
+        QVERIFY(!lane(2).tracks().isVisible());
+    }
+
+    void oneHostHasAHeadingOnlyForItsLink()
+    {
+        show({"a"}, 0);
+        QVERIFY(headings().isEmpty() && window_->findChild<QComboBox*>("currentHost") == nullptr);
+        feeds_[0]->setLink({Feed::Link::Phase::Down, "No link: timed out", {}});
+        QVERIFY(lane(0).heading().isVisible());
+        QCOMPARE(lane(0).heading().link(), "No link: timed out");
+        trigger("reconnectHosts");
+        QCOMPARE(feeds_[0]->reconnections, 1);
+
+        feeds_[0]->reach({.host = "a", .logicalCpus = 64});
+        feeds_[0]->job.tick(3);
+        EVENTUALLY(headings(), QStringList{"a: GPU 10 %"});
+        QCOMPARE(timeline().axis().snapshot()->recording().logicalCpus, 64);
+    }
+
+    void aHostJoinsAndLeavesALiveWindow()
+    {
+        show({"a"});
+        auto added = std::make_unique<HostFeed>("b", 70);
+        const QPointer<HostFeed> feed = added.get();
+        QCOMPARE(&workspace_->addHost(*window_, std::move(added)), window_);
+        feed->job.tick(20);
+        EVENTUALLY(headlineGpu(), "70 %");
+        emit feed->troubled("It is full.");
+        QCOMPARE(window_->banner().messages(), QStringList{"b: It is full."});
+
+        trigger("removeHost");
+        clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
+        EVENTUALLY(feed.isNull(), true);
+        QCOMPARE(headlineGpu(), "10 %");
+        QVERIFY(headings().isEmpty());
+        QCOMPARE(window_->windowTitle(), "a — Loadline");
+
+        auto stranger = std::make_unique<HostFeed>("c", 0);
+        stranger->reach({.host = "c", .start = WallTime(1s)});
+        QVERIFY(&workspace_->addHost(*window_, std::move(stranger)) != window_);
+    }
+
+    void theFirstHostCanLeaveToo()
+    {
+        show({"a", "b"});
+        trigger("removeHost");
+        clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
+        EVENTUALLY(headlineGpu(), "20 %");
+        press(Qt::Key_F8);
+        QVERIFY(window_->findChild<QLabel*>("inspectorHint")->isVisible());
+    }
+
+    void aFindingNamesItsHostAndLeadsThere()
+    {
+        show({"a", "b", "c", "d"}, 1);
+        feeds_[2]->job.hot = true;
+        for (HostFeed* feed : feeds_) {
+            feed->job.tick(60);
+        }
+        press(Qt::Key_F4);
+        const auto hotCards = [this] {
+            auto cards = window_->findChildren<FindingCard*>();
+            cards.removeIf([](const FindingCard* card) { return !card->plainText().contains("<b>w-5"); });
+            return cards;
+        };
+        EVENTUALLY(hotCards().isEmpty(), false);
+        for (const FindingCard* card : hotCards()) {
+            QVERIFY(card->plainText().startsWith("c: "));
+        }
+        hotCards().front()->click();
+        QCOMPARE(headlineGpu(), "30 %");
+        EVENTUALLY(lane(2).isOpen(), true);
+    }
+
+    void oneExportHoldsAllHosts()
+    {
+        show({"a", "b"}, 3);
+        trigger("exportData");
+        window_->findChild<ExportDialog*>()->accept();
+        chooseFile(*window_, path("all.csv"));
+        QFile file(path("all.csv"));
+        EVENTUALLY(file.exists(), true);
+        QVERIFY(file.open(QIODevice::ReadOnly));
+        const QByteArray text = file.readAll();
+        QCOMPARE(text.count(",a,gpu,,,,,,,gpu.utilization,10,"), 3);
+        QCOMPARE(text.count(",b,gpu,,,,,,,gpu.utilization,20,"), 3);
+    }
+
+    void savingWritesACaptureOfEachHostAndReplacesNone()
+    {
+        show({"a", "../b"}, 3);
+        trigger("save");
+        chooseFile(*window_, path("run.loadline"));
+        EVENTUALLY(QFile::exists(path("run-_._b.loadline")), true);
+        QCOMPARE(openRecording(path("run-a.loadline").toStdString())->recording().host, "a");
+        QCOMPARE(openRecording(path("run-_._b.loadline").toStdString())->recording().host, "../b");
+
+        QFile::remove(path("run-a.loadline"));
+        EVENTUALLY(window_->findChildren<Job*>().size(), 0);
+        trigger("save");
+        chooseFile(*window_, path("run-%h.loadline"));
+        EVENTUALLY(window_->banner().messages().size(), 1);
+        QVERIFY(window_->banner().messages().front().contains("run-_._b.loadline is there already"));
+        QVERIFY(!QFile::exists(path("run-a.loadline")));
+    }
+
+    void hostsOfOneNameGetDifferentFiles()
+    {
+        QCOMPARE(pathsForHosts("/%h/x-%h.loadline", {{"n"}, {"n"}, {"-%h"}}),
+                 QStringList({"/%h/x-n.loadline", "/%h/x-n-2.loadline", "/%h/x-__h.loadline"}));
+    }
+
+    void severalFilesOpenOnOneTimeline()
+    {
+        show({"live"}, 0);
+        workspace_->open({capture("1.loadline", "late", 30s, 10), capture("2.loadline", "early", 0s, 10)}, *window_);
+        EVENTUALLY(workspace_->windows().size(), 2U);
+        window_ = workspace_->windows().back();
+        EVENTUALLY(timeline().axis().scale().visible, TimeRange(0s, 40s));
+        QCOMPARE(lane(0).heading().name(), "early");
+        QCOMPARE(lane(1).snapshot()->extent(), TimeRange(30s, 40s));
+        QVERIFY(!headings().front().contains("50") && headings().back() == "late: GPU 50 %");
+    }
+};
+
+const Registration<HostsTest> registration;
+#include "hosts_test.moc"
