@@ -9,6 +9,7 @@ add_executable(loadline-cli
     input_options.cpp
     main.cpp
     measure_dram.cpp
+    output_name.cpp
     output_options.cpp
     phase_report.cpp
     record.cpp

@@ -1,19 +1,24 @@
 #include "app/cli/export_command.h"
 
+#include "app/cli/output_name.h"
 #include "app/cli/program.h"
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
 #include "core/formats/csv/csv_writer.h"
 #include "core/model/error.h"
+#include "core/model/text.h"
 #include "core/platform/log.h"
 #include "core/platform/output_file.h"
 #include "core/platform/signals.h"
 #include "core/platform/system.h"
 #include "core/platform/terminal.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 
 namespace loadline {
 namespace {
@@ -81,43 +86,98 @@ ExportOptions ExportCommand::checkedOptions() const
     return options;
 }
 
-void ExportCommand::checkFiles() const
+/// A file to write, and the hosts that go into it.
+struct ExportCommand::Target {
+    std::unique_ptr<OutputFile> file;
+    std::vector<OpenFrames> hosts;
+};
+
+std::unique_ptr<OutputFile> ExportCommand::create(const std::string& path) const
 {
-    std::error_code ignored; // Opening the files says what is wrong with them.
-    if (std::filesystem::equivalent(input_.path(), output_.path == "-" ? "/dev/stdout" : output_.path, ignored)) {
-        throw Failure("the output would overwrite the input, " + input_.path() + "; choose another name");
+    for (const std::string& input : input_.files()) {
+        std::error_code ignored; // Opening the files says what is wrong with them.
+        if (std::filesystem::equivalent(input, path == "-" ? "/dev/stdout" : path, ignored)) {
+            throw Failure("the output would overwrite the input, " + input + "; choose another name");
+        }
     }
-    if (options_.wide && std::filesystem::is_fifo(input_.path(), ignored)) {
-        throw Failure("--wide reads its input twice, which a pipe does not allow; save it to a file first");
+    return std::make_unique<OutputFile>(path, OutputFile::Mode::WhenComplete, output_.force);
+}
+
+std::vector<ExportCommand::Target> ExportCommand::prepare(ExportFormat format, const std::stop_token& stop) const
+{
+    for (const std::string& input : input_.files()) {
+        if (std::error_code ignored; options_.wide && std::filesystem::is_fifo(input, ignored)) {
+            throw Failure("--wide reads its input twice, which a pipe does not allow; save it to a file first");
+        }
     }
+    std::vector<Target> targets;
+    if (!namesHost(output_.path)) {
+        Target& all = targets.emplace_back();
+        all.file = create(expandOutputName(output_.path, {})); // First, since checking a large CSV takes a while.
+        for (HostRecording& host : input_.hosts(stop)) {
+            all.hosts.push_back(std::move(host.open));
+        }
+        if (format == ExportFormat::Capture && all.hosts.size() > 1) {
+            throw UsageError(fmt::format("a capture holds one host, and there are {}; put %h in the output's name for "
+                                         "a file each, or export them together to CSV",
+                                         all.hosts.size()));
+        }
+        return targets;
+    }
+    std::map<std::string, std::string> hostOfPath;
+    for (HostRecording& host : input_.hosts(stop)) {
+        const std::string& name = host.recording.host;
+        const auto [entry, isNew] = hostOfPath.try_emplace(expandOutputName(output_.path, [&] { return name; }), name);
+        if (!isNew) {
+            throw Failure(fmt::format("the hosts {} and {} would both be written to {}", printable(entry->second),
+                                      printable(name), entry->first));
+        }
+        Target& own = targets.emplace_back();
+        own.file = create(entry->first);
+        own.hosts.push_back(std::move(host.open));
+    }
+    return targets;
+}
+
+void ExportCommand::tellOfNoReadings() const
+{
+    const std::vector<std::string> files = input_.files();
+    tellUser(cliName, fmt::format("no readings were exported: {} none{}{}",
+                                  files.size() == 1 ? files.front() + " has" : "the files have",
+                                  metrics_.empty() ? "" : " of those metrics",
+                                  input_.range == TimeRange::everything() ? "" : " in that range"));
 }
 
 void ExportCommand::run() const
 {
     const ExportOptions options = checkedOptions();
-    checkFiles();
     std::stop_source stop;
     const SignalWatcher signals([&stop](std::string_view name) {
         stop.request_stop();
         log::info("got " + std::string(name));
     });
-    OutputFile output(output_.path, OutputFile::Mode::WhenComplete, output_.force);
-    const ExportResult result = [&] {
-        ProgressLine line(standardErrorIsTerminal() && output_.path != "-");
-        return exportRecording(input_.opener(stop.get_token()), output, options, stop.get_token(),
-                               [&line](double share) { line.show(share); });
-    }();
-    for (const std::string& warning : result.warnings) {
-        tellUser(cliName, warning);
+    const std::vector<Target> targets = prepare(options.format, stop.get_token());
+    std::uint64_t readings = 0;
+    for (std::size_t done = 0; done < targets.size(); ++done) {
+        const ExportResult result = [&] {
+            ProgressLine line(standardErrorIsTerminal() && output_.path != "-");
+            return exportHosts(targets[done].hosts, *targets[done].file, options, stop.get_token(), [&](double share) {
+                line.show((static_cast<double>(done) + share) / static_cast<double>(targets.size()));
+            });
+        }();
+        for (const std::string& warning : result.warnings) {
+            tellUser(cliName, warning);
+        }
+        if (!result.complete) {
+            throw Failure("the export was stopped before it was complete");
+        }
+        readings += result.readings;
     }
-    if (!result.complete) {
-        throw Failure("the export was stopped before it was complete");
+    for (const Target& target : targets) {
+        target.file->finish();
     }
-    output.finish();
-    if (result.readings == 0) {
-        tellUser(cliName, "no readings were exported: " + input_.path() + " has none" +
-                              (metrics_.empty() ? "" : " of those metrics") +
-                              (options.range == TimeRange::everything() ? "" : " in that range"));
+    if (readings == 0) {
+        tellOfNoReadings();
     }
 }
 

@@ -5,6 +5,8 @@
 
 namespace loadline {
 
+class OutputFile;
+
 /// `loadline-cli export`. It must outlive the parser.
 class ExportCommand {
 public:
@@ -13,8 +15,14 @@ public:
     void run() const;
 
 private:
+    struct Target;
+
     ExportOptions checkedOptions() const;
-    void checkFiles() const;
+    /// Opens a file to write, unless it is an input.
+    std::unique_ptr<OutputFile> create(const std::string& path) const;
+    /// Opens the inputs and the outputs.
+    std::vector<Target> prepare(ExportFormat format, const std::stop_token& stop) const;
+    void tellOfNoReadings() const;
 
     InputOptions input_;
     OutputOptions output_;

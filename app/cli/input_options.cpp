@@ -2,15 +2,17 @@
 
 #include "app/common/option_parser.h"
 #include "app/common/options.h"
-#include "core/formats/capture/capture_reader.h"
-#include "core/formats/open_recording.h"
+#include "core/formats/combine.h"
 #include "core/model/error.h"
+#include "core/platform/input_file.h"
+
+#include <algorithm>
 
 namespace loadline {
 
 void InputOptions::addTo(OptionParser& parser)
 {
-    parser.arguments("IN", "A capture, a CSV of Loadline's or an nvidia-smi log; - for standard input", paths);
+    parser.arguments("IN", "Captures, CSVs of Loadline's or nvidia-smi logs; - for standard input", paths);
     parser.value("--from", "T", "Start this long after the start of the recording: 100ms, 2s, 5m, 1h",
                  [this](const std::string& text) { range.from = parseTimeOption("--from", text); });
     parser.value("--to", "T", "End this long after the start of the recording",
@@ -24,28 +26,29 @@ void InputOptions::check(const std::string& command) const
     if (paths.empty()) {
         throw UsageError(command + " needs a file to read: a capture, a CSV or an nvidia-smi log");
     }
-    if (paths.size() > 1) {
-        throw UsageError(command + " reads one file at a time, and '" + paths[1] + "' is a second");
+    if (std::ranges::count(paths, "-") > 1) {
+        throw UsageError("only one of the files can be standard input");
     }
     if (range.from > range.to) {
         throw UsageError("--from is later than --to");
     }
 }
 
-std::string InputOptions::path() const
+std::vector<std::string> InputOptions::files() const
 {
-    return paths.front() == "-" ? "/dev/stdin" : paths.front();
+    std::vector<std::string> all = paths;
+    std::ranges::replace(all, "-", "/dev/stdin");
+    return all;
 }
 
-OpenFrames InputOptions::opener(const std::stop_token& stop) const
+std::vector<HostRecording> InputOptions::hosts(const std::stop_token& stop) const
 {
-    return [file = path(), options = ImportOptions{.columns = columns, .stop = stop}](Nanoseconds from) {
-        auto source = openRecording(file, options);
-        if (auto* capture = dynamic_cast<CaptureReader*>(source.get()); capture != nullptr && from > Nanoseconds{0}) {
-            capture->seek(from);
-        }
-        return source;
-    };
+    const ImportOptions options{.columns = columns, .stop = stop};
+    std::vector<HostRecording> inputs;
+    for (const std::string& file : files()) {
+        std::ranges::move(openHosts(std::make_shared<InputFile>(file), file, options), std::back_inserter(inputs));
+    }
+    return combine(std::move(inputs));
 }
 
 } // namespace loadline

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "core/formats/export.h"
+#include "core/formats/open_recording.h"
 
 namespace loadline {
 
 class OptionParser;
 
-/// The options that name a recording to read, and the part of it.
+/// The options that name the recordings to read, and the part of them.
 struct InputOptions {
     std::vector<std::string> paths;
     std::string columns;
@@ -16,9 +16,10 @@ struct InputOptions {
     /// After parsing. Throws UsageError.
     void check(const std::string& command) const;
 
-    /// The one input, after check().
-    std::string path() const;
-    OpenFrames opener(const std::stop_token& stop) const;
+    /// The paths to open.
+    std::vector<std::string> files() const;
+    /// One recording for each host in them. Throws Failure.
+    std::vector<HostRecording> hosts(const std::stop_token& stop) const;
 };
 
 } // namespace loadline

@@ -45,7 +45,9 @@ ExportFormat formatOfPath(const std::string& path)
 
 void OutputOptions::addTo(OptionParser& parser)
 {
-    parser.value("-o,--output", "OUT", "A .csv, .loadline or .json file, or - for standard output (required)",
+    parser.value("-o,--output", "OUT",
+                 "A .csv, .loadline or .json file, or - for standard output (required); %h, %p and %r in it are the "
+                 "host, the PID and the rank",
                  [this](const std::string& text) { path = text; });
     parser.value("--format", "csv|capture|trace", "The format, whatever OUT ends in",
                  [this](const std::string& text) { format = formatNamed(text); });

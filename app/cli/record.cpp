@@ -1,10 +1,12 @@
 #include "app/cli/record.h"
 
+#include "app/cli/output_name.h"
 #include "app/cli/program.h"
 #include "app/cli/record_summary.h"
 #include "app/cli/recorder.h"
 #include "app/cli/stop_on_signals.h"
 #include "app/common/messages.h"
+#include "core/collect/host/host_collector.h"
 #include "core/model/units.h"
 #include "core/platform/log.h"
 #include "core/platform/signals.h"
@@ -99,11 +101,13 @@ LaunchedCommand recordCommand(const Options& options, const RecordOptions& recor
 
 int record(const Options& options, const RecordOptions& recordOptions, const Launcher& launcher)
 {
+    RecordOptions named = recordOptions;
+    named.output.path = expandOutputName(named.output.path, [&] { return describeHost(options.machine).host; });
     if (options.command.empty()) {
-        recordAlone(options, recordOptions);
+        recordAlone(options, named);
         return 0;
     }
-    return recordCommand(options, recordOptions, launcher).reap();
+    return recordCommand(options, named, launcher).reap();
 }
 
 } // namespace loadline

@@ -14,6 +14,7 @@
 #include "core/platform/output_file.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -26,6 +27,40 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr int jsonVersion = 1;
+
+/// All that is said about one host.
+struct HostReport {
+    Statistics statistics;
+    std::vector<Phase> phases;
+    Findings findings;
+};
+
+HostReport examine(const HostRecording& host, TimeRange range)
+{
+    Excerpt excerpt(host.open, {.range = range}, {});
+    RememberingSource source(excerpt);
+    HostReport report;
+    report.statistics = gatherStatistics(source, range.from);
+    const SnapshotPtr snapshot = source.snapshot();
+    report.phases = phasesOf(*snapshot, range);
+    report.findings = findIn(*snapshot, report.statistics.times).value();
+    for (const std::string& warning : excerpt.warnings()) {
+        tellUser(cliName, warning);
+    }
+    return report;
+}
+
+/// From the first reading of any host to the last.
+TimeRange timesOf(std::span<const HostReport> reports)
+{
+    std::optional<TimeRange> all;
+    for (const HostReport& report : reports) {
+        if (const TimeRange times = report.statistics.times; !report.statistics.series.empty()) {
+            all = all ? TimeRange{std::min(all->from, times.from), std::max(all->to, times.to)} : times;
+        }
+    }
+    return all.value_or(reports.front().statistics.times);
+}
 
 std::string startOf(const Recording& recording)
 {
@@ -100,7 +135,7 @@ std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
     return middling;
 }
 
-std::string reportText(const Statistics& statistics, const Findings& findings)
+std::string hostText(const Statistics& statistics, const Findings& findings)
 {
     if (statistics.series.empty()) {
         return "There are no readings to report.\n";
@@ -130,6 +165,40 @@ std::string reportText(const Statistics& statistics, const Findings& findings)
     }
     if (!leftOut.empty()) {
         text += "\nOnly the cores with the least and the greatest mean are shown; --json has them all.\n";
+    }
+    return text;
+}
+
+/// A line for each host, to show which of the long reports below it to read.
+std::string overviewText(std::span<const HostReport> reports)
+{
+    std::size_t width = 0;
+    for (const HostReport& report : reports) {
+        width = std::max(width, printable(report.statistics.recording.host).size());
+    }
+    std::string text = fmt::format("{} hosts, {}\n", reports.size(), formatDuration(timesOf(reports).length()));
+    for (const HostReport& report : reports) {
+        std::set<std::string_view> ids;
+        for (const Finding& finding : report.findings.found) {
+            ids.insert(finding.id);
+        }
+        const char* nothing = report.statistics.series.empty()     ? "no readings"
+                              : nothingWasChecked(report.findings) ? "nothing could be checked"
+                                                                   : "no findings";
+        text += fmt::format("  {:<{}}  {}\n", printable(report.statistics.recording.host), width,
+                            ids.empty() ? nothing : fmt::to_string(fmt::join(ids, ", ")));
+    }
+    return text;
+}
+
+std::string reportText(std::span<const HostReport> reports)
+{
+    const bool several = reports.size() > 1;
+    std::string text = several ? overviewText(reports) : "";
+    for (const HostReport& report : reports) {
+        if (!several || !report.statistics.series.empty()) {
+            text += (several ? "\n" : "") + hostText(report.statistics, report.findings) + phasesText(report.phases);
+        }
     }
     return text;
 }
@@ -174,19 +243,37 @@ Json seriesJson(const SeriesStatistics& entry, const std::string& host)
             {"gaps", gaps}};
 }
 
-std::string reportJson(const Statistics& statistics, std::span<const Phase> phases, const Findings& findings)
+double secondsOf(Nanoseconds time)
 {
-    Json series = Json::array();
-    for (const SeriesStatistics& entry : statistics.series) {
-        series.push_back(seriesJson(entry, statistics.recording.host));
+    return toSeconds(std::chrono::round<std::chrono::milliseconds>(time));
+}
+
+std::string reportJson(std::span<const HostReport> reports)
+{
+    Json document{{"version", jsonVersion}, {"duration_s", secondsOf(timesOf(reports).length())}};
+    for (const char* list : {"hosts", "series", "phases", "findings", "unchecked"}) {
+        document[list] = Json::array();
     }
-    const Json document{
-        {"version", jsonVersion},
-        {"duration_s", toSeconds(std::chrono::round<std::chrono::milliseconds>(statistics.times.length()))},
-        {"series", std::move(series)},
-        {"phases", phasesJson(phases)},
-        {"findings", findingsJson(findings)},
-        {"unchecked", uncheckedJson(findings)}};
+    for (const HostReport& report : reports) {
+        const Statistics& statistics = report.statistics;
+        const std::string& host = statistics.recording.host;
+        const auto append = [&](const char* list, Json entries) {
+            for (Json& entry : entries) {
+                entry["host"] = textOrNull(host);
+                document[list].push_back(std::move(entry));
+            }
+        };
+        const bool measured = !statistics.series.empty();
+        document["hosts"].push_back({{"host", textOrNull(host)},
+                                     {"from_s", orNull(measured, secondsOf(statistics.times.from))},
+                                     {"to_s", orNull(measured, secondsOf(statistics.times.to))}});
+        for (const SeriesStatistics& entry : statistics.series) {
+            document["series"].push_back(seriesJson(entry, host));
+        }
+        append("phases", phasesJson(report.phases));
+        append("findings", findingsJson(report.findings));
+        append("unchecked", uncheckedJson(report.findings));
+    }
     return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
@@ -201,18 +288,11 @@ void ReportCommand::addTo(OptionParser& parser)
 void ReportCommand::run() const
 {
     input_.check("report");
-    Excerpt excerpt(input_.opener({}), {.range = input_.range}, {});
-    RememberingSource source(excerpt);
-    const Statistics statistics = gatherStatistics(source, input_.range.from);
-    const SnapshotPtr snapshot = source.snapshot();
-    const std::vector<Phase> phases = phasesOf(*snapshot, input_.range);
-    const Findings findings = findIn(*snapshot, statistics.times).value();
-    for (const std::string& warning : excerpt.warnings()) {
-        tellUser(cliName, warning);
+    std::vector<HostReport> reports;
+    for (const HostRecording& host : input_.hosts({})) {
+        reports.push_back(examine(host, input_.range));
     }
-    const std::string report =
-        json_ ? reportJson(statistics, phases, findings) : reportText(statistics, findings) + phasesText(phases);
-    OutputFile("-", OutputFile::Mode::InPlace, false).write(report);
+    OutputFile("-", OutputFile::Mode::InPlace, false).write(json_ ? reportJson(reports) : reportText(reports));
 }
 
 } // namespace loadline

@@ -2,11 +2,14 @@ add_subdirectory(capture)
 add_subdirectory(csv)
 add_subdirectory(import)
 add_subdirectory(prometheus)
+add_subdirectory(merge)
 add_subdirectory(trace)
 
 target_sources(loadline_core PRIVATE
+    combine.cpp
     export.cpp
     export_excerpt.cpp
+    interleaving.cpp
     open_recording.cpp
     series_index.cpp
 )

@@ -4,7 +4,12 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/csv/wide_writer.h"
 #include "core/formats/export_excerpt.h"
+#include "core/formats/interleaving.h"
 #include "core/formats/trace/trace_writer.h"
+#include "core/model/error.h"
+
+#include <algorithm>
+#include <utility>
 
 namespace loadline {
 namespace {
@@ -30,8 +35,9 @@ private:
     double told_ = 0;
 };
 
-/// Finds the columns of a wide CSV. It ends the range at the last frame that it saw, since the recording may grow.
-SeriesIndex survey(const OpenFrames& open, ExportOptions& options, const std::stop_token& stop, Progress& progress)
+/// Finds a host's columns of a wide CSV. It ends the range at the last frame that it saw, since the recording may grow.
+SeriesIndex survey(const OpenFrames& open, ExportOptions& options, const std::stop_token& stop,
+                   const std::function<void(double)>& progress)
 {
     SeriesIndex index;
     Excerpt excerpt(open, options, stop);
@@ -41,43 +47,102 @@ SeriesIndex survey(const OpenFrames& open, ExportOptions& options, const std::st
             index.numberOf(sample.series);
         }
         options.range.to = frame->time;
-        progress.reach(excerpt.progress() * surveyShare);
+        progress(excerpt.progress());
     }
     return index;
+}
+
+class CaptureOfOneHost final : public HostsSink {
+public:
+    CaptureOfOneHost(const Recording& recording, ByteSink& output) : writer_(makeCaptureWriter(recording, output)) {}
+
+    void writeFor(std::size_t /*host*/, const Frame& frame) override { writer_->write(frame); }
+    void flush() override { writer_->flush(); }
+    void finish() override { writer_->finish(); }
+
+private:
+    std::unique_ptr<FrameSink> writer_;
+};
+
+std::unique_ptr<HostsSink> makeHostsWriter(const std::vector<Recording>& hosts, ByteSink& output,
+                                           const ExportOptions& options)
+{
+    if (options.format == ExportFormat::Csv) {
+        return makeHostsCsvWriter(hosts, output, {options.semicolons, options.chosenEvents});
+    }
+    if (options.format == ExportFormat::Trace) {
+        return makeTraceWriter(hosts, output);
+    }
+    return std::make_unique<CaptureOfOneHost>(hosts.front(), output);
+}
+
+ExportResult copyFrames(const std::vector<FrameSource*>& hosts, HostsSink& writer,
+                        const std::function<void(double)>& progress)
+{
+    ExportResult result;
+    std::vector<double> shares(hosts.size());
+    double done = 0;
+    Interleaving frames(hosts);
+    while (const auto turn = frames.next()) {
+        writer.writeFor(turn->host, *turn->frame);
+        result.readings += turn->frame->samples.size();
+        const double share = hosts[turn->host]->progress();
+        done += share - std::exchange(shares[turn->host], share);
+        progress(std::min(done / static_cast<double>(hosts.size()), 1.0));
+    }
+    for (const FrameSource* host : hosts) {
+        std::ranges::move(host->warnings(), std::back_inserter(result.warnings));
+    }
+    return result;
 }
 
 } // namespace
 
 std::unique_ptr<FrameSink> makeWriter(const Recording& recording, ByteSink& output, const ExportOptions& options)
 {
-    if (options.format == ExportFormat::Csv) {
-        return makeCsvWriter(recording, output, {options.semicolons, options.chosenEvents});
-    }
-    return (options.format == ExportFormat::Trace ? makeTraceWriter : makeCaptureWriter)(recording, output);
+    return makeHostsWriter({recording}, output, options);
 }
 
 ExportResult exportRecording(const OpenFrames& open, ByteSink& output, const ExportOptions& options,
                              const std::stop_token& stop, const std::function<void(double)>& progress)
 {
+    return exportHosts({open}, output, options, stop, progress);
+}
+
+ExportResult exportHosts(const std::vector<OpenFrames>& hosts, ByteSink& output, const ExportOptions& options,
+                         const std::stop_token& stop, const std::function<void(double)>& progress)
+{
+    if (hosts.empty()) {
+        throw Failure("there is no host to export");
+    }
+    if (hosts.size() > 1 && options.format == ExportFormat::Capture) {
+        throw Failure("a capture holds one host, so each host needs a file of its own");
+    }
     Progress meter(progress);
-    ExportOptions settled = options;
     const bool wide = options.wide && options.format == ExportFormat::Csv;
-    SeriesIndex columns = wide ? survey(open, settled, stop, meter) : SeriesIndex();
-    if (stop.stop_requested()) {
-        return {};
+    std::vector<SeriesIndex> columns;
+    std::deque<Excerpt> excerpts;
+    std::vector<FrameSource*> sources;
+    std::vector<Recording> recordings;
+    for (const OpenFrames& open : hosts) {
+        ExportOptions settled = options;
+        if (wide) {
+            columns.push_back(survey(open, settled, stop, [&](double share) {
+                meter.reach((static_cast<double>(sources.size()) + share) / static_cast<double>(hosts.size()) *
+                            surveyShare);
+            }));
+        }
+        if (stop.stop_requested()) {
+            return {};
+        }
+        sources.push_back(&excerpts.emplace_back(open, std::move(settled), stop));
+        recordings.push_back(sources.back()->recording());
     }
 
-    Excerpt excerpt(open, settled, stop);
-    const auto writer = wide ? makeWideWriter(excerpt.recording(), output, std::move(columns), options.semicolons)
-                             : makeWriter(excerpt.recording(), output, options);
+    const auto writer = wide ? makeWideWriter(recordings, output, std::move(columns), options.semicolons)
+                             : makeHostsWriter(recordings, output, options);
     const double done = wide ? surveyShare : 0;
-    ExportResult result;
-    while (const FramePtr frame = excerpt.next()) {
-        writer->write(*frame);
-        result.readings += frame->samples.size();
-        meter.reach(done + excerpt.progress() * (1 - done));
-    }
-    result.warnings = excerpt.warnings();
+    ExportResult result = copyFrames(sources, *writer, [&](double share) { meter.reach(done + share * (1 - done)); });
     result.complete = !stop.stop_requested();
     if (result.complete) {
         writer->finish();

@@ -3,6 +3,7 @@
 #include "core/formats/capture/block.h"
 #include "core/formats/capture/capture_reader.h"
 #include "core/formats/import/text_import.h"
+#include "core/formats/shared_bytes.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/platform/input_file.h"
@@ -19,7 +20,7 @@ constexpr std::size_t headSize = std::size_t{1} << 20;
 /// A pipe whose first bytes have been taken out to be looked at.
 class RefilledPipe final : public ByteSource {
 public:
-    RefilledPipe(std::string head, std::unique_ptr<ByteSource> rest) : head_(std::move(head)), rest_(std::move(rest)) {}
+    RefilledPipe(std::string head, std::shared_ptr<ByteSource> rest) : head_(std::move(head)), rest_(std::move(rest)) {}
 
     std::size_t read(std::uint64_t offset, std::span<char> buffer) override
     {
@@ -29,7 +30,7 @@ public:
 
 private:
     std::string head_;
-    std::unique_ptr<ByteSource> rest_;
+    std::shared_ptr<ByteSource> rest_;
 };
 
 bool isCapture(std::string_view head)
@@ -75,6 +76,28 @@ void refuseKnownKinds(std::string_view head, const std::string& name)
     }
 }
 
+HostRecording openCapture(const std::shared_ptr<ByteSource>& bytes, const std::string& name)
+{
+    auto first = std::make_unique<CaptureReader>(std::make_unique<SharedBytes>(bytes), name);
+    HostRecording host;
+    host.recording = first->recording();
+    host.files = {printable(name)};
+    // A pipe cannot be started again, so its reader is kept.
+    const auto kept = std::make_shared<std::unique_ptr<CaptureReader>>(bytes->size() ? nullptr : std::move(first));
+    host.open = [bytes, name, kept](Nanoseconds from) {
+        auto reader = bytes->size() ? std::make_unique<CaptureReader>(std::make_unique<SharedBytes>(bytes), name)
+                                    : std::move(*kept);
+        if (!reader) {
+            throw Failure(printable(name) + " would have to be read twice, which a pipe does not allow");
+        }
+        if (from > Nanoseconds{0}) {
+            reader->seek(from);
+        }
+        return reader;
+    };
+    return host;
+}
+
 } // namespace
 
 std::unique_ptr<FrameSource> openRecording(const std::string& path, const ImportOptions& options)
@@ -85,16 +108,32 @@ std::unique_ptr<FrameSource> openRecording(const std::string& path, const Import
 std::unique_ptr<FrameSource> openRecording(std::unique_ptr<ByteSource> bytes, std::string_view name,
                                            const ImportOptions& options)
 {
+    const std::vector<HostRecording> hosts = openHosts(std::move(bytes), name, options);
+    requireOneHost(name, hosts.size());
+    return hosts.front().open({});
+}
+
+void requireOneHost(std::string_view name, std::size_t hosts)
+{
+    if (hosts > 1) {
+        throw Failure(printable(name) + " holds " + std::to_string(hosts) +
+                      " hosts, where one is needed; `loadline-cli export` with -o %h.csv gives a file for each");
+    }
+}
+
+std::vector<HostRecording> openHosts(std::shared_ptr<ByteSource> bytes, std::string_view name,
+                                     const ImportOptions& options)
+{
     const std::string head = readHead(*bytes);
     if (head.empty()) {
         throw Failure(printable(name) + " is empty");
     }
     refuseKnownKinds(head, printable(name));
     if (!bytes->size()) {
-        bytes = std::make_unique<RefilledPipe>(head, std::move(bytes));
+        bytes = std::make_shared<RefilledPipe>(head, std::move(bytes));
     }
     if (isCapture(head)) {
-        return std::make_unique<CaptureReader>(std::move(bytes), name);
+        return {openCapture(bytes, std::string(name))};
     }
     return importing::openText(std::move(bytes), name, options);
 }

@@ -24,11 +24,17 @@ struct HostRecording {
     std::function<std::unique_ptr<FrameSource>(Nanoseconds from)> open;
 };
 
-/// Opens a capture, Loadline's own CSV or an nvidia-smi log, whichever the content shows it to be.
-/// Throws Failure, naming the file, the cause and, for text, the line.
+/// Opens a capture, Loadline's own CSV or an nvidia-smi log, whichever the content shows it to be. A CSV can hold
+/// several hosts. `name` is what messages call the bytes. Throws Failure, naming them, the cause and, for text, the
+/// line.
+std::vector<HostRecording> openHosts(std::shared_ptr<ByteSource> bytes, std::string_view name,
+                                     const ImportOptions& options = {});
+
+/// The same where only one host will do.
 std::unique_ptr<FrameSource> openRecording(const std::string& path, const ImportOptions& options = {});
-/// `name` is what messages call the bytes.
 std::unique_ptr<FrameSource> openRecording(std::unique_ptr<ByteSource> bytes, std::string_view name,
                                            const ImportOptions& options = {});
+/// Throws the Failure of those two, if the file `name` has more than one of `hosts`.
+void requireOneHost(std::string_view name, std::size_t hosts);
 
 } // namespace loadline

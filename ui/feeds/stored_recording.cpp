@@ -1,6 +1,8 @@
 #include "ui/feeds/stored_recording.h"
 
 #include "core/formats/capture/capture_writer.h"
+#include "core/formats/combine.h"
+#include "core/formats/shared_bytes.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/platform/input_file.h"
@@ -11,20 +13,10 @@
 
 #include <QDir>
 
+#include <map>
+
 namespace loadline::ui {
 namespace {
-
-/// Every reader goes by one descriptor, so the file may be renamed, replaced or removed meanwhile.
-class SharedBytes final : public ByteSource {
-public:
-    explicit SharedBytes(std::shared_ptr<InputFile> file) : file_(std::move(file)) {}
-
-    std::size_t read(std::uint64_t offset, std::span<char> buffer) override { return file_->read(offset, buffer); }
-    std::optional<std::uint64_t> size() const override { return file_->size(); }
-
-private:
-    std::shared_ptr<InputFile> file_;
-};
 
 /// A private file that loses its name at once, so that not even a crash leaves it behind.
 class NamelessFile final : public ByteSink {
@@ -58,8 +50,104 @@ std::unique_ptr<NamelessFile> makeNamelessFile()
     return std::make_unique<NamelessFile>(QFile::encodeName(QDir::tempPath()).toStdString());
 }
 
-std::shared_ptr<InputFile> convert(FrameSource& source, const std::stop_token& stop,
-                                   const std::function<void(double)>& progress)
+/// The progress of step `done` out of `steps`, as that of the half of the whole that begins at `from`.
+std::function<void(double)> stepOf(const ImportOptions& options, double from, std::size_t done, std::size_t steps)
+{
+    return [progress = options.progress, from, done, steps](double share) {
+        if (progress) {
+            progress(from + (static_cast<double>(done) + share) / static_cast<double>(steps) / 2);
+        }
+    };
+}
+
+StoredRecording storedIn(const std::shared_ptr<InputFile>& file, const QString& title, const Recording& recording)
+{
+    StoredRecording stored;
+    stored.title = title;
+    stored.recording = recording;
+    stored.open = [file, name = title.toStdString()] {
+        return std::make_unique<CaptureReader>(std::make_unique<SharedBytes>(file), name);
+    };
+    stored.size = [file] { return file->size().value_or(0); };
+    return stored;
+}
+
+/// The files that were asked for, with what they hold.
+class Inputs {
+public:
+    Inputs(const QStringList& paths, const ImportOptions& options) : options_(options)
+    {
+        std::vector<HostRecording> found;
+        for (qsizetype done = 0; done < paths.size(); ++done) {
+            const auto progress = stepOf(options, 0, done, paths.size());
+            std::ranges::move(open(paths[done], progress), std::back_inserter(found));
+            progress(1);
+        }
+        hosts_ = combine(std::move(found));
+    }
+
+    std::size_t hostCount() const { return hosts_.size(); }
+
+    StoredRecording store(std::size_t number) const
+    {
+        const HostRecording& host = hosts_.at(number);
+        const File& first = files_.at(host.files.front());
+        const QString title = hosts_.size() == 1 && files_.size() == 1 ? first.title : displayText(host.recording.host);
+        const auto source = host.open({});
+        if (dynamic_cast<const CaptureReader*>(source.get()) == nullptr) {
+            return storeRecording(title, *source, options_.stop, stepOf(options_, 0.5, number, hosts_.size()));
+        }
+        StoredRecording stored = storedIn(first.bytes, title, host.recording);
+        stored.mayGrow = true;
+        return stored;
+    }
+
+private:
+    struct File {
+        std::shared_ptr<InputFile> bytes;
+        QString title;
+    };
+
+    std::vector<HostRecording> open(const QString& path, const std::function<void(double)>& progress)
+    {
+        const std::string name = QFile::encodeName(path).toStdString();
+        const QFileInfo info(path);
+        if (info.exists() && !info.isFile() && !info.isDir()) { // Reading it could block, with no way to cancel.
+            throw Failure(printable(name) + " is a pipe or a device: save its contents to a file first");
+        }
+        File& file = files_[printable(name)];
+        file.bytes = std::make_shared<InputFile>(name);
+        file.title = displayText(info.fileName().toStdString());
+        return openHosts(file.bytes, name, {options_.columns, options_.stop, progress});
+    }
+
+    const ImportOptions& options_;
+    std::map<std::string, File> files_; ///< By their names in HostRecording::files.
+    std::vector<HostRecording> hosts_;
+};
+
+} // namespace
+
+StoredRecording openStoredRecording(const QString& path, const ImportOptions& options)
+{
+    const Inputs inputs({path}, options);
+    requireOneHost(QFile::encodeName(path).toStdString(), inputs.hostCount());
+    return inputs.store(0);
+}
+
+std::vector<StoredRecording> openStoredRecordings(const QStringList& paths, const ImportOptions& options)
+{
+    const Inputs inputs(paths, options);
+    std::vector<StoredRecording> hosts;
+    hosts.reserve(inputs.hostCount());
+    for (std::size_t number = 0; number < inputs.hostCount(); ++number) {
+        hosts.push_back(inputs.store(number));
+    }
+    return hosts;
+}
+
+StoredRecording storeRecording(const QString& title, FrameSource& source, const std::stop_token& stop,
+                               const std::function<void(double)>& progress)
 {
     const auto file = makeNamelessFile();
     const auto writer = makeCaptureWriter(source.recording(), *file);
@@ -68,44 +156,13 @@ std::shared_ptr<InputFile> convert(FrameSource& source, const std::stop_token& s
             throw Failure("the import was cancelled");
         }
         writer->write(*frame);
-        progress(source.progress());
+        if (progress) {
+            progress(source.progress());
+        }
     }
     writer->finish();
-    return file->input();
-}
-
-/// The passes before an import's first frame count as one half of the work, and its frames as the other.
-std::function<void(double)> halfOf(const std::function<void(double)>& progress, double from)
-{
-    return [progress, from](double share) {
-        if (progress) {
-            progress(from + share / 2);
-        }
-    };
-}
-
-} // namespace
-
-StoredRecording openStoredRecording(const QString& path, const ImportOptions& options)
-{
-    const std::string name = QFile::encodeName(path).toStdString();
-    const QFileInfo info(path);
-    if (info.exists() && !info.isFile() && !info.isDir()) { // Reading it could block, with no way to cancel.
-        throw Failure(printable(name) + " is a pipe or a device: save its contents to a file first");
-    }
-    auto file = std::make_shared<InputFile>(name);
-    const auto source = openRecording(std::make_unique<SharedBytes>(file), name,
-                                      {options.columns, options.stop, halfOf(options.progress, 0)});
-    StoredRecording stored{.title = displayText(info.fileName().toStdString()), .recording = source->recording()};
-    stored.mayGrow = dynamic_cast<const CaptureReader*>(source.get()) != nullptr;
-    if (!stored.mayGrow) {
-        file = convert(*source, options.stop, halfOf(options.progress, 0.5));
-        stored.warnings = source->warnings();
-    }
-    stored.open = [file, shortName = info.fileName().toStdString()] {
-        return std::make_unique<CaptureReader>(std::make_unique<SharedBytes>(file), shortName);
-    };
-    stored.size = [file] { return file->size().value_or(0); };
+    StoredRecording stored = storedIn(file->input(), title, source.recording());
+    stored.warnings = source.warnings();
     return stored;
 }
 

@@ -16,13 +16,20 @@ constexpr int quickEnoughMilliseconds = 400;
 } // namespace
 
 Opening::Opening(const QString& path, const std::string& columns, QObject* parent)
-    : QObject(parent), job_([this, path, columns](const std::stop_token& stop, const Job::Progress& progress) {
-          stored_ = openStoredRecording(path, {columns, stop, progress});
+    : Opening(QStringList{path}, columns, parent)
+{
+}
+
+Opening::Opening(const QStringList& paths, const std::string& columns, QObject* parent)
+    : QObject(parent), job_([this, paths, columns](const std::stop_token& stop, const Job::Progress& progress) {
+          stored_ = openStoredRecordings(paths, {columns, stop, progress});
           return !stop.stop_requested();
       })
 {
     progress_.setWindowTitle(tr("Opening"));
-    progress_.setLabel(plainLabel(tr("Reading %1…").arg(displayText(QFileInfo(path).fileName().toStdString()))));
+    progress_.setLabel(plainLabel(
+        paths.size() == 1 ? tr("Reading %1…").arg(displayText(QFileInfo(paths.front()).fileName().toStdString()))
+                          : tr("Reading %1 files…").arg(paths.size())));
     progress_.setMinimumWidth(50 * progress_.fontMetrics().averageCharWidth());
     progress_.setAutoReset(false);
     progress_.setMinimumDuration(quickEnoughMilliseconds);
@@ -31,7 +38,12 @@ Opening::Opening(const QString& path, const std::string& columns, QObject* paren
     connect(&progress_, &QProgressDialog::canceled, &job_, &Job::cancel);
     connect(&progress_, &QProgressDialog::rejected, &job_, &Job::cancel);
     connect(&job_, &Job::progressed, &progress_, &QProgressDialog::setValue);
-    connect(&job_, &Job::succeeded, this, [this] { emit opened(stored_); });
+    connect(&job_, &Job::succeeded, this, [this] {
+        emit hostsOpened(stored_);
+        for (const StoredRecording& host : stored_) {
+            emit opened(host);
+        }
+    });
     connect(&job_, &Job::failed, this, &Opening::failed);
     connect(&job_, &Job::ended, this, &Opening::ended);
 }
@@ -43,11 +55,18 @@ Opening::~Opening()
 
 std::optional<StoredRecording> Opening::await(const QString& path, const std::string& columns)
 {
-    std::optional<StoredRecording> result;
+    const auto hosts = awaitHosts({path}, columns);
+    requireOneHost(path.toStdString(), hosts.size());
+    return hosts.empty() ? std::nullopt : std::optional(hosts.front());
+}
+
+std::vector<StoredRecording> Opening::awaitHosts(const QStringList& paths, const std::string& columns)
+{
+    std::vector<StoredRecording> result;
     std::optional<std::string> problem;
     QEventLoop loop;
-    const Opening opening(path, columns);
-    connect(&opening, &Opening::opened, &loop, [&](const StoredRecording& stored) { result = stored; });
+    const Opening opening(paths, columns);
+    connect(&opening, &Opening::hostsOpened, &loop, [&](const std::vector<StoredRecording>& hosts) { result = hosts; });
     connect(&opening, &Opening::failed, &loop, [&](const std::exception& error) { problem = error.what(); });
     connect(&opening, &Opening::ended, &loop, &QEventLoop::quit);
     loop.exec();

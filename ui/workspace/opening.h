@@ -7,7 +7,7 @@
 
 namespace loadline::ui {
 
-/// Gets one file ready to be shown, off the GUI thread. If that takes a while, a small window shows the progress and
+/// Gets files ready to be shown, off the GUI thread. If that takes a while, a small window shows the progress and
 /// can cancel it, as the destructor does.
 class Opening final : public QObject {
     Q_OBJECT
@@ -31,7 +31,7 @@ signals:
     void ended();
 
 private:
-    StoredRecording stored_;
+    std::vector<StoredRecording> stored_;
     QProgressDialog progress_;
     Job job_;
 };

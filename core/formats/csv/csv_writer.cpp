@@ -13,21 +13,19 @@ using namespace std::chrono_literals;
 
 constexpr std::string_view header =
     "time,elapsed_s,host,device,pid,process,tid,thread,started_s,part,metric,value,unit,note\n";
-constexpr std::size_t bufferSize = std::size_t{1} << 18;
 
-class CsvWriter final : public FrameSink {
+/// Adds the rows of one host to a text.
+class HostRows {
 public:
-    CsvWriter(Recording recording, ByteSink& output, const CsvOptions& options)
+    HostRows(Recording recording, std::string& text, const CsvOptions& options)
         : recording_(std::move(recording)),
-          output_(output),
           dialect_(csv::Dialect::of(options.semicolons)),
           chosenEvents_(options.chosenEvents),
-          text_(header)
+          text_(text)
     {
-        std::ranges::replace(text_, ',', dialect_.separator);
     }
 
-    void write(const Frame& frame) override
+    void write(const Frame& frame)
     {
         learn(frame);
         auto event = frame.events.begin();
@@ -42,18 +40,7 @@ public:
         for (; event != frame.events.end(); ++event) {
             writeEvent(*event);
         }
-        if (text_.size() >= bufferSize) {
-            flush();
-        }
     }
-
-    void flush() override
-    {
-        output_.write(text_);
-        text_.clear();
-    }
-
-    void finish() override { flush(); }
 
 private:
     /// The cells that all rows of a series share.
@@ -155,21 +142,43 @@ private:
     }
 
     Recording recording_;
-    ByteSink& output_;
     csv::Dialect dialect_;
     std::function<bool(Event::Kind)> chosenEvents_;
-    std::string text_;
+    std::string& text_;
     Directory directory_;
     std::unordered_map<SeriesId, Row> rows_;
     std::uint64_t names_ = 1; ///< Rises when a process or thread is renamed.
     Nanoseconds forgottenAt_{};
 };
 
+class CsvWriter final : public TextWriter {
+public:
+    CsvWriter(const std::vector<Recording>& hosts, ByteSink& output, const CsvOptions& options) : TextWriter(output)
+    {
+        std::ranges::replace(text() = header, ',', csv::Dialect::of(options.semicolons).separator);
+        hosts_.reserve(hosts.size());
+        for (const Recording& host : hosts) {
+            hosts_.emplace_back(host, text(), options);
+        }
+    }
+
+private:
+    void append(std::size_t host, const Frame& frame) override { hosts_[host].write(frame); }
+
+    std::vector<HostRows> hosts_;
+};
+
 } // namespace
 
 std::unique_ptr<FrameSink> makeCsvWriter(const Recording& recording, ByteSink& output, const CsvOptions& options)
 {
-    return std::make_unique<CsvWriter>(recording, output, options);
+    return makeHostsCsvWriter({recording}, output, options);
+}
+
+std::unique_ptr<HostsSink> makeHostsCsvWriter(const std::vector<Recording>& hosts, ByteSink& output,
+                                              const CsvOptions& options)
+{
+    return std::make_unique<CsvWriter>(hosts, output, options);
 }
 
 } // namespace loadline

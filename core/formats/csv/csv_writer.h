@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/frame_stream.h"
+#include "core/formats/hosts_sink.h"
 
 #include <array>
 #include <functional>
@@ -18,5 +18,7 @@ struct CsvOptions {
 
 /// Writes the long CSV of docs/csv.md, one reading a row. `output` must outlive the writer.
 std::unique_ptr<FrameSink> makeCsvWriter(const Recording& recording, ByteSink& output, const CsvOptions& options = {});
+std::unique_ptr<HostsSink> makeHostsCsvWriter(const std::vector<Recording>& hosts, ByteSink& output,
+                                              const CsvOptions& options);
 
 } // namespace loadline

@@ -11,8 +11,6 @@
 namespace loadline {
 namespace {
 
-constexpr std::size_t bufferSize = std::size_t{1} << 18;
-
 std::string quotedName(std::string_view name)
 {
     const bool isUtf8 = validUtf8(name) == name;
@@ -52,10 +50,13 @@ std::set<Pid> reusedPids(const std::vector<NamedSeries>& all)
     return reused;
 }
 
-std::string heading(const NamedSeries& series, bool withStart)
+std::string heading(const NamedSeries& series, const std::string& host, bool withStart)
 {
     const Subject& subject = series.subject;
     std::string text(series.metric->id);
+    if (!host.empty()) {
+        text += " host=" + bareOrQuoted(host);
+    }
     if (!subject.device.empty()) {
         text += " device=" + bareOrQuoted(subject.device);
     }
@@ -74,72 +75,95 @@ std::string heading(const NamedSeries& series, bool withStart)
     return text + fmt::format(" [{}]", series.metric->unit);
 }
 
-class WideWriter final : public FrameSink {
+class WideWriter final : public TextWriter {
 public:
-    WideWriter(WallTime start, ByteSink& output, SeriesIndex columns, csv::Dialect dialect)
-        : start_(start), output_(output), columns_(std::move(columns)), dialect_(dialect)
+    WideWriter(const std::vector<Recording>& hosts, ByteSink& output, std::vector<SeriesIndex> columns,
+               csv::Dialect dialect)
+        : TextWriter(output), start_(hosts.front().start), dialect_(dialect)
     {
-        const std::vector<NamedSeries> all = columns_.series();
-        const std::set<Pid> reused = reusedPids(all);
-        text_ = fmt::format("time{}elapsed_s", dialect_.separator);
-        for (const NamedSeries& series : all) {
-            csv::appendText(text_ += dialect_.separator, heading(series, reused.contains(series.subject.process.id)));
-            cells_.push_back({series.metric, std::nullopt});
+        text() = fmt::format("time{}elapsed_s", dialect.separator);
+        for (std::size_t host = 0; host < hosts.size(); ++host) {
+            addHost(hosts.size() > 1 ? hosts[host].host : std::string(), std::move(columns[host]));
         }
-        text_ += '\n';
+        text() += '\n';
     }
-
-    void write(const Frame& frame) override
-    {
-        if (frame.samples.empty()) {
-            return;
-        }
-        for (const Sample& sample : frame.samples) {
-            if (const auto column = columns_.numberOf(sample.series); column && *column < cells_.size()) {
-                cells_[*column].value = sample.reading.value();
-            }
-        }
-        csv::appendTimeCells(text_, start_, frame.time, dialect_);
-        for (Cell& cell : cells_) {
-            text_ += dialect_.separator;
-            if (const auto value = std::exchange(cell.value, std::nullopt)) {
-                csv::appendFixed(text_, cell.metric->toSteps(*value), cell.metric->decimals, 0, dialect_.point);
-            }
-        }
-        text_ += '\n';
-        if (text_.size() >= bufferSize) {
-            flush();
-        }
-    }
-
-    void flush() override
-    {
-        output_.write(text_);
-        text_.clear();
-    }
-
-    void finish() override { flush(); }
 
 private:
     struct Cell {
         const Metric* metric = nullptr;
         std::optional<double> value;
     };
+    struct Host {
+        SeriesIndex columns;
+        std::vector<Cell> cells;
+        bool inRow = false;
+    };
+
+    /// Hosts share a row where their times read the same.
+    void append(std::size_t number, const Frame& frame) override
+    {
+        if (frame.samples.empty()) {
+            return;
+        }
+        Host& host = hosts_[number];
+        const auto time = std::chrono::round<std::chrono::milliseconds>(frame.time);
+        if (host.inRow || time != time_) {
+            endRow();
+        }
+        time_ = time;
+        host.inRow = true;
+        for (const Sample& sample : frame.samples) {
+            if (const auto column = host.columns.numberOf(sample.series); column && *column < host.cells.size()) {
+                host.cells[*column].value = sample.reading.value();
+            }
+        }
+    }
+
+    void appendEnd() override { endRow(); }
+
+    void addHost(const std::string& name, SeriesIndex columns)
+    {
+        Host& host = hosts_.emplace_back();
+        host.columns = std::move(columns);
+        const std::vector<NamedSeries> all = host.columns.series();
+        const std::set<Pid> reused = reusedPids(all);
+        for (const NamedSeries& series : all) {
+            csv::appendText(text() += dialect_.separator,
+                            heading(series, name, reused.contains(series.subject.process.id)));
+            host.cells.push_back({series.metric, std::nullopt});
+        }
+    }
+
+    void endRow()
+    {
+        if (!time_) {
+            return;
+        }
+        csv::appendTimeCells(text(), start_, *time_, dialect_);
+        for (Host& host : hosts_) {
+            host.inRow = false;
+            for (Cell& cell : host.cells) {
+                text() += dialect_.separator;
+                if (const auto value = std::exchange(cell.value, std::nullopt)) {
+                    csv::appendFixed(text(), cell.metric->toSteps(*value), cell.metric->decimals, 0, dialect_.point);
+                }
+            }
+        }
+        text() += '\n';
+    }
 
     WallTime start_;
-    ByteSink& output_;
-    SeriesIndex columns_;
     csv::Dialect dialect_;
-    std::vector<Cell> cells_;
-    std::string text_;
+    std::vector<Host> hosts_;
+    std::optional<std::chrono::milliseconds> time_; ///< Of the row that is being filled.
 };
 
 } // namespace
 
-std::unique_ptr<FrameSink> makeWideWriter(const Recording& recording, ByteSink& output, SeriesIndex columns,
-                                          bool semicolons)
+std::unique_ptr<HostsSink> makeWideWriter(const std::vector<Recording>& hosts, ByteSink& output,
+                                          std::vector<SeriesIndex> columns, bool semicolons)
 {
-    return std::make_unique<WideWriter>(recording.start, output, std::move(columns), csv::Dialect::of(semicolons));
+    return std::make_unique<WideWriter>(hosts, output, std::move(columns), csv::Dialect::of(semicolons));
 }
 
 } // namespace loadline

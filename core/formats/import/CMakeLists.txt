@@ -3,6 +3,7 @@ target_sources(loadline_core PRIVATE
     layout.cpp
     loadline_layouts.cpp
     numbers.cpp
+    pass.cpp
     row_reader.cpp
     series_plan.cpp
     smi_fields.cpp

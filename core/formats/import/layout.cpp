@@ -53,6 +53,13 @@ std::string_view cellAt(const Row& row, std::optional<std::size_t> column)
     return column && *column < row.cells.size() ? std::string_view(row.cells[*column]) : std::string_view();
 }
 
+std::string readText(std::string_view cell)
+{
+    constexpr std::string_view guarded = "=+-@\t\r'";
+    const bool guard = cell.size() > 1 && cell[0] == '\'' && guarded.find(cell[1]) != std::string_view::npos;
+    return std::string(cell.substr(guard ? 1 : 0));
+}
+
 void requireFit(const Row& row, const Table& table)
 {
     for (std::size_t column = table.headings.size(); column < row.cells.size(); ++column) {

@@ -21,7 +21,6 @@ struct Entry {
 /// What a row says.
 struct Record {
     Nanoseconds time{}; ///< From Layout::start().
-    std::string host;
     std::optional<DeviceInfo> device;
     std::vector<Entry> entries;
 };
@@ -36,14 +35,15 @@ struct Table {
     std::size_t firstLine = 0; ///< Of the header, or of the first row if there is none.
     std::optional<char> decimalMark;
     DateOrder dateOrder = DateOrder::Unknown;
-    std::vector<WallTime> firstTimes; ///< Of the first rows of an nvidia-smi log.
+    std::vector<WallTime> firstTimes;                            ///< Of the first rows of an nvidia-smi log.
+    std::map<std::string, std::vector<std::size_t>> hostColumns; ///< Of the wide CSV: the series of each host.
 
     /// The column whose columnName() is `name`. Throws BadRow if there are two.
     std::optional<std::size_t> find(std::string_view name) const;
     std::optional<std::size_t> timeColumn() const { return find(format == Format::Smi ? "timestamp" : "time"); }
 };
 
-/// Reads the rows of one format, in one pass over a file.
+/// Reads the rows of one format and one host, in one pass over a file.
 class Layout {
 public:
     virtual ~Layout() = default;
@@ -52,12 +52,19 @@ public:
     virtual Record read(const Row& row) = 0;
     /// After the first row: the time that the records count from.
     virtual WallTime start() const = 0;
+    /// By how much that can be off, where the file's times have lost digits.
+    virtual Nanoseconds startDoubt() const { return {}; }
 };
 
 // Each throws BadRow if the header will not do. The arguments must outlive the layout.
 std::unique_ptr<Layout> makeLongLayout(const Table& table, Notes& notes);
-std::unique_ptr<Layout> makeWideLayout(const Table& table, Notes& notes);
+std::unique_ptr<Layout> makeWideLayout(const Table& table, const std::string& host, Notes& notes);
 std::unique_ptr<Layout> makeSmiLayout(const Table& table, Notes& notes);
+
+/// For Table::hostColumns. Throws BadRow.
+std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& table, Notes& notes);
+/// A cell's text, without the apostrophe that keeps a spreadsheet from running it.
+std::string readText(std::string_view cell);
 
 /// A heading in lower case, with underscores for spaces and without its unit: "memory.used" for " Memory.Used [MiB]".
 std::string columnName(std::string_view heading);

@@ -23,14 +23,6 @@ std::chrono::milliseconds readSeconds(std::string_view cell, std::optional<char>
     return std::chrono::round<std::chrono::milliseconds>(fromSeconds(number.value));
 }
 
-/// Without the apostrophe that keeps a spreadsheet from running it.
-std::string readText(std::string_view cell)
-{
-    constexpr std::string_view guarded = "=+-@\t\r'";
-    const bool guard = cell.size() > 1 && cell[0] == '\'' && guarded.find(cell[1]) != std::string_view::npos;
-    return std::string(cell.substr(guard ? 1 : 0));
-}
-
 void requireUnit(std::string_view unit, const Metric& metric)
 {
     if (!unit.empty() && unit != metric.unit && folded(unit) != folded(metric.unit)) {
@@ -89,6 +81,8 @@ public:
     }
 
     WallTime start() const { return first_ ? first_->time : WallTime(); }
+    /// Without `elapsed_s`, the records count from their first time, whatever it is.
+    Nanoseconds startDoubt() const { return first_ && elapsed_ ? first_->resolution : Nanoseconds{0}; }
 
 private:
     Nanoseconds read(std::string_view timeCell, std::string_view elapsedCell)
@@ -151,7 +145,7 @@ public:
         const bool padded = cell(MetricId) != cellAt(row, columns_[MetricId]);
         const auto text = [&](Field field) { return readText(padded ? cell(field) : cellAt(row, columns_.at(field))); };
 
-        Record record{.time = clock_.read(row), .host = readText(cell(Host))};
+        Record record{.time = clock_.read(row)};
         Entry entry{.subject = {.device = readText(cell(Device)), .part = readText(cell(Part))},
                     .processName = text(Process),
                     .threadName = text(Thread)};
@@ -179,6 +173,7 @@ public:
     }
 
     WallTime start() const override { return clock_.start(); }
+    Nanoseconds startDoubt() const override { return clock_.startDoubt(); }
 
 private:
     enum Field : std::uint8_t {
@@ -245,20 +240,38 @@ std::string takeHeadingValue(std::string_view& text)
     return value;
 }
 
+/// What follows the metric in a heading of the wide CSV, by the names of the long one's columns.
+std::map<std::string, std::string> headingCells(const std::string_view heading, const Metric& metric)
+{
+    std::string_view rest = heading.ends_with(']') ? heading.substr(0, heading.rfind('[')) : heading;
+    rest.remove_prefix(metric.id.size());
+    std::map<std::string, std::string> cells;
+    for (const char* name : {"host", "device", "pid", "process", "tid", "thread", "started_s", "part"}) {
+        cells[name] = {};
+    }
+    while (!(rest = bare(rest)).empty()) {
+        const auto equals = rest.find('=');
+        const auto cell = cells.find(folded(rest.substr(0, equals)));
+        if (equals == std::string_view::npos || cell == cells.end()) {
+            throw BadRow(fmt::format("cannot read {} in the heading {}", shown(rest), shown(heading)));
+        }
+        rest.remove_prefix(equals + 1);
+        cell->second = takeHeadingValue(rest);
+    }
+    return cells;
+}
+
 class WideLayout final : public Layout {
 public:
-    WideLayout(const Table& table, Notes& notes) : table_(table), notes_(notes), clock_(table, notes)
+    WideLayout(const Table& table, const std::string& host, Notes& notes)
+        : table_(table), notes_(notes), clock_(table, notes)
     {
         std::set<std::pair<const Metric*, Subject>> seen;
-        for (std::size_t column = 0; column < table.headings.size(); ++column) {
+        for (const std::size_t column : table.hostColumns.at(host)) {
             const std::string_view heading = bare(table.headings[column]);
-            if (const Metric* known = headingMetric(heading)) {
-                series_.emplace_back(column, readHeading(heading, *known));
-                if (!seen.emplace(known, series_.back().second.subject).second) {
-                    throw BadRow("two columns hold the series " + shown(heading) + ". Remove one");
-                }
-            } else if (const auto name = columnName(heading); !name.empty() && name != "time" && name != "elapsed_s") {
-                notes.add("column", "skipped the column " + shown(heading) + ", which names no known metric");
+            const Entry& entry = series_.emplace_back(column, readHeading(heading, *headingMetric(heading))).second;
+            if (!seen.emplace(entry.metric, entry.subject).second) {
+                throw BadRow("two columns hold the series " + shown(heading) + ". Remove one");
             }
         }
     }
@@ -266,7 +279,7 @@ public:
     Record read(const Row& row) override
     {
         requireFit(row, table_);
-        Record record{.time = clock_.read(row), .host = host_};
+        Record record{.time = clock_.read(row)};
         for (const auto& [column, entry] : series_) {
             if (const std::string_view cell = cellAt(row, column); !isMissing(cell)) {
                 record.entries.emplace_back(entry).reading =
@@ -277,30 +290,13 @@ public:
     }
 
     WallTime start() const override { return clock_.start(); }
+    Nanoseconds startDoubt() const override { return clock_.startDoubt(); }
 
 private:
-    Entry readHeading(const std::string_view heading, const Metric& metric)
+    static Entry readHeading(const std::string_view heading, const Metric& metric)
     {
         requireUnit(columnUnit(heading), metric);
-        std::string_view rest = heading.ends_with(']') ? heading.substr(0, heading.rfind('[')) : heading;
-        rest.remove_prefix(metric.id.size());
-        std::map<std::string, std::string> cells;
-        for (const char* name : {"host", "device", "pid", "process", "tid", "thread", "started_s", "part"}) {
-            cells[name] = {};
-        }
-        while (!(rest = bare(rest)).empty()) {
-            const auto equals = rest.find('=');
-            const auto cell = cells.find(folded(rest.substr(0, equals)));
-            if (equals == std::string_view::npos || cell == cells.end()) {
-                throw BadRow(fmt::format("cannot read {} in the heading {}", shown(rest), shown(heading)));
-            }
-            rest.remove_prefix(equals + 1);
-            cell->second = takeHeadingValue(rest);
-        }
-        if (!series_.empty() && cells["host"] != host_) {
-            throw BadRow("the columns are of several hosts. Keep each host in a file of its own");
-        }
-        host_ = cells["host"];
+        auto cells = headingCells(heading, metric);
         Entry entry{.metric = &metric,
                     .subject = {.device = cells["device"], .part = cells["part"]},
                     .processName = cells["process"],
@@ -313,7 +309,6 @@ private:
     const Table& table_;
     Notes& notes_;
     Clock clock_;
-    std::string host_;
     std::vector<std::pair<std::size_t, Entry>> series_;
 };
 
@@ -324,9 +319,23 @@ std::unique_ptr<Layout> makeLongLayout(const Table& table, Notes& notes)
     return std::make_unique<LongLayout>(table, notes);
 }
 
-std::unique_ptr<Layout> makeWideLayout(const Table& table, Notes& notes)
+std::unique_ptr<Layout> makeWideLayout(const Table& table, const std::string& host, Notes& notes)
 {
-    return std::make_unique<WideLayout>(table, notes);
+    return std::make_unique<WideLayout>(table, host, notes);
+}
+
+std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& table, Notes& notes)
+{
+    std::map<std::string, std::vector<std::size_t>> hosts;
+    for (std::size_t column = 0; column < table.headings.size(); ++column) {
+        const std::string_view heading = bare(table.headings[column]);
+        if (const Metric* known = headingMetric(heading)) {
+            hosts[headingCells(heading, *known)["host"]].push_back(column);
+        } else if (const auto name = columnName(heading); !name.empty() && name != "time" && name != "elapsed_s") {
+            notes.add("column", "skipped the column " + shown(heading) + ", which names no known metric");
+        }
+    }
+    return hosts;
 }
 
 } // namespace loadline::importing

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace loadline::importing {
 namespace {
@@ -40,18 +39,11 @@ std::size_t SeriesPlan::Hash::operator()(const Key& key) const
 
 void SeriesPlan::add(const Record& record, Notes& notes)
 {
-    if (!std::exchange(started_, true)) {
-        host_ = record.host;
-    }
     if (record.time < last_) {
         throw BadRow("the row is earlier than the one before. Sort the rows by time");
     }
     if (record.time > longest) {
         throw BadRow("the row is more than the limit of 10 years after the start");
-    }
-    if (record.host != host_) {
-        throw BadRow(fmt::format("the host changes from {} to {}. Keep each host in a file of its own", shown(host_),
-                                 shown(record.host)));
     }
     last_ = record.time;
     if (!record.entries.empty() && record.entries.front().metric != nullptr && lastReading_ != record.time) {
@@ -72,7 +64,7 @@ void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
     // The events of one task count as a series, so that the limits cover tasks that have nothing else.
     const auto [found, isNew] = ids_.try_emplace({entry.metric, subject}, static_cast<SeriesId>(series_.size()));
     if (isNew) {
-        if (series_.size() == mostSeries) {
+        if (++usage_->series > mostSeries) {
             throw BadRow("the file has more than the limit of 500,000 series");
         }
         series_.emplace_back();
@@ -87,9 +79,9 @@ void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
     const Gap* gap = entry.reading.gap();
     const std::size_t textSize = subject.device.size() + subject.part.size() + entry.processName.size() +
                                  entry.threadName.size() + (gap != nullptr ? gap->detail.size() : 0);
-    textSize_ += std::max(textSize, series.textSize) - series.textSize;
+    usage_->text += std::max(textSize, series.textSize) - series.textSize;
     series.textSize = std::max(textSize, series.textSize);
-    if (textSize_ > mostText) {
+    if (usage_->text > mostText) {
         throw BadRow("the names and notes of the series take more than the limit of 64 MiB");
     }
     if (entry.metric == nullptr) {

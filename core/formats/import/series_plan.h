@@ -22,14 +22,20 @@ private:
 /// What frames need to know ahead, learnt in a pass over all records: the series, their periods and the processes.
 class SeriesPlan {
 public:
-    explicit SeriesPlan(Format format) : format_(format) {}
+    /// What the plans of a file's hosts hold between them, which has limits.
+    struct Usage {
+        std::size_t series = 0;
+        std::size_t text = 0;
+    };
+
+    /// `usage` must outlive the last add().
+    SeriesPlan(Format format, Usage& usage) : format_(format), usage_(&usage) {}
 
     /// Throws BadRow for records that cannot be of one recording, or go past a limit.
     void add(const Record& record, Notes& notes);
 
     std::size_t size() const { return series_.size(); }
     bool empty() const { return series_.empty(); }
-    const std::string& host() const { return host_; }
     /// Ids go by first appearance. Throws BadRow if add() never saw the series.
     SeriesId idOf(const Entry& entry) const;
     /// None for a series that never has two values in a row.
@@ -57,19 +63,17 @@ private:
     void addRepeat(const Entry& entry, SeriesId id, Notes& notes);
 
     Format format_;
-    std::string host_;
+    Usage* usage_;
     std::unordered_map<Key, SeriesId, Hash> ids_;
     std::vector<Series> series_;
     std::set<TaskId> processes_;
     std::set<Pid> watched_;
     Pace pace_;
-    bool started_ = false;
     Nanoseconds last_{};
     std::optional<Nanoseconds> lastReading_;
     std::size_t ticks_ = 0;
     std::size_t repeatedTick_ = 0;
     std::set<SeriesId> repeated_; ///< In that tick.
-    std::size_t textSize_ = 0;
 };
 
 } // namespace loadline::importing

@@ -1,7 +1,7 @@
 #include "core/formats/import/text_import.h"
 
 #include "core/formats/import/frame_builder.h"
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/pass.h"
 #include "core/formats/import/survey.h"
 
 #include <fmt/format.h>
@@ -37,194 +37,173 @@ private:
     std::string bytes_;
 };
 
-/// One reading of a table from top to bottom. It keeps `notes` at the line being read.
-class Pass {
-public:
-    Pass(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes)
-        : reader_(bytes, size, table.separator), table_(table), notes_(notes)
-    {
-        notes.moveTo(table.firstLine);
-        layout_ = table.format == Format::Long   ? makeLongLayout(table, notes)
-                  : table.format == Format::Wide ? makeWideLayout(table, notes)
-                                                 : makeSmiLayout(table, notes);
-    }
+/// A file that has been checked, with what the frames of each of its hosts need to know ahead.
+struct CheckedText {
+    struct Host {
+        Recording recording;
+        std::optional<SeriesPlan> plan;
+        Nanoseconds shift{};
+    };
 
-    /// Null at the end.
-    const Row* nextRow()
+    std::shared_ptr<ByteSource> bytes;
+    std::uint64_t size = 0;
+    std::string name;
+    Table table;
+    std::map<std::string, Host> hosts;
+    std::vector<std::string> warnings;
+
+    std::string located(std::size_t line, std::string_view text) const
+    {
+        return fmt::format("{}, line {}: {}", name, line, text);
+    }
+};
+
+/// The passes that come before the first frame.
+class Check {
+public:
+    Check(CheckedText& file, const ImportOptions& options) : file_(file), options_(options) {}
+
+    void run()
     {
         try {
-            while (reader_.next(row_)) {
-                notes_.moveTo(reader_.line());
-                if (isData(row_, table_, notes_)) {
-                    return &row_;
-                }
+            auto table = findTable(*file_.bytes, file_.size, options_.columns, notes_);
+            if (!table) {
+                throw Failure(file_.name + " is not a Loadline capture, a Loadline CSV file or an nvidia-smi log: "
+                                           "there is no header of one within the limits of 100 rows and 16 MiB a row");
             }
-        } catch (const BadRow&) {
-            notes_.moveTo(reader_.line());
-            throw;
+            file_.table = std::move(*table);
+            survey();
+            notes_ = {};
+            plan();
+        } catch (const BadRow& problem) {
+            throw Failure(file_.located(notes_.line(), problem.what()));
         }
-        return nullptr;
+        for (const auto& [topic, note] : notes_.all()) {
+            file_.warnings.push_back(file_.located(note.line, note.text) +
+                                     (note.count > 1 ? fmt::format(" ({} more like it)", note.count - 1) : ""));
+        }
     }
-
-    std::optional<Record> nextRecord()
-    {
-        if (nextRow() == nullptr) {
-            return std::nullopt;
-        }
-        if (row_.legacyEncoding) {
-            notes_.add("encoding", "the text is not UTF-8, and is read as Windows-1252");
-        }
-        if (!row_.terminated && hasRecords_) {
-            return lastRecord();
-        }
-        hasRecords_ = true;
-        return layout_->read(row_);
-    }
-
-    WallTime start() const { return layout_->start(); }
-    double progress() const { return reader_.progress(); }
 
 private:
-    /// A log whose writer was killed often ends within a row.
-    std::optional<Record> lastRecord()
+    void report(double progress)
     {
-        try {
-            if (row_.cells.size() < table_.headings.size()) {
-                throw BadRow("it has too few cells");
-            }
-            Record record = layout_->read(row_);
-            if (const std::string_view cell = bare(row_.cells.back()); !cell.empty() && isDigit(cell.back())) {
-                notes_.add("end", "the file ends without a line break, so " + shown(cell) + " may be cut short");
-            }
-            return record;
-        } catch (const BadRow& problem) {
-            notes_.add("end", fmt::format("skipped the last row, which seems cut short: {}", problem.what()));
-            return std::nullopt;
+        if (options_.stop.stop_requested()) {
+            throw Failure("stopped reading " + file_.name);
+        }
+        if (options_.progress && progress > reported_) {
+            reported_ = progress;
+            options_.progress(progress);
         }
     }
 
-    RowReader reader_;
-    const Table& table_;
-    Notes& notes_;
-    std::unique_ptr<Layout> layout_;
-    Row row_;
-    bool hasRecords_ = false;
+    void survey()
+    {
+        DataRows rows(*file_.bytes, file_.size, file_.table, notes_);
+        Survey survey(file_.table);
+        for (const Row* row = rows.next(); row != nullptr && survey.add(*row); row = rows.next()) {
+            report(rows.progress() / 4);
+        }
+        survey.finish();
+    }
+
+    void plan()
+    {
+        Table& table = file_.table;
+        notes_.moveTo(table.firstLine);
+        if (table.format == Format::Wide) {
+            table.hostColumns = findHostColumns(table, notes_);
+        }
+        Pass pass(*file_.bytes, file_.size, table, notes_);
+        SeriesPlan::Usage usage;
+        while (const auto record = pass.next()) {
+            auto& plan = file_.hosts[pass.host()].plan;
+            (plan ? *plan : plan.emplace(table.format, usage)).add(*record, notes_);
+            report(0.25 + pass.progress() * 0.75);
+        }
+        std::erase_if(file_.hosts, [](const auto& entry) { return entry.second.plan->empty(); });
+        if (file_.hosts.empty()) {
+            throw Failure(file_.name + " has a header but no readings");
+        }
+        // Without elapsed_s, the first row is at 0, and the span of its readings lies before that.
+        const bool counted = table.format != Format::Smi && table.find("elapsed_s");
+        for (auto& [name, host] : file_.hosts) {
+            host.shift = counted ? Nanoseconds{0} : host.plan->tick();
+            host.recording.host = name;
+            host.recording.start = pass.startOf(name) - host.shift;
+        }
+    }
+
+    CheckedText& file_;
+    const ImportOptions& options_;
+    Notes notes_;
+    double reported_ = 0;
 };
 
 class TextImport final : public FrameSource {
 public:
-    TextImport(std::unique_ptr<ByteSource> bytes, std::string name, const ImportOptions& options)
-        : bytes_(std::move(bytes)), size_(*bytes_->size()), name_(std::move(name))
+    TextImport(std::shared_ptr<const CheckedText> file, const std::string& host)
+        : file_(std::move(file)),
+          host_(file_->hosts.at(host)),
+          builder_(*host_.plan, file_->table.format, host_.shift),
+          pass_(std::in_place, *file_->bytes, file_->size, file_->table, notes_, host)
     {
-        try {
-            auto table = findTable(*bytes_, size_, options.columns, notes_);
-            if (!table) {
-                throw Failure(name_ + " is not a Loadline capture, a Loadline CSV file or an nvidia-smi log: there is "
-                                      "no header of one within the limits of 100 rows and 16 MiB a row");
-            }
-            table_ = std::move(*table);
-            survey(options);
-            notes_ = {};
-            plan(options);
-        } catch (const BadRow& problem) {
-            throw Failure(located(notes_.line(), problem.what()));
-        }
-        for (const auto& [topic, note] : notes_.all()) {
-            warnings_.push_back(located(note.line, note.text) +
-                                (note.count > 1 ? fmt::format(" ({} more like it)", note.count - 1) : ""));
-        }
-        pass_.emplace(*bytes_, size_, table_, notes_);
     }
 
-    const Recording& recording() const override { return recording_; }
+    const Recording& recording() const override { return host_.recording; }
     double progress() const override { return pass_ ? pass_->progress() : 1; }
-    std::vector<std::string> warnings() const override { return warnings_; }
+
+    /// They are about the whole file, so only its first host has them.
+    std::vector<std::string> warnings() const override
+    {
+        return &host_ == &file_->hosts.begin()->second ? file_->warnings : std::vector<std::string>();
+    }
 
     FramePtr next() override
     {
         try {
-            FramePtr frame = builder_->take();
-            for (; !frame && pass_; frame = builder_->take()) {
-                if (const auto record = pass_->nextRecord()) {
-                    builder_->add(*record);
+            FramePtr frame = builder_.take();
+            for (; !frame && pass_; frame = builder_.take()) {
+                if (const auto record = pass_->next()) {
+                    builder_.add(*record);
                 } else {
-                    builder_->finish();
+                    builder_.finish();
                     pass_.reset();
                 }
             }
             return frame;
         } catch (const BadRow& problem) {
-            throw Failure(located(notes_.line(), problem.what()));
+            throw Failure(file_->located(notes_.line(), problem.what()));
         }
     }
 
 private:
-    std::string located(std::size_t line, std::string_view text) const
-    {
-        return fmt::format("{}, line {}: {}", name_, line, text);
-    }
-
-    void report(const ImportOptions& options, double progress)
-    {
-        if (options.stop.stop_requested()) {
-            throw Failure("stopped reading " + name_);
-        }
-        if (options.progress && progress > reported_) {
-            reported_ = progress;
-            options.progress(progress);
-        }
-    }
-
-    void survey(const ImportOptions& options)
-    {
-        Pass pass(*bytes_, size_, table_, notes_);
-        Survey survey(table_);
-        for (const Row* row = pass.nextRow(); row != nullptr && survey.add(*row); row = pass.nextRow()) {
-            report(options, pass.progress() / 4);
-        }
-        survey.finish();
-    }
-
-    void plan(const ImportOptions& options)
-    {
-        Pass pass(*bytes_, size_, table_, notes_);
-        plan_.emplace(table_.format);
-        while (const auto record = pass.nextRecord()) {
-            plan_->add(*record, notes_);
-            report(options, 0.25 + pass.progress() * 0.75);
-        }
-        if (plan_->empty()) {
-            throw Failure(name_ + " has a header but no readings");
-        }
-        // Without elapsed_s, the first row is at 0, and the span of its readings lies before that.
-        const bool counted = table_.format != Format::Smi && table_.find("elapsed_s");
-        const Nanoseconds shift = counted ? Nanoseconds{0} : plan_->tick();
-        recording_ = {.host = plan_->host(), .start = pass.start() - shift};
-        builder_.emplace(*plan_, table_.format, shift);
-    }
-
-    std::unique_ptr<ByteSource> bytes_;
-    std::uint64_t size_;
-    std::string name_;
-    double reported_ = 0;
+    std::shared_ptr<const CheckedText> file_;
+    const CheckedText::Host& host_;
     Notes notes_;
-    std::vector<std::string> warnings_;
-    Table table_;
-    Recording recording_;
-    std::optional<SeriesPlan> plan_;
-    std::optional<FrameBuilder> builder_;
+    FrameBuilder builder_;
     std::optional<Pass> pass_;
 };
 
 } // namespace
 
-std::unique_ptr<FrameSource> openText(std::unique_ptr<ByteSource> bytes, std::string_view name,
-                                      const ImportOptions& options)
+std::vector<HostRecording> openText(std::shared_ptr<ByteSource> bytes, std::string_view name,
+                                    const ImportOptions& options)
 {
-    if (!bytes->size()) {
-        bytes = std::make_unique<DrainedPipe>(*bytes, printable(name));
+    const auto file = std::make_shared<CheckedText>();
+    file->name = printable(name);
+    file->bytes = bytes->size() ? std::move(bytes) : std::make_shared<DrainedPipe>(*bytes, file->name);
+    file->size = *file->bytes->size();
+    Check(*file, options).run();
+    std::vector<HostRecording> hosts;
+    for (const auto& entry : file->hosts) {
+        HostRecording& host = hosts.emplace_back();
+        host.recording = entry.second.recording;
+        host.files = {file->name};
+        host.open = [file, hostName = entry.first](Nanoseconds) {
+            return std::make_unique<TextImport>(file, hostName);
+        };
     }
-    return std::make_unique<TextImport>(std::move(bytes), printable(name), options);
+    return hosts;
 }
 
 } // namespace loadline::importing

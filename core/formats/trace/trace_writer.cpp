@@ -16,8 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Every counter must belong to a process. Linux hands out ids below this one (PID_MAX_LIMIT), so it is free.
-constexpr Pid machinePid = 1 << 22;
-constexpr std::size_t bufferSize = std::size_t{1} << 18;
+constexpr Pid firstSparePid = 1 << 22;
 
 std::string jsonText(std::string_view text)
 {
@@ -37,17 +36,25 @@ std::int64_t microseconds(Nanoseconds time)
     return std::chrono::floor<std::chrono::microseconds>(std::max(time, 0ns)).count();
 }
 
-class TraceWriter final : public FrameSink {
+/// The process ids of a trace, which all its hosts share.
+struct TraceIds {
+    std::unordered_set<Pid> usedPids;
+    Pid nextSparePid = firstSparePid;
+};
+
+/// Adds the events of one host to a text.
+class HostEvents {
 public:
-    TraceWriter(Recording recording, ByteSink& output) : recording_(std::move(recording)), output_(output)
+    /// Among several hosts, `label` is the host's name; else it is empty.
+    HostEvents(const std::string& host, std::string label, std::string& text, TraceIds& ids)
+        : label_(std::move(label)), text_(text), ids_(ids), machinePid_(ids.nextSparePid++)
     {
-        text_ = fmt::format(R"({{"traceEvents":[)"
-                            "\n"
-                            R"({{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
-                            machinePid, jsonText(trimmed("Machine " + recording_.host)));
+        add("{}\n"
+            R"({{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
+            machinePid_ == firstSparePid ? "" : ",", machinePid_, jsonText(trimmed("Machine " + host)));
     }
 
-    void write(const Frame& frame) override
+    void write(const Frame& frame)
     {
         forgetExited(frame.time);
         directory_.update(frame);
@@ -65,29 +72,13 @@ public:
         for (const Event& event : frame.events) {
             writeEvent(event);
         }
-        if (text_.size() >= bufferSize) {
-            flush();
-        }
     }
 
-    void flush() override
-    {
-        output_.write(text_);
-        text_.clear();
-    }
-
-    void finish() override
+    void endGaps()
     {
         for (auto& [id, counter] : counters_) {
             endGap(counter);
         }
-        std::string start;
-        csv::appendTime(start, std::chrono::round<std::chrono::milliseconds>(recording_.start));
-        add("\n"
-            R"(],"version":1,"otherData":{{"host":{},"start":"{}"}}}})"
-            "\n",
-            jsonText(recording_.host), start);
-        flush();
     }
 
 private:
@@ -127,11 +118,11 @@ private:
     Pid pidOf(TaskId process)
     {
         if (!process) {
-            return machinePid;
+            return machinePid_;
         }
         const auto [entry, isNew] = pids_.try_emplace(process, process.id);
-        if (isNew && !usedPids_.insert(process.id).second) {
-            entry->second = ++lastSparePid_;
+        if (isNew && !ids_.usedPids.insert(process.id).second) {
+            entry->second = ids_.nextSparePid++;
         }
         return entry->second;
     }
@@ -154,8 +145,8 @@ private:
     {
         const std::string place = placeOf(process.id);
         const bool moved = pidOf(process.id) != process.id.id;
-        writeMetadata(place, "process_name", "name",
-                      moved ? fmt::format("{} (PID {})", process.name, process.id.id) : process.name);
+        const std::string name = moved ? fmt::format("{} (PID {})", process.name, process.id.id) : process.name;
+        writeMetadata(place, "process_name", "name", label_.empty() ? name : label_ + ": " + name);
         writeMetadata(place, "process_labels", "labels", process.commandLine);
     }
 
@@ -188,8 +179,9 @@ private:
         counter.metric = series->metric;
         counter.beforeTime = fmt::format(",\n{{\"ph\":\"C\",{},\"name\":{},\"ts\":", place, jsonText(name));
         counter.beforeValue = fmt::format(R"(,"args":{{{}:)", jsonText(unit == "1" ? "count" : unit));
+        const std::uint64_t gapId = (static_cast<std::uint64_t>(machinePid_ - firstSparePid) << 32U) + id;
         counter.gapFields =
-            fmt::format(R"({},"cat":"gap","id":"{:#x}","name":{})", place, id, jsonText(name + ": no value"));
+            fmt::format(R"({},"cat":"gap","id":"{:#x}","name":{})", place, gapId, jsonText(name + ": no value"));
         return &counter;
     }
 
@@ -228,7 +220,7 @@ private:
     {
         constexpr std::array<std::string_view, 5> kinds{"start", "exit", "marker", "device", "oom"};
         const std::string_view kind = kinds.at(static_cast<std::size_t>(event.kind));
-        const char processScope = event.process ? 'p' : 'g';
+        const char processScope = event.process || !label_.empty() ? 'p' : 'g';
         const std::string name =
             (event.device.empty() ? "" : event.device + ": ") + (event.text.empty() ? std::string(kind) : event.text);
         begin('i', placeOf(event.process, event.thread));
@@ -236,22 +228,54 @@ private:
             microseconds(event.time));
     }
 
-    Recording recording_;
-    ByteSink& output_;
-    std::string text_;
+    std::string label_;
+    std::string& text_;
+    TraceIds& ids_;
+    Pid machinePid_;
     Directory directory_;
     std::map<SeriesId, Counter> counters_;
     std::unordered_map<TaskId, Pid> pids_;
-    std::unordered_set<Pid> usedPids_;
-    Pid lastSparePid_ = machinePid;
     Nanoseconds forgottenAt_{};
+};
+
+class TraceWriter final : public TextWriter {
+public:
+    TraceWriter(const std::vector<Recording>& hosts, ByteSink& output) : TextWriter(output)
+    {
+        text() = R"({"traceEvents":[)";
+        csv::appendTime(start_, std::chrono::round<std::chrono::milliseconds>(hosts.front().start));
+        hosts_.reserve(hosts.size());
+        for (const Recording& recording : hosts) {
+            names_.append(hosts_.empty() ? "" : " ").append(recording.host);
+            hosts_.emplace_back(recording.host, hosts.size() > 1 ? recording.host : std::string(), text(), ids_);
+        }
+    }
+
+private:
+    void append(std::size_t host, const Frame& frame) override { hosts_[host].write(frame); }
+
+    void appendEnd() override
+    {
+        for (HostEvents& host : hosts_) {
+            host.endGaps();
+        }
+        text() += fmt::format("\n"
+                              R"(],"version":1,"otherData":{{"host":{},"start":"{}"}}}})"
+                              "\n",
+                              jsonText(names_), start_);
+    }
+
+    std::string names_;
+    std::string start_;
+    TraceIds ids_;
+    std::vector<HostEvents> hosts_;
 };
 
 } // namespace
 
-std::unique_ptr<FrameSink> makeTraceWriter(const Recording& recording, ByteSink& output)
+std::unique_ptr<HostsSink> makeTraceWriter(const std::vector<Recording>& hosts, ByteSink& output)
 {
-    return std::make_unique<TraceWriter>(recording, output);
+    return std::make_unique<TraceWriter>(hosts, output);
 }
 
 } // namespace loadline

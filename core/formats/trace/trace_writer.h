@@ -1,10 +1,10 @@
 #pragma once
 
-#include "core/model/frame_stream.h"
+#include "core/formats/hosts_sink.h"
 
 namespace loadline {
 
 /// Writes the Trace Event JSON of docs/trace.md, for Perfetto. `output` must outlive the writer.
-std::unique_ptr<FrameSink> makeTraceWriter(const Recording& recording, ByteSink& output);
+std::unique_ptr<HostsSink> makeTraceWriter(const std::vector<Recording>& hosts, ByteSink& output);
 
 } // namespace loadline

@@ -1,0 +1,126 @@
+#include "core/formats/combine.h"
+
+#include "core/formats/merge/merged_source.h"
+#include "core/formats/merge/shifted_source.h"
+#include "core/model/error.h"
+#include "core/model/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+namespace loadline {
+namespace {
+
+/// As for the rows of one CSV file.
+constexpr std::chrono::years longest{10};
+
+/// An input, with what is to be said about its place in the whole.
+struct Part {
+    HostRecording input;
+    Nanoseconds offset{};
+    std::vector<std::string> notes;
+};
+
+/// Sorts node2 before node10.
+std::string sortKey(const std::string& host)
+{
+    constexpr std::string_view digits = "0123456789";
+    std::string key;
+    for (std::size_t at = 0; at < host.size();) {
+        const std::size_t length = std::min(host.find_first_not_of(digits, at), host.size()) - at;
+        key += length == 0 ? host.substr(at, 1) : fmt::format("{:0>20}", host.substr(at, length));
+        at += std::max<std::size_t>(length, 1);
+    }
+    return key;
+}
+
+Nanoseconds offsetOf(const HostRecording& input, const HostRecording& earliest)
+{
+    if (toSeconds(input.recording.start.time_since_epoch()) - toSeconds(earliest.recording.start.time_since_epoch()) >
+        toSeconds(longest)) {
+        throw Failure(fmt::format("{} starts more than 10 years after {}, so they cannot share a timeline",
+                                  input.files.front(), earliest.files.front()));
+    }
+    return std::chrono::round<std::chrono::microseconds>(input.recording.start - earliest.recording.start);
+}
+
+/// The description that says most, since a CSV has only the name. Notes the inputs that contradict it.
+Recording describeHost(std::vector<Part>& parts)
+{
+    const auto cpusOf = [](const Part& part) { return part.input.recording.logicalCpus; };
+    const Part& fullest = *std::ranges::max_element(parts, {}, cpusOf);
+    Recording recording = fullest.input.recording;
+    for (Part& part : parts) {
+        if (cpusOf(part) > 0 &&
+            (cpusOf(part) != recording.logicalCpus || part.input.recording.kernel != recording.kernel)) {
+            part.notes.push_back(fmt::format("{} and {} differ in their CPUs or kernel, but both name the host {}, so "
+                                             "they are taken as one machine",
+                                             part.input.files.front(), fullest.input.files.front(),
+                                             printable(recording.host)));
+        }
+    }
+    return recording;
+}
+
+std::unique_ptr<FrameSource> openParts(const std::vector<Part>& parts, const Recording& recording, Nanoseconds from)
+{
+    std::vector<std::unique_ptr<FrameSource>> sources;
+    sources.reserve(parts.size());
+    for (const Part& part : parts) {
+        sources.push_back(merging::shifted(part.input.open(std::max(from, part.offset) - part.offset), recording,
+                                           part.offset, part.notes));
+    }
+    return sources.size() == 1 ? std::move(sources.front()) : merging::merged(std::move(sources), recording);
+}
+
+HostRecording join(const std::string& name, std::vector<Part> parts, WallTime origin)
+{
+    HostRecording host;
+    host.recording = describeHost(parts);
+    host.recording.host = name;
+    host.recording.start = origin;
+    if (parts.size() == 1 && parts.front().input.recording == host.recording) {
+        return std::move(parts.front().input);
+    }
+    // So that the order in which the files were named changes nothing.
+    std::ranges::stable_sort(parts, {}, [](const Part& part) { return std::tie(part.offset, part.input.files); });
+    for (const Part& part : parts) {
+        std::ranges::copy(part.input.files, std::back_inserter(host.files));
+    }
+    host.open = [all = std::make_shared<const std::vector<Part>>(std::move(parts)),
+                 recording = host.recording](Nanoseconds from) { return openParts(*all, recording, from); };
+    return host;
+}
+
+} // namespace
+
+std::vector<HostRecording> combine(std::vector<HostRecording> inputs)
+{
+    if (inputs.size() < 2) {
+        return inputs;
+    }
+    const HostRecording earliest =
+        *std::ranges::min_element(inputs, {}, [](const HostRecording& input) { return input.recording.start; });
+    std::map<std::pair<std::string, std::string>, std::vector<Part>> byHost;
+    for (HostRecording& input : inputs) {
+        Part part;
+        part.offset = offsetOf(input, earliest);
+        std::string name = input.recording.host;
+        if (name.empty()) {
+            name = input.files.front();
+            part.notes.push_back(name + " names no host, so it counts as a host of its own, called after the file");
+        }
+        part.input = std::move(input);
+        byHost[{sortKey(name), name}].push_back(std::move(part));
+    }
+    std::vector<HostRecording> hosts;
+    hosts.reserve(byHost.size());
+    for (auto& [key, parts] : byHost) {
+        hosts.push_back(join(key.second, std::move(parts), earliest.recording.start));
+    }
+    return hosts;
+}
+
+} // namespace loadline

@@ -1,0 +1,63 @@
+#pragma once
+
+#include "core/formats/import/layout.h"
+
+namespace loadline::importing {
+
+/// The rows of a table that hold readings, from top to bottom. It keeps `notes` at the line being read.
+class DataRows {
+public:
+    /// The arguments must outlive it.
+    DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes);
+
+    /// Null at the end. Throws BadRow.
+    const Row* next();
+    double progress() const { return reader_.progress(); }
+
+private:
+    RowReader reader_;
+    const Table& table_;
+    Notes& notes_;
+    Row row_;
+};
+
+/// One reading of a table's records. A row of the wide CSV gives one for each of its hosts.
+class Pass {
+public:
+    /// With `only`, other hosts are passed over. The other arguments must outlive it. Throws BadRow.
+    Pass(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes,
+         std::optional<std::string> only = std::nullopt);
+
+    /// None at the end. Throws BadRow.
+    std::optional<Record> next();
+    /// Of the last record.
+    const std::string& host() const { return current_->first; }
+    /// The time that a host's records count from, once it has had one.
+    WallTime startOf(const std::string& host) const;
+    double progress() const { return rows_.progress(); }
+
+private:
+    using Layouts = std::map<std::string, std::unique_ptr<Layout>>;
+
+    Layouts::iterator layoutOf(const std::string& host);
+    std::unique_ptr<Layout> makeLayout(const std::string& host) const;
+    bool nextRow();
+    std::optional<Record> read();
+    std::optional<Record> readLastRow();
+
+    DataRows rows_;
+    const Table& table_;
+    Notes& notes_;
+    std::optional<std::string> only_;
+    std::optional<std::size_t> hostColumn_;
+    Layouts layouts_;
+    std::unique_ptr<Layout> unused_; ///< Made to check the header, before any row has named a host.
+    const Layout* first_ = nullptr;  ///< Of the first record.
+    const Row* row_ = nullptr;
+    std::size_t rowCount_ = 0;
+    Layouts::iterator current_;
+    Layouts::iterator upcoming_; ///< From here to `end_`, the hosts that the row is still to be read for.
+    Layouts::iterator end_;
+};
+
+} // namespace loadline::importing

@@ -1,0 +1,181 @@
+#include "core/formats/merge/merged_source.h"
+
+#include "core/formats/merge/event_merge.h"
+#include "core/formats/merge/machine_merge.h"
+#include "core/formats/merge/series_merge.h"
+#include "core/model/directory.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace loadline::merging {
+namespace {
+
+using namespace std::chrono_literals;
+
+class MergedSource final : public FrameSource {
+public:
+    MergedSource(std::vector<std::unique_ptr<FrameSource>> sources, Recording recording)
+        : recording_(std::move(recording)), series_(sources.size(), recording_.logicalCpus, tasks_)
+    {
+        for (auto& source : sources) {
+            Input& input = inputs_.emplace_back();
+            input.id = inputs_.size() - 1;
+            input.source = std::move(source);
+            input.frame = input.source->next();
+        }
+    }
+
+    const Recording& recording() const override { return recording_; }
+
+    double progress() const override
+    {
+        double sum = 0;
+        for (const Input& input : inputs_) {
+            sum += input.frame ? input.source->progress() : 1;
+        }
+        return sum / static_cast<double>(inputs_.size());
+    }
+
+    std::vector<std::string> warnings() const override
+    {
+        std::vector<std::string> all;
+        for (const Input& input : inputs_) {
+            std::ranges::move(input.source->warnings(), std::back_inserter(all));
+        }
+        return all;
+    }
+
+    FramePtr next() override
+    {
+        while (const auto time = nextTime()) {
+            Frame frame = frameAt(*time);
+            if (!frame.samples.empty() || !frame.events.empty() || Directory::changedBy(frame)) {
+                previous_ = frame.time;
+                return std::make_shared<const Frame>(std::move(frame));
+            }
+        }
+        return nullptr;
+    }
+
+private:
+    struct Input {
+        InputId id = 0;
+        std::unique_ptr<FrameSource> source;
+        FramePtr frame;             ///< Its next one; null once it has ended.
+        Nanoseconds tick{};         ///< From the frame before to that one.
+        bool declared = false;      ///< The frame's devices and tasks have been taken in.
+        std::size_t eventsDone = 0; ///< Of the frame's.
+    };
+
+    std::optional<Nanoseconds> nextTime() const
+    {
+        std::optional<Nanoseconds> time;
+        for (const Input& input : inputs_) {
+            if (input.frame) {
+                time = std::min(time.value_or(input.frame->time), input.frame->time);
+            }
+        }
+        return time;
+    }
+
+    Frame frameAt(Nanoseconds time)
+    {
+        forgetExited(time);
+        Frame frame{.time = time};
+        for (Input& input : inputs_) {
+            takeEvents(input, frame);
+        }
+        for (Input& input : inputs_) {
+            if (input.frame && input.frame->time == time) {
+                takeFrame(input, frame);
+            }
+        }
+        std::ranges::sort(frame.samples, {}, &Sample::series);
+        std::ranges::stable_sort(frame.events, {}, &Event::time);
+        tasks_.addExits(frame);
+        return frame;
+    }
+
+    void declare(Input& input, Frame& frame)
+    {
+        if (!std::exchange(input.declared, true)) {
+            machine_.declare(input.id, *input.frame, frame);
+            tasks_.declare(input.id, *input.frame, frame);
+        }
+    }
+
+    /// An event keeps its time by going into the first frame after it, whichever input that is of.
+    void takeEvents(Input& input, Frame& frame)
+    {
+        while (input.frame && input.eventsDone < input.frame->events.size() &&
+               input.frame->events[input.eventsDone].time <= frame.time) {
+            const Event& event = input.frame->events[input.eventsDone++];
+            declare(input, frame);
+            if (isNew(input, event)) {
+                frame.events.emplace_back(event).time = std::max(event.time, previous_);
+            }
+        }
+    }
+
+    bool isNew(const Input& input, const Event& event)
+    {
+        if (event.kind == Event::Kind::Exit) {
+            return false; // It has to wait for the samples of its frame.
+        }
+        if (event.kind == Event::Kind::Start) {
+            return tasks_.starts(event);
+        }
+        // A recorder that finds a probe late gives its earlier checkpoints other times.
+        const bool echo = event.kind == Event::Kind::Marker && !tasks_.leads(input.id, event.process);
+        return !echo && events_.isNew(input.id, event, input.tick);
+    }
+
+    void takeFrame(Input& input, Frame& frame)
+    {
+        declare(input, frame);
+        series_.add(input.id, *input.frame, frame);
+        for (const Event& event : input.frame->events) {
+            if (event.kind == Event::Kind::Exit) {
+                tasks_.noteExit(input.id, event);
+            }
+        }
+        input.frame = input.source->next();
+        input.declared = false;
+        input.eventsDone = 0;
+        if (input.frame) {
+            input.tick = input.frame->time - frame.time;
+        } else {
+            machine_.end(input.id, frame);
+            tasks_.end(input.id);
+            series_.end(input.id);
+        }
+    }
+
+    void forgetExited(Nanoseconds now)
+    {
+        if (now - forgottenAt_ > 1min) {
+            forgottenAt_ = now;
+            tasks_.forget(now - 1min);
+            series_.forget();
+        }
+    }
+
+    Recording recording_;
+    std::vector<Input> inputs_;
+    MachineMerge machine_;
+    TaskMerge tasks_;
+    SeriesMerge series_;
+    EventMerge events_;
+    Nanoseconds previous_{}; ///< The time of the last frame that was given.
+    Nanoseconds forgottenAt_{};
+};
+
+} // namespace
+
+std::unique_ptr<FrameSource> merged(std::vector<std::unique_ptr<FrameSource>> inputs, Recording recording)
+{
+    return std::make_unique<MergedSource>(std::move(inputs), std::move(recording));
+}
+
+} // namespace loadline::merging
