@@ -1,8 +1,8 @@
 add_subdirectory(capture)
 add_subdirectory(csv)
 add_subdirectory(import)
-add_subdirectory(prometheus)
 add_subdirectory(merge)
+add_subdirectory(prometheus)
 add_subdirectory(trace)
 
 target_sources(loadline_core PRIVATE

@@ -135,7 +135,7 @@ def test_damage_is_reported_and_the_rest_is_read(capture):
 @pytest.mark.parametrize("arguments, status, message", [
     (["-o", "new.csv"], 2, "needs a file to read"),
     (["in.loadline"], 2, "needs a file to write"),
-    (["in.loadline", "old.csv", "-o", "new.csv"], 2, "one file at a time"),
+    (["in.loadline", "old.csv", "-o", "new.csv"], 1, "old.csv is not"),
     (["in.loadline", "-o", "new.json", "--wide"], 2, "CSV only"),
     (["in.loadline", "-o", "new.csv", "--from", "2", "--to", "1"], 2, "later than"),
     (["in.loadline", "-o", "old.csv"], 1, "already exists"),

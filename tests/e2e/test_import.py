@@ -130,7 +130,6 @@ REFUSED = {
     "lost mark": (LONG.replace("31.52", "3152"), "line 5: '3152' is out of range"),
     "unit": (LONG.replace("480,B", "480,MiB"), "line 4: the unit of process.gpu.memory is B"),
     "order": (LONG + LONG, "line 13: the row is earlier"),
-    "hosts": (LONG.replace("1.750,node7", "1.750,node8"), "line 11: the host changes"),
     "two recordings": (LONG.replace("14:15:01", "18:15:01"), "line 11: the time"),
     "open quote": (LONG.replace("epoch", '"epoch'), "line 7: a quotation mark is never closed"),
     "no header": (polls(0, 1)[len(SMI):], "--columns"),

@@ -1,4 +1,4 @@
-#include "core/formats/open_recording.h"
+#include "core/formats/combine.h"
 #include "core/model/error.h"
 #include "tests/fuzz/consume.h"
 #include "tests/fuzz/fuzzer.h"
@@ -9,9 +9,12 @@ using namespace loadline;
 int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size)
 {
     try {
-        const auto source = openRecording(test::sourceOf(test::asText(data, size)), "input");
-        History history(source->recording());
-        test::consume(*source, history);
+        auto inputs = openHosts(test::sourceOf(test::asText(data, size)), "input");
+        inputs.push_back(inputs.front()); // So that one host is merged.
+        for (const HostRecording& host : combine(std::move(inputs))) {
+            History history(host.recording);
+            test::consume(*host.open({}), history);
+        }
     } catch (const Failure&) {
         return 0; // A refusal is a proper answer.
     }

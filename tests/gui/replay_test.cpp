@@ -177,6 +177,22 @@ private slots:
         workspace_.reset();
     }
 
+    void severalFilesAreStoredAsOneRecordingForEachHostOnOneOrigin()
+    {
+        QFile later(path("node10.csv"));
+        QVERIFY(later.open(QIODevice::WriteOnly));
+        later.write("time,elapsed_s,host,metric,value\n1970-01-01T00:00:07.250Z,0.250,node10,cpu.utilization,12\n");
+        later.close();
+        const auto hosts =
+            openStoredRecordings({later.fileName(), capture("rank0.loadline", 4), capture("rank1.loadline", 6)}, {});
+        QCOMPARE(hosts.size(), 2U);
+        QCOMPARE(hosts[0].title, "node7");
+        QCOMPARE(framesOf(*hosts[0].open()).size(), 6U);
+        QCOMPARE(hosts[1].title, "node10");
+        QVERIFY(hosts[1].recording.start == node7.start);
+        QVERIFY(framesOf(*hosts[1].open()).at(0).time == 7250ms);
+    }
+
     void aLongCaptureComesAsDigestsAndStillReplaysItsSamples()
     {
         StoredRecording stored = openStoredRecording(capture("long.loadline", 4000), {});

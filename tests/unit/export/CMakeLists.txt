@@ -1,1 +1,1 @@
-target_sources(loadline-unit-tests PRIVATE export_test.cpp)
+target_sources(loadline-unit-tests PRIVATE combine_test.cpp export_test.cpp)
