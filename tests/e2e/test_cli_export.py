@@ -100,7 +100,7 @@ def test_report_agrees_with_the_rows(capture):
     rows = parse_csv(export(capture, "--from", "0.2"))
     assert report["duration_s"] == pytest.approx(float(rows[-1]["elapsed_s"]) - 0.2, abs=0.1)
     assert (report["version"], report["phases"], report["findings"]) == (1, [], [])
-    assert {"id": "io-bound", "reason": "it needs 5 s of data"} in report["unchecked"]
+    assert {"id": "io-bound", "reason": "it needs 5 s of data", "host": os.uname().nodename} in report["unchecked"]
     assert sum(series["count"] for series in report["series"]) == sum(1 for row in rows if row["value"]) > 0
     for series in report["series"]:
         found = values(rows, series["metric"], **{key: series[key] or "" for key in ("device", "pid", "tid", "part")})

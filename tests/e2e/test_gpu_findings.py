@@ -115,10 +115,11 @@ def test_report_says_when_nothing_stands_out_and_what_it_could_not_check(recordi
 
 def test_findings_keep_to_the_range(recordings):
     finding, = recordings["full"].json("--from", "1", "--to", "6.5")["findings"]
-    assert finding.keys() == {"id", "from_s", "to_s", "summary", "evidence", "advice"}
+    assert finding.keys() == {"id", "from_s", "to_s", "summary", "evidence", "advice", "host"}
     assert 1 <= finding["from_s"] < finding["to_s"] <= 6.501
     short = recordings["full"].json("--to", "3")
-    assert not short["findings"] and {"id": "gpu-bound", "reason": "it needs 5 s of data"} in short["unchecked"]
+    assert not short["findings"]
+    assert ("gpu-bound", "it needs 5 s of data") in [(rule["id"], rule["reason"]) for rule in short["unchecked"]]
 
 
 def test_dram_traffic_is_judged_against_the_peak(recordings):
