@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS DBus PrintSupport Svg) # QCustomPlot links PrintSupport, but does not look for it.
+find_package(Qt6 REQUIRED COMPONENTS DBus Network PrintSupport Svg) # QCustomPlot links PrintSupport, but does not look for it.
 find_package(QCustomPlotQt6 REQUIRED)
 
 # AUTOMOC finds a header that has its source file's name; list any other header with a Q_OBJECT as a source.
@@ -19,4 +19,5 @@ add_subdirectory(inspector)
 add_subdirectory(launch)
 add_subdirectory(models)
 add_subdirectory(panels)
+add_subdirectory(prometheus)
 add_subdirectory(workspace)

@@ -1,6 +1,7 @@
 #include "app/common/options.h"
 
 #include "app/common/option_parser.h"
+#include "app/common/prometheus_options.h"
 #include "core/collect/process/identify.h"
 #include "core/model/error.h"
 #include "core/model/source.h"
@@ -167,6 +168,8 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     std::string columns;
     parser.value("--columns", "FIELDS", "The query's field list, for an nvidia-smi log with no header",
                  [&columns](const std::string& text) { columns = text; });
+    prometheus::Choice fleet;
+    addPrometheusOptions(parser, fleet);
     std::vector<std::string> command;
     if (!parser.parse(argc, argv, command)) {
         return std::nullopt;
@@ -174,8 +177,8 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     if (files.empty() && !columns.empty()) {
         throw UsageError("--columns needs a file to open");
     }
-    const bool live = files.empty() || !command.empty() || shared.asksToWatch();
-    return WindowOptions{shared.resolve(std::move(command)), std::move(files), std::move(columns), live};
+    const bool live = (!asksForPrometheus(fleet) && files.empty()) || !command.empty() || shared.asksToWatch();
+    return WindowOptions{shared.resolve(std::move(command)), std::move(files), std::move(columns), live, fleet};
 }
 
 } // namespace loadline

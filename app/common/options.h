@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/prometheus/choice.h"
 #include "core/platform/machine.h"
 #include "core/sampling/settings.h"
 
@@ -22,6 +23,7 @@ struct WindowOptions : Options {
     std::vector<std::string> files; ///< To open.
     std::string columns;            ///< Of those among them that have no header.
     bool live = true;               ///< False if it is only to open files.
+    prometheus::Choice fleet;
 };
 
 /// Gathers the shared options from a parser, which it must outlive.

@@ -9,6 +9,7 @@
 #include "ui/feeds/live_feed.h"
 #include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
+#include "ui/prometheus/fleet_control.h"
 #include "ui/theme/text.h"
 #include "ui/workspace/opening.h"
 #include "ui/workspace/preferences.h"
@@ -59,9 +60,10 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
 
 /// `sampler` is null if there is nothing live to show.
 void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecording> files, const Options& options,
-                 const Settings& commandLine, Supervisor& supervisor)
+                 const Settings& commandLine, Supervisor& supervisor, ui::FleetControl& fleet)
 {
     ui::Workspace workspace(commandLine);
+    fleet.attach(workspace);
     if (sampler) {
         showLive(workspace, std::move(sampler), options, supervisor);
     }
@@ -81,9 +83,11 @@ int run(WindowOptions options, const Launcher& launcher)
     if (withCommand) {
         launcher.check(options.command);
     }
+    ui::FleetControl fleet(options.fleet);
     const auto application = openDisplay();
     QApplication::setQuitOnLastWindowClosed(false); // That could be the progress of a file whose window is to come.
     auto files = openFiles(options);
+    fleet.read();
 
     Supervisor supervisor(launcher, withCommand);
     const Settings commandLine = options.settings;
@@ -98,7 +102,7 @@ int run(WindowOptions options, const Launcher& launcher)
         if (withCommand) {
             options.settings.watch.processes.push_back(identifyCommand(options.machine.root, pid));
         }
-        showWindows(std::move(sampler), std::move(files), options, commandLine, supervisor);
+        showWindows(std::move(sampler), std::move(files), options, commandLine, supervisor, fleet);
         return 0;
     });
     return withCommand ? supervisor.finish() : windowStatus;

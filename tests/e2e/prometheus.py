@@ -121,10 +121,10 @@ def _free_port():
 
 @pytest.fixture
 def prometheus(spawn, tmp_path_factory):
-    """prometheus(exporters, *flags, interval="1s", job="loadline") returns once it answers queries."""
+    """prometheus(exporters, *flags, interval="1s", job="loadline", data=None) returns once it answers queries."""
     program = require("prometheus")
 
-    def start(exporters, *flags, interval="1s", job="loadline"):
+    def start(exporters, *flags, interval="1s", job="loadline", data=None):
         folder = tmp_path_factory.mktemp("prometheus")
         targets = [{"targets": [each.address for each in exporters]}]
         scraping = {"job_name": job, "scrape_interval": interval, "static_configs": targets}
@@ -132,8 +132,8 @@ def prometheus(spawn, tmp_path_factory):
         address = f"127.0.0.1:{_free_port()}"
         log = folder / "log"
         with log.open("w") as output:
-            process = spawn([program, f"--config.file={folder}/prometheus.yml", f"--storage.tsdb.path={folder}/data",
-                             f"--web.listen-address={address}", *flags], stdout=output, stderr=output)
+            process = spawn([program, f"--config.file={folder}/prometheus.yml", f"--web.listen-address={address}",
+                             f"--storage.tsdb.path={data or folder / 'data'}", *flags], stdout=output, stderr=output)
         wait_until(lambda: process.poll() is not None or _answers(f"http://{address}/-/ready"))
         assert process.poll() is None, log.read_text()
         return Prometheus(process, f"http://{address}", list(exporters))

@@ -1,4 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS Test)
+find_package(Qt6 REQUIRED COMPONENTS Network Test)
 
 add_executable(loadline-gui-tests
     alerts_test.cpp
@@ -8,6 +8,7 @@ add_executable(loadline-gui-tests
     explore_test.cpp
     feed_test.cpp
     findings_view_test.cpp
+    fleet_test.cpp
     gpu_view_test.cpp
     hosts_test.cpp
     inspector_test.cpp
@@ -28,7 +29,7 @@ add_executable(loadline-gui-tests
     window_test.cpp
 )
 set_target_properties(loadline-gui-tests PROPERTIES AUTOMOC ON)
-target_link_libraries(loadline-gui-tests PRIVATE loadline_ui loadline_test_support Qt6::Test)
+target_link_libraries(loadline-gui-tests PRIVATE loadline_ui loadline_test_support Qt6::Network Qt6::Test)
 target_compile_definitions(loadline-gui-tests PRIVATE LOADLINE_PYTHON="${LOADLINE_PYTHON}")
 add_test(NAME gui COMMAND loadline-gui-tests)
 # After a crash, Qt Test can hang in the debugger that it starts.

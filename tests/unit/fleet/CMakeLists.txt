@@ -1,0 +1,4 @@
+target_sources(loadline-unit-tests PRIVATE
+    queries_test.cpp
+    scrape_frames_test.cpp
+)
