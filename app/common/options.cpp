@@ -157,6 +157,31 @@ Options SharedOptions::resolve(std::vector<std::string> command) const
     return options;
 }
 
+WindowOptions SharedOptions::resolveOn(const std::vector<std::string>& hosts, const std::string& recorder) const
+{
+    WindowOptions options;
+    options.settings = settings_;
+    options.verbose = verbose_;
+    options.live = false;
+    WatchList& watch = options.settings.watch;
+    for (const Pid pid : pids_) {
+        watch.processes.push_back({pid, TaskId::unknownStart});
+    }
+    watch.gpuProcesses = watch.gpuProcesses || !picksProcesses(watch);
+    for (const std::string& host : hosts) {
+        const SshTarget target{host, recorder, sysroot_};
+        try {
+            checkSshTarget(target);
+        } catch (const UsageError& error) {
+            throw UsageError(fmt::format("--ssh: {}", error.what()));
+        }
+        if (std::ranges::count(options.hosts, host, &SshTarget::host) == 0) {
+            options.hosts.push_back(target);
+        }
+    }
+    return options;
+}
+
 std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* argv)
 {
     SharedOptions shared;
@@ -170,6 +195,11 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
                  [&columns](const std::string& text) { columns = text; });
     prometheus::Choice fleet;
     addPrometheusOptions(parser, fleet);
+    std::vector<std::string> hosts;
+    addList(parser, "--ssh", "HOST", "Watch this host through ssh, in place of this machine; may be repeated", hosts);
+    std::string recorder;
+    parser.value("--recorder", "PATH", "Where loadline-cli is on those hosts",
+                 [&recorder](const std::string& text) { recorder = text; });
     std::vector<std::string> command;
     if (!parser.parse(argc, argv, command)) {
         return std::nullopt;
@@ -177,8 +207,19 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     if (files.empty() && !columns.empty()) {
         throw UsageError("--columns needs a file to open");
     }
+    if (hosts.empty() && !recorder.empty()) {
+        throw UsageError("--recorder needs --ssh");
+    }
+    if (!hosts.empty() && !command.empty()) {
+        throw UsageError("a command cannot go with --ssh; start it on the host, and watch it with --name or --pid");
+    }
     const bool live = (!asksForPrometheus(fleet) && files.empty()) || !command.empty() || shared.asksToWatch();
-    return WindowOptions{shared.resolve(std::move(command)), std::move(files), std::move(columns), live, fleet};
+    WindowOptions options = hosts.empty() ? WindowOptions{shared.resolve(std::move(command)), {}, {}, live}
+                                          : shared.resolveOn(hosts, recorder);
+    options.files = std::move(files);
+    options.columns = std::move(columns);
+    options.fleet = std::move(fleet);
+    return options;
 }
 
 } // namespace loadline

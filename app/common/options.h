@@ -2,6 +2,7 @@
 
 #include "core/formats/prometheus/choice.h"
 #include "core/platform/machine.h"
+#include "core/remote/ssh_command.h"
 #include "core/sampling/settings.h"
 
 #include <optional>
@@ -22,7 +23,8 @@ struct Options {
 struct WindowOptions : Options {
     std::vector<std::string> files; ///< To open.
     std::string columns;            ///< Of those among them that have no header.
-    bool live = true;               ///< False if it is only to open files.
+    bool live = true;               ///< False if this machine is not to be sampled.
+    std::vector<SshTarget> hosts;   ///< To record in place of this machine. `settings` are then theirs.
     prometheus::Choice fleet;
 };
 
@@ -40,6 +42,8 @@ public:
     bool asksToWatch() const { return !pids_.empty() || settings_ != Settings(); }
     /// Checks the parsed options against the machine. Throws Failure.
     Options resolve(std::vector<std::string> command) const;
+    /// The same for other hosts, which look up the process ids themselves. Throws UsageError.
+    WindowOptions resolveOn(const std::vector<std::string>& hosts, const std::string& recorder) const;
 
 private:
     std::string sysroot_;

@@ -10,6 +10,7 @@
 #include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
 #include "ui/prometheus/fleet_control.h"
+#include "ui/remote/ssh_hosts.h"
 #include "ui/theme/text.h"
 #include "ui/workspace/opening.h"
 #include "ui/workspace/preferences.h"
@@ -59,11 +60,15 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
 }
 
 /// `sampler` is null if there is nothing live to show.
-void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecording> files, const Options& options,
+void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecording> files, const WindowOptions& options,
                  const Settings& commandLine, Supervisor& supervisor, ui::FleetControl& fleet)
 {
     ui::Workspace workspace(commandLine);
     fleet.attach(workspace);
+    ui::SshHosts ssh(workspace, commandLine, {cacheFolder(), QCoreApplication::applicationFilePath(), {}});
+    if (!options.hosts.empty()) {
+        ssh.show(options.hosts);
+    }
     if (sampler) {
         showLive(workspace, std::move(sampler), options, supervisor);
     }
@@ -114,6 +119,9 @@ int run(WindowOptions options, const Launcher& launcher)
 int main(int argc, char** argv)
 {
     using namespace loadline;
+    if (const auto status = ui::relayPrompt(argc, argv)) {
+        return *status;
+    }
     const Launcher launcher = prepareProcess();
     return reportingErrors(windowProgramName, [&] {
         auto options = parseWindowOptions(argc, argv);

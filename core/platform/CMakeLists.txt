@@ -5,6 +5,7 @@ target_sources(loadline_core PRIVATE
     duplex_linux.cpp
     files_linux.cpp
     helper_process_linux.cpp
+    installation_linux.cpp
     intel_query_linux.cpp
     input_file_linux.cpp
     job_log_linux.cpp
@@ -31,7 +32,7 @@ target_sources(loadline_core PRIVATE
 
 # Relative, so that an installation can be moved.
 file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR}/loadline)
-set_source_files_properties(helper_process_linux.cpp TARGET_DIRECTORY loadline_core
+set_source_files_properties(installation_linux.cpp TARGET_DIRECTORY loadline_core
     PROPERTIES COMPILE_DEFINITIONS LOADLINE_HELPER_FOLDER_FROM_BIN="${helper_folder}")
 
 # A library of its own, so that only loadline-cli needs cpp-httplib.

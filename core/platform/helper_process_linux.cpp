@@ -1,9 +1,9 @@
 #include "core/platform/helper_process.h"
 
+#include "core/platform/installation.h"
 #include "core/platform/spawn_linux.h"
 
 #include <csignal>
-#include <filesystem>
 #include <thread>
 
 #include <fcntl.h>
@@ -82,18 +82,7 @@ void takeComplaint(File& pipe, HelperRun& run)
 
 std::optional<std::string> findPerfHelper()
 {
-    std::error_code error;
-    const auto folder = std::filesystem::read_symlink("/proc/self/exe", error).parent_path();
-    if (error) {
-        return std::nullopt;
-    }
-    for (const auto& place : {folder, folder / LOADLINE_HELPER_FOLDER_FROM_BIN}) {
-        // polkit knows the helper by its path, so that must be spelt as in the policy.
-        if (const auto path = (place / perfHelperName).lexically_normal(); is_regular_file(path, error)) {
-            return path.string();
-        }
-    }
-    return std::nullopt;
+    return findCompanion(perfHelperName);
 }
 
 HelperRun runPerfHelper(std::vector<std::string> command, HelperErrors errors, const std::stop_token& stop)

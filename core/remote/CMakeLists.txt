@@ -10,4 +10,6 @@ target_sources(loadline_core PRIVATE
     remote_clock.cpp
     remote_session.cpp
     splicer.cpp
+    ssh_command.cpp
+    ssh_copy.cpp
 )

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import spreadsheet
+import ssh_traffic
 from scenes import own_display, percentile_95, time_scene
 
 SERIES = 200
@@ -108,6 +109,15 @@ class Bench:
         self.tell("Counting an operation in C++", f"{count:.1f} ns", "at most 10 ns", count <= 10,
                   f"a bare atomic add {bare:.1f} ns; a checkpoint {checkpoint / 1000:.0f} µs")
 
+    def ssh(self) -> None:
+        if not ssh_traffic.SSHD.exists():
+            self.tell("The usual workload over ssh", "no sshd", "at most 10", False, "tools/install-packages servers")
+            return
+        traffic = ssh_traffic.measure(self.programs, self.folder / "ssh")
+        rate = traffic.down_each_second + traffic.up_each_second
+        self.tell("The usual workload over ssh", f"{rate:.1f} KiB/s", "at most 10", rate <= 10,
+                  f"{traffic.up_each_second:.1f} of it to the host; {traffic.opening:.0f} KiB in the first 5 s")
+
     def opening(self) -> None:
         capture = self.capture(DAY)
         with own_display() as environment:
@@ -183,7 +193,7 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
 
 
 PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
-         "window": Bench.window, "hosts": Bench.hosts, "probe": Bench.probe}
+         "window": Bench.window, "hosts": Bench.hosts, "ssh": Bench.ssh, "probe": Bench.probe}
 
 
 def main() -> int:

@@ -9,6 +9,7 @@ pytest.register_assert_rewrite("harness")
 
 from cgroups import group  # noqa: E402, F401
 from prometheus import exporter, prometheus  # noqa: E402, F401
+from window_driver import no_display, x_server  # noqa: E402, F401
 
 
 @pytest.fixture(autouse=True)

@@ -3,71 +3,18 @@
 import os
 import shlex
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, WINDOW, cli, python, read_csv, run, select, values, wait_for_text, wait_until
+from harness import PATIENCE, WINDOW, cli, python, run, select, values, wait_for_text, wait_until
+from window_driver import export, export_until, focus, loadline, log, press
 
-pytestmark = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
+pytestmark = [pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window"),
+              pytest.mark.usefixtures("no_display")]
 
 LEAVES_A_FILE = ["--", "touch", "launched"]
-
-
-@pytest.fixture(autouse=True)
-def no_display(monkeypatch):
-    for variable in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM", "QT_QPA_PLATFORMTHEME", "XDG_SESSION_TYPE",
-                     "XDG_CURRENT_DESKTOP", "DESKTOP_SESSION"):
-        monkeypatch.delenv(variable, raising=False)
-
-
-@pytest.fixture
-def x_server(no_display, monkeypatch):
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset"], stdout=subprocess.PIPE,
-                          text=True) as server:
-        monkeypatch.setenv("DISPLAY", ":" + server.stdout.readline().strip())
-        yield server
-        server.terminate()
-
-
-def loadline(*arguments):
-    return [str(WINDOW), *map(str, arguments)]
-
-
-def log():
-    return Path(os.environ["XDG_STATE_HOME"]) / "loadline/loadline.log"
-
-
-def focus(title):
-    """Waits for the window. With no window manager, nothing else would give it the keyboard."""
-    # xdotool fails if any window goes while it searches, as one dialog does when it opens the next.
-    command = ["xdotool", "search", "--sync", "--onlyvisible", "--name", title, "windowfocus", "--sync"]
-    wait_until(lambda: run(command).returncode == 0)
-
-
-def press(keys):
-    focus("Loadline$")
-    run(["xdotool", "key", keys], check=True)
-
-
-def export(path):
-    press("ctrl+shift+e")
-    focus("Export Data$")
-    run(["xdotool", "key", "Return"], check=True)
-    focus("Export Data As")
-    run(["xdotool", "type", path], check=True)
-    run(["xdotool", "key", "Return"], check=True)
-    wait_until(Path(path).exists)
-    return read_csv(path)
-
-
-def export_until(condition):
-    def attempt():
-        rows = export(f"run{len(os.listdir())}.csv")
-        return condition(rows) and rows
-    return wait_until(attempt)
 
 
 def launch(source):

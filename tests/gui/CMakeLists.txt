@@ -21,6 +21,7 @@ add_executable(loadline-gui-tests
     picker_test.cpp
     process_model_test.cpp
     replay_test.cpp
+    ssh_test.cpp
     thread_map_test.cpp
     thread_model_test.cpp
     timeline_test.cpp
@@ -31,6 +32,8 @@ add_executable(loadline-gui-tests
 set_target_properties(loadline-gui-tests PROPERTIES AUTOMOC ON)
 target_link_libraries(loadline-gui-tests PRIVATE loadline_ui loadline_test_support Qt6::Network Qt6::Test)
 target_compile_definitions(loadline-gui-tests PRIVATE LOADLINE_PYTHON="${LOADLINE_PYTHON}")
+set_source_files_properties(ssh_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS LOADLINE_SSH_SERVER="${PROJECT_SOURCE_DIR}/tests/support/ssh_server.py")
 add_test(NAME gui COMMAND loadline-gui-tests)
 # After a crash, Qt Test can hang in the debugger that it starts.
 set_tests_properties(gui PROPERTIES ENVIRONMENT QTEST_DISABLE_STACK_DUMP=1 TIMEOUT 600)

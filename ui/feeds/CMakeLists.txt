@@ -8,5 +8,6 @@ target_sources(loadline_ui PRIVATE
     live_feed.cpp
     saving.cpp
     source_requests.cpp
+    spooled_feed.cpp
     stored_recording.cpp
 )

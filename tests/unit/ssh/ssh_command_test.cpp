@@ -1,0 +1,72 @@
+#include "core/remote/ssh_command.h"
+
+#include "core/model/error.h"
+#include "tests/unit/ssh/login_shell.h"
+
+#include <gtest/gtest.h>
+
+#include <filesystem>
+
+namespace loadline {
+namespace {
+
+using namespace test;
+
+TEST(SshCommand, TakesHostsInEachFormThatSshDoes)
+{
+    for (const char* host : {"gpu7", "ada@gpu-7.example.org", "ada@corp@10.0.0.7", "fe80::1%eth0",
+                             "ssh://ada@gpu7:2222", "ssh://[::1]:22"}) {
+        EXPECT_NO_THROW(checkSshTarget({.host = host})) << host;
+    }
+}
+
+TEST(SshCommand, RefusesHostsThatSshOrAShellCouldActOn)
+{
+    for (const char* host : {"", "ada@", "-oProxyCommand=true", "ada@-v", "ssh://-v", "a;b", "a b", "$(true)", "`true`",
+                             "a|b", "a\nb", "a'b", "ssh://%24%28true%29@gpu7"}) {
+        EXPECT_THROW(checkSshTarget({.host = host}), UsageError) << host;
+    }
+    EXPECT_THROW(checkSshTarget({.host = "gpu7", .recorder = "a\nb"}), UsageError);
+}
+
+TEST(SshCommand, LeavesHostKeyChecksAndTheConfigAlone)
+{
+    const auto arguments = sshAgentCommand({.host = "gpu7"}).arguments;
+    EXPECT_EQ(arguments.at(arguments.size() - 3), "--");
+    EXPECT_EQ(arguments.at(arguments.size() - 2), "gpu7");
+    for (const std::string& argument : arguments) {
+        EXPECT_EQ(argument.find("Host"), std::string::npos) << argument;
+        EXPECT_FALSE(argument.starts_with("-F"));
+    }
+}
+
+TEST(SshCommand, PathsReachTheHostAsTheyAreUnderEachLoginShell)
+{
+    const std::string odd = R"(a b; touch ran $(touch ran) `touch ran` 'c' "d" \' !! * $HOME)";
+    const ScratchTree home;
+    home.write("/" + odd, "#!/bin/sh\nprintf '[%s]' \"$@\"\n");
+    std::filesystem::permissions(home.path("/" + odd), std::filesystem::perms::owner_all);
+    const Command ssh = sshAgentCommand({.host = "gpu7", .recorder = "~/" + odd, .sysroot = odd});
+    for (const std::string shell : {"/bin/sh", "/bin/bash", "/bin/tcsh", "/bin/zsh", "/usr/bin/fish"}) {
+        if (std::filesystem::exists(shell)) {
+            EXPECT_EQ(outputOf(asLogin(ssh, home, shell)), "[agent][--sysroot=" + odd + "]") << shell;
+        }
+    }
+    EXPECT_FALSE(home.root().exists("/ran"));
+}
+
+TEST(SshCommand, TellsARefusedLoginFromOtherFailures)
+{
+    // As OpenSSH 9.2 words them.
+    const std::string jumpRefused = "ada@jump: Permission denied (publickey).\r\n"
+                                    "kex_exchange_identification: Connection closed by remote host\r\n";
+    EXPECT_TRUE(sshLoginRefused(jumpRefused));
+    EXPECT_EQ(sshComplaint(jumpRefused), "ada@jump: Permission denied (publickey).");
+    EXPECT_FALSE(sshLoginRefused("sh: 1: exec: /opt/loadline-cli: Permission denied\n"));
+    EXPECT_FALSE(
+        sshLoginRefused("Permission denied, please try again.\r\nclient_loop: send disconnect: Broken pipe\r\n"));
+    EXPECT_EQ(sshComplaint("Welcome\n\x1b[2Jgone\n"), "\\x1b[2Jgone");
+}
+
+} // namespace
+} // namespace loadline
