@@ -169,6 +169,11 @@ def test_a_host_that_was_blanked_or_respelt_is_not_taken_for_another(host, messa
     assert result.returncode == 1 and "line 7" in result.stderr and message in result.stderr
 
 
+def test_a_row_of_totals_is_not_blamed_on_its_host():
+    result = run_cli("report", "-", input=BOTH + "Total,2.6,,,,,,,,,,271,,\n", stdin=None)
+    assert result.returncode == 1 and "line 9: 'Total' is not a date" in result.stderr
+
+
 def test_wide_headings_name_the_host_and_are_read_back(files):
     output_of("export", *files, "-o", "wide.csv", "--wide", "--metric", "gpu.*")
     assert Path("wide.csv").read_text() == """\
@@ -225,11 +230,13 @@ def test_a_file_that_names_no_host_is_not_mixed_into_another(files):
     (["report", "-", "-"], 2, "only one"),
     (["report", "2.csv", "old.csv"], 1, "more than 10 years after old.csv"),
     (["export", "2.csv", "10.csv", "-o", "10.csv", "--force"], 1, "overwrite the input"),
+    (["report", "mixed.csv"], 1, "some name none"),
     (["compare", "both.csv", "2.csv"], 1, "both.csv holds 2 hosts"),
 ])
 def test_a_refusal_names_its_cause(files, arguments, status, message):
     Path("empty.loadline").touch()
     Path("both.csv").write_text(BOTH)
+    Path("mixed.csv").write_text("elapsed_s,cpu.utilization host=a [%],cpu.utilization [%]\n1,2,3\n")
     Path("old.csv").write_text(NODE10.replace("2026-", "1999-"))
     result = run_cli(*arguments)
     assert result.returncode == status and message in result.stderr

@@ -68,6 +68,9 @@ Pass::Layouts::iterator Pass::layoutOf(const std::string& host)
     }
     // Either would split one host's readings between two.
     for (const auto& [other, layout] : layouts_) {
+        if (host.empty() && row_ != nullptr) {
+            layout->read(*row_); // A row of totals has no host either, and its other cells tell more.
+        }
         if (host.empty() || other.empty()) {
             throw BadRow("some readings name the host " + shown(host + other) +
                          " and some name none. Give each its host");
