@@ -65,11 +65,11 @@ void HostGroups::reveal(const HostLane& lane)
     ensureVisible(0, lane.y(), 0, 0);
 }
 
-int HostGroups::total(int (HostLane::*height)() const) const
+int HostGroups::total(int (HostLane::*heightOf)() const) const
 {
     int sum = 0;
     for (const HostLane* lane : lanes_) {
-        sum += (lane->*height)();
+        sum += (lane->*heightOf)();
     }
     return sum;
 }

@@ -26,7 +26,7 @@ public:
     void reveal(const HostLane& lane);
 
     /// The sum of one of the lanes' heights: `total(&HostLane::leastHeight)`.
-    int total(int (HostLane::*height)() const) const;
+    int total(int (HostLane::*heightOf)() const) const;
 
 signals:
     void heightsChanged();
