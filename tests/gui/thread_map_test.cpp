@@ -341,7 +341,7 @@ private slots:
         pane->resize(window.size());
         window.show();
         axis.place(400, 380);
-        axis.present(history.snapshot(), {0s, 2s}, true);
+        axis.present(history.snapshot(), {0s, 2s}, true, history.snapshot()->extent());
         QCoreApplication::processEvents();
         QTest::mouseMove(window.windowHandle(), {500, 100});
         QVERIFY(axis.cursorX());

@@ -68,7 +68,7 @@ class WatchingTest : public QObject {
     void present(const ScriptedHistory& history)
     {
         picker_->present(history.snapshot());
-        axis_->present(history.snapshot(), {0s, history.now()}, true);
+        axis_->present(history.snapshot(), {0s, history.now()}, true, history.snapshot()->extent());
     }
 
     template <typename Widget>

@@ -1,3 +1,4 @@
+#include "core/history/history.h"
 #include "ui/configuration.h"
 #include "ui/main_window.h"
 #include "ui/panels/progress_strip.h"
