@@ -69,7 +69,7 @@ int HostGroups::total(int (HostLane::*heightOf)() const) const
 {
     int sum = 0;
     for (const HostLane* lane : lanes_) {
-        sum += (lane->*measureOf)();
+        sum += (lane->*heightOf)();
     }
     return sum;
 }
