@@ -15,7 +15,7 @@ import pytest
 from harness import WINDOW, run, select, values
 from prometheus import require
 from test_machines import differences
-from test_window import export, loadline, no_display, x_server  # noqa: F401
+from window_driver import export, loadline
 
 pytestmark = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
 
@@ -24,7 +24,7 @@ TOKEN = "s3cret-t0ken-of-the-test"
 
 
 @pytest.fixture
-def read_back(x_server, spawn):  # noqa: F811
+def read_back(x_server, spawn):
     """The rows that the window exports."""
     def read(url, *options):
         window = spawn(loadline("--prometheus", url, *options))

@@ -54,7 +54,7 @@ public:
             std::string body = await(*reply);
             const int status = reply->attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
             if (status / 100 != 3) {
-                return {status, withoutToken(std::move(body))};
+                return {status, withoutToken(std::move(body), status)};
             }
             url = url.resolved(reply->attribute(QNetworkRequest::RedirectionTargetAttribute).toUrl());
             if (!sameOrigin(url, server_.url)) {
@@ -140,10 +140,10 @@ private:
     }
 
     /// A proxy's error page can quote the request's headers. Short tokens would match the data by chance.
-    std::string withoutToken(std::string body) const
+    std::string withoutToken(std::string body, int status) const
     {
         const std::string token = server_.token.toStdString();
-        const std::string secret = token.size() >= 16 ? token : "Bearer " + token;
+        const std::string secret = status != 200 || token.size() >= 16 ? token : "Bearer " + token;
         for (auto at = body.find(secret); !token.empty() && at != std::string::npos;
              at = body.find(secret, at + secret.size())) {
             body.replace(at, secret.size(), secret.size(), '*');

@@ -69,8 +69,9 @@ Windows Windows::covering(Instant from, Instant to, std::optional<Milliseconds> 
         throw UsageError(fmt::format("a step of {} gives more than the limit of 1,000,000 points in {}",
                                      formatDuration(width), formatDuration(to - from)));
     }
-    const std::int64_t count = divided(width) + 1;
-    return {to - width * count, width, count};
+    // The query front ends of Thanos and Mimir move a query to multiples of its step, so it is put there to begin with.
+    const Instant start = from - from.time_since_epoch() % width;
+    return {start, width, (to - start - Milliseconds(1)) / width + 1};
 }
 
 std::optional<std::int64_t> Windows::endingAt(Instant time) const

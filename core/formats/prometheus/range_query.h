@@ -14,7 +14,8 @@ struct Windows {
     Milliseconds step{1000};
     std::int64_t count = 0;
 
-    /// The windows that cover a range. With no `step`, whole seconds that give up to 10,000. Throws UsageError.
+    /// The windows that cover a range, with their edges at multiples of the step. With no `step`, it is the whole
+    /// seconds that fit 10,000 times at most. Throws UsageError.
     static Windows covering(Instant from, Instant to, std::optional<Milliseconds> step);
 
     Instant endOf(std::int64_t index) const { return start + step * (index + 1); }

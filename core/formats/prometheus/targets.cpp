@@ -52,9 +52,9 @@ std::string Target::selector(std::string_view matchers) const
 
 std::vector<Target> findTargets(const Fetch& fetch, const Windows& windows)
 {
-    const Windows whole{windows.start, windows.end() - windows.start, 1};
     Querier querier(fetch);
-    const Querier::Piece piece = querier.ask(overWindow("last_over_time", hostInfo, whole.step), whole);
+    const Querier::Piece piece = querier.ask(overWindow("last_over_time", hostInfo, windows.end() - windows.start),
+                                             windows.from(windows.count - 1, 1));
     std::set<std::tuple<std::string, std::string, std::string>> seen;
     std::vector<Target> targets;
     for (const ReplySeries& series : piece.series) {

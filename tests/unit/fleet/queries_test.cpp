@@ -68,7 +68,7 @@ TEST(PrometheusReply, RefusesAnyOtherShape)
     EXPECT_FALSE(parseReply(""));
 }
 
-TEST(PrometheusWindows, EndWithTheRangeAndAreNoMoreThanTenThousand)
+TEST(PrometheusWindows, CoverTheRangeWithUpToTenThousandSteps)
 {
     const auto stepFor = [](auto length) { return Windows::covering(noon - length, noon, std::nullopt).step; };
     EXPECT_EQ(stepFor(1h), 1s);
@@ -79,6 +79,18 @@ TEST(PrometheusWindows, EndWithTheRangeAndAreNoMoreThanTenThousand)
     EXPECT_EQ(chosen.end(), noon);
     EXPECT_THROW(Windows::covering(noon, noon, std::nullopt), UsageError);
     EXPECT_THROW(Windows::covering(noon - 24h, noon, 10ms), UsageError);
+}
+
+TEST(PrometheusWindows, LieWhereACachingFrontEndWouldMoveThem)
+{
+    const Windows windows = Windows::covering(noon - 100'123ms, noon + 7ms, 15s);
+    EXPECT_EQ(windows.start, noon - 105s);
+    EXPECT_EQ(windows.end(), noon + 15s);
+    const auto aligned = [](const RangeQuery& query) {
+        EXPECT_THAT(query, testing::FieldsAre(HasSubstr("[120000ms]"), "1772366415.000", "1772366415.000", "15000ms"));
+        return HttpReply{200, matrix(host("a", "a:1"))};
+    };
+    EXPECT_THAT(namesOf(findTargets(aligned, windows)), ElementsAre("a"));
 }
 
 TEST(PrometheusQuerier, AsksForLessUntilTheServerAgrees)
