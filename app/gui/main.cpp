@@ -64,8 +64,8 @@ void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecordi
                  const Settings& commandLine, Supervisor& supervisor, ui::FleetControl& fleet)
 {
     ui::Workspace workspace(commandLine);
-    fleet.attach(workspace);
     ui::SshHosts ssh(workspace, commandLine, {cacheFolder(), QCoreApplication::applicationFilePath(), {}});
+    fleet.attach(workspace); // After all that adds to menus, since it may open a window.
     if (!options.hosts.empty()) {
         ssh.show(options.hosts);
     }

@@ -2,6 +2,7 @@
 
 import contextlib
 import http.server
+import json
 import os
 import ssl
 import subprocess
@@ -12,10 +13,10 @@ from pathlib import Path
 
 import pytest
 
-from harness import WINDOW, run, select, values
+from harness import WINDOW, run, run_cli, select, values, wait_until
 from prometheus import require
 from test_machines import differences
-from window_driver import export, loadline
+from window_driver import export, focus, loadline, press
 
 pytestmark = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
 
@@ -53,7 +54,8 @@ def past_samples():
     """As after a crash of Prometheus, nothing marks a series as ended: a plain query repeats it for five minutes.
 
     Scrapes come every 10 s for 20 minutes, but for none in minutes 5 and 6, and only failed ones in minute 10.
-    The GPU is busy half of the time, though always at the moment of a scrape. A process ends with minute 4.
+    The GPU is busy half of the time, though always at the moment of a scrape. Its memory is all but full.
+    A process ends with minute 4.
     """
     good = [second for second in range(10, 1201, 10) if not (300 < second < 420 or 600 < second < 660)]
     gpu, process = 'device="GPU-a",', 'device="GPU-a",pid="42",started="7.5",process="=train",'
@@ -62,6 +64,8 @@ def past_samples():
         ("up", "", {**{second: 0 for second in range(610, 660, 10)}, **{second: 1 for second in good}}),
         ("loadline_last_tick_timestamp_seconds", "", {second: NOON + second for second in good}),
         ("loadline_gpu_power_watts", gpu, {second: second for second in good}),
+        ("loadline_gpu_memory_used_bytes", gpu, {second: 99 * 2**28 for second in good}),
+        ("loadline_gpu_memory_total_bytes", gpu, {second: 100 * 2**28 for second in good}),
         ("loadline_gpu_utilization_ratio", gpu, {second: 1 for second in good}),
         ("loadline_gpu_utilization_seconds_total", gpu, {second: second / 2 for second in good}),
         ("loadline_process_gpu_memory_bytes", process, {second: 2**30 for second in good if second <= 300}),
@@ -105,6 +109,18 @@ def test_each_sample_is_shown_once_at_its_own_time_through_the_servers_limits(pa
     assert max(second for second, row in memory.items() if row["value"]) == 300
     assert (memory[300]["pid"], memory[300]["process"], memory[300]["started_s"]) == ("42", "'=train", "7.50")
     assert {row["host"] for row in rows} == {"node7"}
+
+
+def test_what_was_read_is_saved_as_a_capture_with_findings_and_no_token(past, x_server, spawn):
+    spawn(loadline("--prometheus", past().url, *PAST), env={**os.environ, "LOADLINE_PROMETHEUS_TOKEN": TOKEN})
+    press("ctrl+s")
+    focus("Save Capture")
+    run(["xdotool", "type", "saved.loadline\n"], check=True)
+    wait_until(Path("saved.loadline").exists)
+
+    report = json.loads(run_cli("report", "--json", "saved.loadline").stdout)
+    assert [finding["id"] for finding in report["findings"]] == ["gpu-memory-pressure"]
+    assert TOKEN not in json.dumps(report) + run_cli("export", "saved.loadline", "-o", "-").stdout
 
 
 @contextlib.contextmanager
@@ -174,3 +190,7 @@ def test_wrong_usage_is_named(arguments, words):
 def test_an_exporter_is_not_taken_for_prometheus(exporter):
     served = exporter()
     assert "not that of an exporter" in refusal("--prometheus", f"http://{served.address}")
+
+
+def test_https_to_a_plain_server_is_named(prometheus):
+    assert "write http://" in refusal("--prometheus", prometheus([]).url.replace("http:", "https:"))

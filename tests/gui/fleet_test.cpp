@@ -66,9 +66,9 @@ QString messageOf(const FleetDialog& dialog)
 }
 
 /// What the dialog says once reading has failed.
-QString complaintAbout(const std::string& url)
+QString complaintAbout(const std::string& url, const QByteArray& token = secret)
 {
-    FleetDialog dialog({.url = url}, secret);
+    FleetDialog dialog({.url = url}, token);
     dialog.accept();
     return QTest::qWaitFor([&] { return messageOf(dialog).startsWith("Nothing"); }, patience) ? messageOf(dialog) : "";
 }
@@ -125,6 +125,7 @@ private slots:
     {
         const Server server(http("502 Bad Gateway", QByteArray("no upstream for ") + secret));
         QVERIFY(complaintAbout(server.url()).contains("HTTP 502: no upstream for ***"));
+        QVERIFY(complaintAbout(server.url(), "s3cret").contains("HTTP 502: no upstream for ******-"));
     }
 
     void aRedirectElsewhereIsNotFollowed()

@@ -1,12 +1,14 @@
 #include "ui/prometheus/fleet_control.h"
 
 #include "ui/configuration.h"
+#include "ui/launch/launch_request.h"
 #include "ui/main_window.h"
 #include "ui/prometheus/fleet_dialog.h"
 #include "ui/workspace/workspace.h"
 
 #include <QAction>
 #include <QEventLoop>
+#include <QFileInfo>
 #include <QTimer>
 
 namespace loadline::ui {
@@ -53,7 +55,7 @@ void FleetControl::read()
 void FleetControl::attach(Workspace& workspace)
 {
     connect(&workspace, &Workspace::windowOpened, this, [this, &workspace](MainWindow& window) {
-        auto* action = new QAction(tr("Open from Pro&metheus…"), &window);
+        auto* action = new QAction(tr("Open &from Prometheus…"), &window);
         action->setObjectName("openPrometheus");
         connect(action, &QAction::triggered, this, [this, &workspace, &window] { ask(workspace, window); });
         window.addFileAction(action);
@@ -84,7 +86,8 @@ void FleetControl::keep(const FleetDialog& dialog)
     token_ = dialog.token();
     QSettings settings = configuration();
     settings.setValue(urlKey, QString::fromStdString(choice_.url));
-    settings.setValue(caFileKey, QString::fromStdString(choice_.caFile));
+    const QString caFile = expandHome(QString::fromStdString(choice_.caFile));
+    settings.setValue(caFileKey, caFile.isEmpty() ? caFile : QFileInfo(caFile).absoluteFilePath());
 }
 
 } // namespace loadline::ui

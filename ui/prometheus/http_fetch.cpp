@@ -133,6 +133,9 @@ private:
         if (error == QNetworkReply::OperationCanceledError || error == QNetworkReply::TimeoutError) {
             throw Failure("the server did not answer in time");
         }
+        if (error == QNetworkReply::SslHandshakeFailedError) {
+            throw Failure(reply.errorString().toStdString() + ". If the server has no TLS, write http://");
+        }
         const int status = reply.attribute(QNetworkRequest::HttpStatusCodeAttribute).toInt();
         if (status == 0 || (status == 200 && error != QNetworkReply::NoError)) {
             throw Failure(reply.errorString().toStdString());
