@@ -115,7 +115,8 @@ def test_what_was_read_is_saved_as_a_capture_with_findings_and_no_token(past, x_
     spawn(loadline("--prometheus", past().url, *PAST), env={**os.environ, "LOADLINE_PROMETHEUS_TOKEN": TOKEN})
     press("ctrl+s")
     focus("Save Capture")
-    run(["xdotool", "type", "saved.loadline\n"], check=True)
+    run(["xdotool", "type", "saved.loadline"], check=True)
+    run(["xdotool", "key", "Return"], check=True)
     wait_until(Path("saved.loadline").exists)
 
     report = json.loads(run_cli("report", "--json", "saved.loadline").stdout)
