@@ -5,6 +5,7 @@
 #include "tests/support/scratch_tree.h"
 #include "ui/compare/compare_page.h"
 #include "ui/main_window.h"
+#include "ui/timeline/host_lane.h"
 
 #include <QAction>
 #include <QApplication>
@@ -41,7 +42,7 @@ QString writeBaseline(const ScratchTree& folder)
 /// A live run whose GPU is at 25 %, six seconds in, with the baseline on it.
 struct Overlaid : Timeline {
     ScratchTree folder;
-    ComparePage page{view.axis(), colors};
+    ComparePage page{view.currentLane().trackAxis(), colors};
     QComboBox& alignment = *page.findChild<QComboBox*>();
 
     Overlaid()

@@ -14,16 +14,23 @@
 #include "ui/panels/banner.h"
 #include "ui/panels/duration_box.h"
 #include "ui/panels/export_dialog.h"
+#include "ui/panels/thread_pane.h"
 #include "ui/timeline/headline.h"
+#include "ui/timeline/host_groups.h"
 #include "ui/timeline/host_heading.h"
 #include "ui/timeline/host_lane.h"
 #include "ui/timeline/timeline_view.h"
+#include "ui/timeline/track_header.h"
 #include "ui/timeline/track_stack.h"
 #include "ui/workspace/workspace.h"
 
+#include <QApplication>
+#include <QDropEvent>
 #include <QLabel>
 #include <QMessageBox>
+#include <QMimeData>
 #include <QPointer>
+#include <QScrollBar>
 
 using namespace loadline;
 using namespace loadline::test;
@@ -188,9 +195,23 @@ private slots:
         clickHeading(2, 12);
         QVERIFY(lane(2).tracks().isVisible() && !lane(2).tracks().entries().empty());
         QCOMPARE(headlineGpu(), "10 %");
-        EVENTUALLY(lane(2).tracks().height() >= lane(2).tracks().leastHeight(), true);
+        EVENTUALLY(lane(2).height() >= lane(2).briefHeight(), true);
         trigger("foldHosts");
         QVERIFY(!lane(2).tracks().isVisible());
+    }
+
+    void hostsShareTheHeightWhileThatKeepsAllInSight()
+    {
+        show({"a", "b", "c"});
+        const auto* groups = window_->findChild<HostGroups*>();
+        EVENTUALLY(lane(0).height() < lane(0).leastHeight(), true);
+        EVENTUALLY(lane(2).geometry().bottom() < groups->height(), true);
+        QVERIFY(lane(2).tracks().verticalScrollBar()->isVisible() && !groups->verticalScrollBar()->isVisible());
+        QCOMPARE(lane(0).threads().findChild<TrackHeader*>()->text(), "Threads on a");
+
+        window_->resize(window_->width(), window_->height() - groups->height() + 2 * lane(0).briefHeight());
+        EVENTUALLY(groups->verticalScrollBar()->isVisible(), true);
+        EVENTUALLY(lane(0).height() >= lane(0).leastHeight(), true);
     }
 
     void oneHostHasAHeadingOnlyForItsLink()
@@ -238,6 +259,8 @@ private slots:
         trigger("removeHost");
         clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
         EVENTUALLY(headlineGpu(), "20 %");
+        window_->activateWindow(); // No window manager does it once the question has gone.
+        QVERIFY(QTest::qWaitForWindowActive(window_, patience));
         press(Qt::Key_F8);
         QVERIFY(window_->findChild<QLabel*>("inspectorHint")->isVisible());
     }
@@ -302,13 +325,21 @@ private slots:
                  QStringList({"/%h/x-n.loadline", "/%h/x-n-2.loadline", "/%h/x-__h.loadline"}));
     }
 
-    void severalFilesOpenOnOneTimeline()
+    void droppedFilesOpenOnOneTimelineWithALaneForEachHost()
     {
         show({"live"}, 0);
-        workspace_->open({capture("1.loadline", "late", 30s, 10), capture("2.loadline", "early", 0s, 10)}, *window_);
+        QMimeData data;
+        data.setUrls({QUrl::fromLocalFile(capture("0.loadline", "late", 30s, 10)),
+                      QUrl::fromLocalFile(capture("1.loadline", "late", 30s, 5)),
+                      QUrl::fromLocalFile(capture("2.loadline", "early", 0s, 10))});
+        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QApplication::sendEvent(window_, &enter);
+        QApplication::sendEvent(window_, &drop);
         EVENTUALLY(workspace_->windows().size(), 2U);
         window_ = workspace_->windows().back();
         EVENTUALLY(timeline().axis().scale().visible, TimeRange(0s, 40s));
+        QCOMPARE(headings().size(), 2);
         QCOMPARE(lane(0).heading().name(), "early");
         QCOMPARE(lane(1).snapshot()->extent(), TimeRange(30s, 40s));
         QVERIFY(!headings().front().contains("50") && headings().back() == "late: GPU 50 %");

@@ -30,7 +30,7 @@ class StatusFeed final : public Feed {
 public:
     explicit StatusFeed(bool steering) : Feed({}), steering_(steering) {}
 
-    Abilities abilities() const override { return {.live = true, .steering = steering_}; }
+    Abilities abilities() const override { return {.live = true, .steering = steering_, .launching = steering_}; }
     const Recording& recording() const override { return recording_; }
     void start() override {}
     Replay replay() const override { return {}; }

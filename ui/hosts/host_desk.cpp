@@ -6,6 +6,7 @@
 #include "ui/panels/process_picker.h"
 #include "ui/panels/side_pane.h"
 #include "ui/panels/sources_view.h"
+#include "ui/panels/thread_pane.h"
 #include "ui/presenter.h"
 #include "ui/timeline/host_heading.h"
 #include "ui/timeline/host_lane.h"
@@ -73,7 +74,7 @@ void HostDesk::seat(Host& host, HostLane& lane)
         });
     }
     connectHeading(host, lane);
-    nameAlerts();
+    nameHosts();
 }
 
 void HostDesk::unseat(const Host& host)
@@ -81,7 +82,7 @@ void HostDesk::unseat(const Host& host)
     HostLane& lane = seatOf(host).lane;
     seats_.remove_if([&host](const Seat& each) { return &each.host == &host; });
     places_.timeline.removeLane(lane);
-    nameAlerts();
+    nameHosts();
 }
 
 void HostDesk::connectHeading(Host& host, HostLane& lane)
@@ -100,11 +101,13 @@ void HostDesk::connectHeading(Host& host, HostLane& lane)
             [this, &host](const QPoint& position) { emit menuRequested(host, position); });
 }
 
-void HostDesk::nameAlerts()
+void HostDesk::nameHosts()
 {
     for (const Seat& each : seats_) {
+        const QString name = seats_.size() > 1 ? each.host.name() : QString();
+        each.lane.threads().setHostName(name);
         if (each.panes.alerts != nullptr) {
-            each.panes.alerts->setHostName(seats_.size() > 1 ? each.host.name() : QString());
+            each.panes.alerts->setHostName(name);
         }
     }
 }

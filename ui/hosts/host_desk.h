@@ -54,7 +54,7 @@ private:
     void seat(Host& host, HostLane& lane);
     void unseat(const Host& host);
     void connectHeading(Host& host, HostLane& lane);
-    void nameAlerts();
+    void nameHosts();
     void passSnapshots();
     void switchHost();
     void swapActions(const HostPanes& before, const HostPanes& now) const;

@@ -233,6 +233,12 @@ void ThreadPane::showParts()
     fitHeight();
 }
 
+void ThreadPane::setHostName(const QString& name)
+{
+    host_ = name;
+    showCounts();
+}
+
 void ThreadPane::showCounts()
 {
     const ThreadTree& tree = model_->tree();
@@ -243,7 +249,7 @@ void ThreadPane::showCounts()
     } else if (tree.unwatched > 0) {
         counts = tr("%1; %2 no longer watched").arg(counts).arg(tree.unwatched);
     }
-    header_->setTitle(tr("Threads"), counts);
+    header_->setTitle(host_.isEmpty() ? tr("Threads") : tr("Threads on %1").arg(host_), counts);
     const int unreadable = model_->unreadableCount();
     header_->setNote(unreadable == 0   ? QString()
                      : unreadable == 1 ? tr("1 thread could not be read")

@@ -27,6 +27,9 @@ public:
     ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent);
     ~ThreadPane() override;
 
+    /// For its title, in a window of several hosts; else empty.
+    void setHostName(const QString& name);
+
     /// The height at which nothing scrolls.
     int wantedHeight() const { return wantedHeight_; }
 
@@ -62,6 +65,7 @@ private:
     ThreadTable* table_;
     NoticeRow* notice_;
     QLineEdit* filter_;
+    QString host_;
     int wantedHeight_ = 0;
 };
 

@@ -23,6 +23,7 @@ HostGroups::HostGroups(QWidget* parent) : QScrollArea(parent), column_(new QVBox
     setFocusPolicy(Qt::NoFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setAccessibleName(tr("Hosts"));
+    connect(this, &HostGroups::heightsChanged, this, &HostGroups::chooseScrolling);
 }
 
 void HostGroups::add(HostLane* lane)
@@ -47,12 +48,25 @@ void HostGroups::remove(HostLane* lane)
 
 void HostGroups::noteCount()
 {
-    const bool alone = lanes_.size() == 1;
-    setVerticalScrollBarPolicy(alone ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
     for (HostLane* lane : lanes_) {
-        lane->setAlone(alone);
+        lane->setAlone(lanes_.size() == 1);
     }
     emit heightsChanged();
+}
+
+void HostGroups::chooseScrolling()
+{
+    const bool eachItsOwn = lanes_.size() == 1 || total(&HostLane::briefHeight) <= height();
+    setVerticalScrollBarPolicy(eachItsOwn ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
+    for (HostLane* lane : lanes_) {
+        lane->setScrolling(eachItsOwn);
+    }
+}
+
+void HostGroups::resizeEvent(QResizeEvent* event)
+{
+    QScrollArea::resizeEvent(event);
+    chooseScrolling();
 }
 
 void HostGroups::reveal(const HostLane& lane)

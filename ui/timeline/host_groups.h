@@ -10,7 +10,8 @@ namespace loadline::ui {
 
 class HostLane;
 
-/// The hosts' groups, one below the other, which scroll as one.
+/// The hosts' groups, one below the other. While there is room for a track of each open one, they share the height and
+/// each scrolls its own tracks, so that all hosts stay in sight. Otherwise they scroll as one.
 class HostGroups final : public QScrollArea {
     Q_OBJECT
 
@@ -31,8 +32,12 @@ public:
 signals:
     void heightsChanged();
 
+protected:
+    void resizeEvent(QResizeEvent* event) override;
+
 private:
     void noteCount();
+    void chooseScrolling();
 
     QVBoxLayout* column_;
     std::vector<HostLane*> lanes_;

@@ -73,11 +73,18 @@ void HostLane::setAlone(bool alone)
 {
     alone_ = alone;
     heading_->setAlone(alone);
-    tracks_->setVerticalScrollBarPolicy(alone ? Qt::ScrollBarAsNeeded : Qt::ScrollBarAlwaysOff);
     if (!alone) {
         tracks_->hideInvitation();
     }
     fit();
+}
+
+void HostLane::setScrolling(bool scrolling)
+{
+    if (std::exchange(scrolling_, scrolling) != scrolling) {
+        tracks_->setVerticalScrollBarPolicy(scrolling ? Qt::ScrollBarAsNeeded : Qt::ScrollBarAlwaysOff);
+        fit();
+    }
 }
 
 void HostLane::fit()
@@ -91,13 +98,18 @@ void HostLane::fit()
     } else {
         tracks_->setMinimumHeight(1); // In place of the room for a scroll bar.
         setMaximumHeight(std::clamp(greatestHeight(), leastHeight(), QWIDGETSIZE_MAX));
-        setMinimumHeight(leastHeight());
+        setMinimumHeight(scrolling_ ? briefHeight() : leastHeight());
     }
 }
 
 int HostLane::headingHeight() const
 {
     return heading_->isHidden() ? 0 : heading_->sizeHint().height();
+}
+
+int HostLane::briefHeight() const
+{
+    return std::min(leastHeight(), headingHeight() + 5 * fontMetrics().height());
 }
 
 int HostLane::leastHeight() const

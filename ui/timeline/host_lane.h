@@ -36,9 +36,13 @@ public:
 
     bool isOpen() const;
     void setCurrent(bool current);
-    /// Alone, it is always open and scrolls its own tracks. Among others it is as tall as they are.
+    /// Alone, it is always open.
     void setAlone(bool alone);
+    /// Whether it scrolls its own tracks, or is as tall as they are.
+    void setScrolling(bool scrolling);
 
+    /// Enough for the heading and about one track.
+    int briefHeight() const;
     /// The heights below which its tracks scroll, and above which they stop growing.
     int leastHeight() const;
     int greatestHeight() const;
@@ -54,6 +58,7 @@ private:
     SnapshotPtr snapshot_;
     bool current_ = false;
     bool alone_ = true;
+    bool scrolling_ = true;
     TimeAxis* headingAxis_;
     TimeAxis* trackAxis_;
     TimeAxis* paneAxis_;

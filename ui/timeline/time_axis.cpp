@@ -142,8 +142,9 @@ Nanoseconds TimeAxis::latest() const
 
 Nanoseconds TimeAxis::newest() const
 {
-    // The hosts' frames do not arrive together. One that is further behind has no reading for the present.
-    constexpr Nanoseconds longestLag = 2s;
+    // The hosts' frames do not arrive together, nor do their files end together. One that is further behind has no
+    // reading for the present.
+    const Nanoseconds longestLag = std::max<Nanoseconds>(2s, live_ ? 0ns : scale_.visible.length() / 50);
     const Nanoseconds own = snapshot_ ? std::min(latest(), snapshot_->extent().to) : latest();
     return latest() - own <= longestLag ? own : latest();
 }
