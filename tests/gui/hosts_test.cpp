@@ -187,11 +187,11 @@ private slots:
         }
     }
 
-    void manyHostsStartFolded()
+    void ofFourHostsOnlyTheFirstStartsUnfolded()
     {
         show({"a", "b", "c", "d"});
         EVENTUALLY(headings(), QStringList({"a: GPU 10 %", "b: GPU 20 %", "c: GPU 30 %", "d: GPU 40 %"}));
-        QVERIFY(!lane(2).tracks().isVisible());
+        QVERIFY(lane(0).tracks().isVisible() && !lane(2).tracks().isVisible());
         clickHeading(2, 12);
         QVERIFY(lane(2).tracks().isVisible() && !lane(2).tracks().entries().empty());
         QCOMPARE(headlineGpu(), "10 %");

@@ -97,7 +97,8 @@ public:
         if (dynamic_cast<const CaptureReader*>(source.get()) == nullptr) {
             return storeRecording(title, *source, options_.stop, stepOf(options_, 0.5, number, hosts_.size()));
         }
-        StoredRecording stored = storedIn(first.bytes, title, host.recording);
+        StoredRecording stored = storedIn(first.bytes, first.title, host.recording); // Its warnings name the file.
+        stored.title = title;
         stored.mayGrow = true;
         return stored;
     }

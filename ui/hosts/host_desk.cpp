@@ -23,6 +23,8 @@ namespace {
 
 /// With more, the groups start folded, so that all hosts are in sight.
 constexpr std::size_t mostUnfolded = 3;
+/// This many headings leave room for the first host's tracks.
+constexpr std::size_t mostWithFirstUnfolded = 6;
 
 } // namespace
 
@@ -35,6 +37,7 @@ HostDesk::HostDesk(Presenter& presenter, const Places& places, const HostPanes::
     current_ = &seats_.front();
     current_->panes.lendTo(places.window);
     setAllUnfolded(seats_.size() <= mostUnfolded);
+    setUnfolded(current_->host, seats_.size() <= mostWithFirstUnfolded);
 
     connect(&presenter, &Presenter::hostAdded, this,
             [this](Host& host) { seat(host, places_.timeline.addLane(host.colors())); });

@@ -56,7 +56,8 @@ void HostGroups::noteCount()
 
 void HostGroups::chooseScrolling()
 {
-    const bool eachItsOwn = lanes_.size() == 1 || total(&HostLane::briefHeight) <= height();
+    const bool roomy = total(&HostLane::briefHeight) <= height() && total(&HostLane::headingHeight) <= height() / 2;
+    const bool eachItsOwn = lanes_.size() == 1 || roomy;
     setVerticalScrollBarPolicy(eachItsOwn ? Qt::ScrollBarAlwaysOff : Qt::ScrollBarAsNeeded);
     for (HostLane* lane : lanes_) {
         lane->setScrolling(eachItsOwn);

@@ -10,8 +10,8 @@ namespace loadline::ui {
 
 class HostLane;
 
-/// The hosts' groups, one below the other. While there is room for a track of each open one, they share the height and
-/// each scrolls its own tracks, so that all hosts stay in sight. Otherwise they scroll as one.
+/// The hosts' groups, one below the other. While there is room, they share the height and each scrolls its own tracks,
+/// so that all hosts stay in sight. Otherwise they scroll as one.
 class HostGroups final : public QScrollArea {
     Q_OBJECT
 

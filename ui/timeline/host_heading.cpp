@@ -22,6 +22,14 @@ QFont nameFont()
     return scaledFont(1.05, QFont::Bold);
 }
 
+/// Hosts of one cluster differ at the end of their first label, so the domain goes first, and then the middle.
+QString shortened(const QString& name, const QFontMetrics& metrics, int width)
+{
+    const bool dropDomain = metrics.horizontalAdvance(name) > width && !name.isEmpty() && name.back().isLetter();
+    return metrics.elidedText(dropDomain ? name.left(name.indexOf(u'.', name.indexOf(u'@') + 2)) : name,
+                              Qt::ElideMiddle, width);
+}
+
 } // namespace
 
 HostHeading::HostHeading(TimeAxis& axis, QWidget* parent) : QAbstractButton(parent), axis_(axis)
@@ -179,9 +187,9 @@ void HostHeading::paintTexts(QPainter& painter) const
         paintChevron(painter, QPointF(14, line.center().y() + 1), isChecked(),
                      underMouse() ? theme.text : theme.dimText);
     }
-    // Hosts of one cluster differ at the end of their first label, so the middle goes first.
-    const int forName = std::max(line.width() - small.horizontalAdvance(figures_) - spacing, line.width() / 2);
-    const QString name = large.elidedText(name_, Qt::ElideMiddle, forName);
+    // Not the present figures' width, or the name would change with them.
+    const int usualFigures = small.horizontalAdvance(QStringLiteral("GPU 00 % · CPU 00 %"));
+    const QString name = shortened(name_, large, std::max(line.width() - usualFigures - 2 * spacing, line.width() / 2));
     painter.setPen(theme.text);
     painter.setFont(nameFont());
     painter.drawText(line, Qt::AlignVCenter, name);

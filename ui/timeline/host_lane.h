@@ -41,6 +41,7 @@ public:
     /// Whether it scrolls its own tracks, or is as tall as they are.
     void setScrolling(bool scrolling);
 
+    int headingHeight() const;
     /// Enough for the heading and about one track.
     int briefHeight() const;
     /// The heights below which its tracks scroll, and above which they stop growing.
@@ -52,7 +53,6 @@ public:
 
 private:
     TimeAxis* makeAxis(TimeAxis& lead);
-    int headingHeight() const;
     void fit();
 
     SnapshotPtr snapshot_;

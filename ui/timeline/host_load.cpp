@@ -34,7 +34,8 @@ QString meanText(const std::vector<SeriesId>& series, const Snapshot& snapshot, 
     if (values == 0) {
         return absent;
     }
-    const Reading mean(std::round(sum / static_cast<double>(values)),
+    // A half goes to the even number, as in the headline.
+    const Reading mean(std::nearbyint(sum / static_cast<double>(values)),
                        values < series.size() ? Qualifier::Approximate : qualifier);
     return readingText(mean, "%");
 }

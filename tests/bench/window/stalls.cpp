@@ -7,7 +7,6 @@
 #include "ui/feeds/live_feed.h"
 #include "ui/main_window.h"
 #include "ui/models/process_model.h"
-#include "ui/models/process_model.h"
 #include "ui/models/thread_model.h"
 
 #include <QAbstractItemView>
