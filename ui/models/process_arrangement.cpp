@@ -1,7 +1,7 @@
 #include "ui/models/process_arrangement.h"
 
 #include <algorithm>
-#include <unordered_set>
+#include <utility>
 
 namespace loadline::ui {
 namespace {
@@ -27,14 +27,16 @@ Arrangement matchesWithAncestors(ProcessNodes& nodes, const ProcessListing& list
         }
     }
     Arrangement families;
-    std::unordered_set<ProcessNode*> placed;
+    for (auto& [id, node] : nodes) {
+        node.listed = false;
+    }
     for (auto& entry : nodes) {
         ProcessNode* node = &entry.second;
         node->matches = std::ranges::all_of(words, [&](const QString& word) { return hasWord(*node, word); });
         if (!node->matches || !listing.admits(*node)) {
             continue;
         }
-        while (node != nullptr && placed.insert(node).second) {
+        while (node != nullptr && !std::exchange(node->listed, true)) {
             ProcessNode* parent = listedParent(nodes, *node, listing);
             families[parent].push_back(node);
             node = parent;
@@ -62,7 +64,7 @@ bool comesFirst(const Ranked& a, const Ranked& b, const ProcessListing& listing)
             return first.empty() || second.empty() ? second.empty() : (first < second) == ascending;
         }
     }
-    if (const int order = a.node->name.compare(b.node->name, Qt::CaseInsensitive); order != 0) {
+    if (const int order = a.node->sortName.compare(b.node->sortName); order != 0) {
         return (order < 0) == (ascending || listing.sortColumn != ProcessColumn::Name);
     }
     return a.node->row.id < b.node->row.id;

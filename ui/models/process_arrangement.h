@@ -30,7 +30,7 @@ using Arrangement = std::unordered_map<ProcessNode*, std::vector<ProcessNode*>>;
 /// The number that a process is sorted by.
 using SortFigure = std::function<std::optional<double>(const ProcessNode&)>;
 
-/// Filters and sorts the processes that are not gone, and sets ProcessNode::matches. A branch of the tree is
+/// Filters and sorts the processes that are not gone, and sets their `matches` and `listed`. A branch of the tree is
 /// ranked by the largest figure in it, so that a busy job rises although the shell that started it is idle.
 Arrangement arrange(ProcessNodes& nodes, const ProcessListing& listing, const SortFigure& figureOf);
 

@@ -5,8 +5,6 @@
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
-#include <unordered_set>
-
 namespace loadline::ui {
 namespace {
 
@@ -142,14 +140,12 @@ void ProcessModel::rearrange()
         return reading ? reading->value() : std::nullopt;
     });
     std::vector<ProcessNode*> arrivals;
-    std::unordered_set<ProcessNode*> wanted;
     for (const auto& [parent, children] : next) {
-        wanted.insert(children.begin(), children.end());
         std::ranges::copy_if(children, std::back_inserter(arrivals), [](auto* node) { return node->position < 0; });
     }
     std::size_t departures = 0;
     for (auto& [id, node] : nodes_) {
-        if (node.position >= 0 && !wanted.contains(&node)) {
+        if (node.position >= 0 && !node.listed) {
             next[nullptr].push_back(&node);
             ++departures;
         }

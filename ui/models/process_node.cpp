@@ -12,6 +12,7 @@ void ProcessNode::update(const ProcessRow& newRow)
     if (searchText.isEmpty() || newRow.name != row.name || newRow.user != row.user ||
         newRow.commandLine != row.commandLine || newRow.container != row.container || newRow.rank != row.rank) {
         name = newRow.id.started == TaskId::unknownStart ? namelessLabel() : displayText(newRow.name);
+        sortName = name.toCaseFolded();
         const QStringList fields{name,
                                  QString::number(newRow.id.id),
                                  displayText(newRow.user),

@@ -26,6 +26,7 @@ constexpr bool isText(ProcessColumn column)
 struct ProcessNode {
     ProcessRow row;
     QString name;       ///< Printable.
+    QString sortName;   ///< Case-folded, since folding in each comparison takes most of a sort's time.
     QString searchText; ///< All that the filter looks at, case-folded.
     bool exited = false;
     bool everChosen = false;
@@ -36,6 +37,7 @@ struct ProcessNode {
 
     ProcessNode* parent = nullptr;
     int position = -1;   ///< Among its siblings; -1 while it is not shown.
+    bool listed = false; ///< It is in the newest arrangement.
     bool matches = true; ///< False for an ancestor that is shown only to place a match.
 
     void update(const ProcessRow& newRow);
