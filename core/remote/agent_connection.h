@@ -32,6 +32,8 @@ public:
     LinkState upState() const;
     const FrameDecoder& frames() const { return reader_.frames(); }
 
+    ProcessListChanges rowsWithoutFigures() const { return reader_.rowsWithoutFigures(); }
+
     /// Why it is over, once it is.
     const std::optional<LinkState>& failure() const { return failure_; }
     /// The first failure counts. `lasting` says that trying again would only bring the same.

@@ -53,6 +53,17 @@ std::optional<AgentReader::Item> AgentReader::next()
     }
 }
 
+ProcessListChanges AgentReader::rowsWithoutFigures() const
+{
+    ProcessListChanges changes;
+    for (const auto& [id, known] : rows_) {
+        ProcessRow& row = changes.changed.emplace_back(known);
+        row.cpu = row.resident = std::nullopt;
+        row.gpu = row.gpuMemory = std::nullopt;
+    }
+    return changes;
+}
+
 void AgentReader::countText(const Message& message)
 {
     textBytes_ += message.contents.size() - (message.kind == MessageKind::Frame ? streamBytes(message.contents) : 0);
@@ -69,13 +80,12 @@ void AgentReader::countRows(const ProcessListChanges& changes)
     }
     for (const TaskId id : changes.removed) {
         if (const auto row = rows_.extract(id)) {
-            rowBytes_ -= row.mapped();
+            rowBytes_ -= textOf(row.mapped());
         }
     }
     for (const ProcessRow& row : changes.changed) {
-        const std::size_t size = textOf(row);
-        rowBytes_ += size;
-        rowBytes_ -= std::exchange(rows_[row.id], size);
+        rowBytes_ += textOf(row);
+        rowBytes_ -= textOf(std::exchange(rows_[row.id], row));
     }
     requireAtMost(rows_.size(), mostRecords, "processes");
     requireAtMost(rowBytes_, largestBlock, "bytes of text in the process list");

@@ -27,6 +27,8 @@ public:
 
     bool greeted() const { return messages_.greeted(); }
     const FrameDecoder& frames() const { return frames_; }
+    /// For when the link is lost: the processes that were listed may well live on, but their figures are old.
+    ProcessListChanges rowsWithoutFigures() const;
 
 private:
     void countText(const Message& message);
@@ -37,7 +39,7 @@ private:
     bool ponged_ = false;
     bool started_ = false;
     std::uint64_t textBytes_ = 0;
-    std::map<TaskId, std::size_t> rows_; ///< The text of each that the receiver holds.
+    std::map<TaskId, ProcessRow> rows_; ///< As the receiver holds them.
     std::size_t rowBytes_ = 0;
 };
 

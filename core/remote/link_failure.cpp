@@ -2,6 +2,11 @@
 
 #include "core/model/text.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+
 namespace loadline::remote {
 namespace {
 
@@ -23,7 +28,28 @@ std::string_view lastLine(std::string_view text)
     return line;
 }
 
+/// What stands between `before` and `after` in the line, or nothing.
+std::string_view between(std::string_view line, std::string_view before, std::string_view after)
+{
+    const auto start = line.find(before);
+    const auto end = line.find(after, start);
+    return end == std::string_view::npos ? "" : line.substr(0, end).substr(std::min(start + before.size(), end));
+}
+
 } // namespace
+
+std::string missingLibraries(std::string_view errors)
+{
+    std::set<std::string_view> names;
+    for (const std::string_view line : split(errors, '\n')) {
+        // As glibc's loader words them; the last is from its listing, which ldd prints.
+        names.insert(between(line, "shared libraries: ", ": cannot open shared object"));
+        names.insert(between(line, ": version `", "' not found"));
+        names.insert(between(line, "\t", " => not found"));
+    }
+    names.erase("");
+    return printable(fmt::format("{}", fmt::join(names, ", ")).substr(0, longestQuote));
+}
 
 LinkState linkDown(Cause cause, std::string_view reason)
 {
@@ -37,11 +63,14 @@ LinkState explainEnd(std::optional<int> status, const std::string& errors, bool 
     if (status == sshFailed) {
         return linkDown(Cause::Transport, withQuote(greeted ? "the connection was lost" : "cannot connect"));
     }
+    if (const std::string missing = missingLibraries(errors); !greeted && !missing.empty()) {
+        return linkDown(Cause::CannotRun, "the host cannot run the recorder, since it lacks " + missing);
+    }
     if (!greeted && status == notFound) {
         return linkDown(Cause::NoProgram, withQuote("the host has no recorder"));
     }
     if (!greeted && status == notExecutable) {
-        return linkDown(Cause::NoProgram, withQuote("the host cannot run the recorder"));
+        return linkDown(Cause::CannotRun, withQuote("the host cannot run the recorder"));
     }
     if (!greeted && errors.find("loadline-cli: unknown command 'agent'") != std::string::npos) {
         return linkDown(Cause::VersionMismatch, "the host's loadline-cli is too old to have an agent");

@@ -6,6 +6,9 @@ namespace loadline::remote {
 
 LinkState linkDown(LinkState::Cause cause, std::string_view reason);
 
+/// The libraries and symbol versions that a program's standard error names as missing, as a printable list.
+std::string missingLibraries(std::string_view errors);
+
 /// Why a command that was to run the agent has ended. `status` is none if it only closed its output.
 LinkState explainEnd(std::optional<int> status, const std::string& errors, bool greeted);
 

@@ -12,9 +12,10 @@ namespace loadline {
 struct LinkState {
     enum class Phase : std::uint8_t { Connecting, Up, Down };
     enum class Cause : std::uint8_t {
-        None,
+        None,            ///< RemoteSession::hold() ended the try.
         CannotStart,     ///< The command could not be started on this machine.
-        NoProgram,       ///< Status 127 or 126: the host has no such program, or cannot run it.
+        NoProgram,       ///< The host has no such program.
+        CannotRun,       ///< It has, but cannot run it, such as for want of a library.
         VersionMismatch, ///< It speaks another version of the protocol, or is too old to have an agent.
         Transport,       ///< Status 255: ssh itself failed.
         Refused,         ///< The agent could not do as asked, such as for a process or GPU that is not there.

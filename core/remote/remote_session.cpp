@@ -73,6 +73,7 @@ private:
     {
         const Command command = requests_.take([](Pending& pending) {
             pending.retry = false;
+            pending.abandon = pending.hold;
             return pending.command;
         });
         tell(listener_.link, LinkState());
@@ -88,6 +89,12 @@ private:
         sent_.reset();
         while (!connection->failure() && !requests_.stopped()) {
             exchange(*connection);
+            if (!upSince_ && requests_.take([](const Pending& pending) { return pending.abandon; })) {
+                connection->fail(linkDown(Cause::None, "the next login waits for the user"));
+            }
+        }
+        if (ProcessListChanges rows = connection->rowsWithoutFigures(); !rows.changed.empty()) {
+            tell(listener_.processList, std::move(rows));
         }
         LinkState down = connection->failure().value_or(LinkState());
         down.retryIn = connection->failedForGood() ? std::nullopt : std::optional(0ns);
@@ -310,6 +317,7 @@ void RemoteSession::hold()
 {
     state_->requests_.change([](Pending& pending) {
         pending.hold = true;
+        pending.abandon = true;
         pending.retry = false;
     });
 }

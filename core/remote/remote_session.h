@@ -23,6 +23,7 @@ public:
         std::function<void(const Recording&)> connected;
         /// On this machine's clock, and as one unbroken recording however often the link is lost.
         std::function<void(const FramePtr&)> frame;
+        /// When the link is lost, the rows stay and their figures go.
         std::function<void(ProcessListChanges)> processList;
         /// At each change of phase, and every few seconds while up.
         std::function<void(const LinkState&)> link;
@@ -46,7 +47,8 @@ public:
     void hurry();
     /// Tries at once if the link is down, from now on with `command` if one is given.
     void retry(std::optional<Command> command = std::nullopt);
-    /// Makes no further try until retry(), such as after a refused password. The gap goes on.
+    /// Ends a try that is under way, and makes no other until retry(), such as after a cancelled password. The gap
+    /// goes on.
     void hold();
     void stop();
 

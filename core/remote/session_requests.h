@@ -22,6 +22,7 @@ public:
         bool hurry = false;
         bool retry = false;
         bool hold = false;
+        bool abandon = false; ///< The try that is under way, even if `retry` has come since.
         bool stop = false;
     };
 

@@ -5,7 +5,7 @@
 #include "core/model/version.h"
 #include "core/platform/input_file.h"
 #include "core/platform/installation.h"
-#include "core/remote/link_state.h"
+#include "core/remote/link_failure.h"
 #include "core/remote/ssh_command.h"
 
 #include <fmt/format.h>
@@ -69,6 +69,9 @@ public:
     std::optional<int> status() const { return process_.status(); }
     std::string complaint() const
     {
+        if (const std::string missing = remote::missingLibraries(process_.errors()); !missing.empty()) {
+            return "the host lacks " + missing + "; install what is missing there, or build loadline-cli on the host";
+        }
         const std::string words = sshComplaint(process_.errors());
         return words.empty() ? fmt::format("it ended with status {}", status().value_or(0)) : words;
     }
@@ -117,7 +120,10 @@ Command sshCopyCommand(const std::string& host)
         R"sh(d="{folder}"; t="$d/part-$$"; echo "{mark}$(uname -sm)"; read -r n || exit; umask 077; )sh"
         R"sh(trap 'rm -f "$t"' EXIT; trap exit HUP PIPE TERM; )sh"
         R"sh(mkdir -p "$d" && head -c "$n" >"$t" && [ $(wc -c <"$t") -eq "$n" ] && chmod 700 "$t" || exit {write}; )sh"
-        R"sh("$t" --version </dev/null || exit {run}; mv -f "$t" "$d/loadline-cli" || exit {write})sh",
+        // The loader stops at the first library that it lacks, unless it is asked for a list (ld.so(8)).
+        R"sh("$t" --version </dev/null || {{ LD_TRACE_LOADED_OBJECTS=1 "$t" --version </dev/null 2>&1 | )sh"
+        R"sh(grep ' => not found' >&2; exit {run}; }}; )sh"
+        R"sh(mv -f "$t" "$d/loadline-cli" || exit {write})sh",
         fmt::arg("folder", copiedRecorderFolder), fmt::arg("mark", kindMark), fmt::arg("write", cannotWrite),
         fmt::arg("run", cannotRun));
     return sshScriptCommand(host, script, {std::string(version())});
@@ -137,7 +143,7 @@ bool copyRecorder(const Command& command, const std::stop_token& stop, const std
         return false;
     }
     if (receiver.status() == cannotRun) {
-        throw Failure(fmt::format("{} does not run there, so it was not kept: {}", path, receiver.complaint()));
+        throw Failure(fmt::format("{} does not run there: {}", path, receiver.complaint()));
     }
     if (receiver.status() == cannotWrite) {
         throw Failure(fmt::format("cannot write to the home folder there: {}", receiver.complaint()));

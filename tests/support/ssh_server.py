@@ -25,7 +25,7 @@ import threading
 from pathlib import Path
 
 SSHD = Path("/usr/sbin/sshd")
-TOOLS = ("chmod", "head", "mkdir", "mv", "rm", "sh", "uname", "wc")
+TOOLS = ("chmod", "grep", "head", "mkdir", "mv", "rm", "sh", "uname", "wc")
 
 
 class SshServer:

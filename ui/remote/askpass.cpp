@@ -74,8 +74,9 @@ AskpassServer::AskpassServer(QString program)
     });
 }
 
-Command AskpassServer::attach(Command command) const
+Command AskpassServer::attach(Command command)
 {
+    lastQuestion_.clear();
     // Without the socket, the desktop's own SSH_ASKPASS may still serve.
     if (server_->isListening()) {
         command.environment = {"SSH_ASKPASS=" + QFile::encodeName(program_).toStdString(), "SSH_ASKPASS_REQUIRE=force",
@@ -93,7 +94,9 @@ void AskpassServer::receive(QLocalSocket& asker)
     asker.disconnect(this);
     const QByteArrayList fields = asker.readLine().trimmed().split(' ');
     const QString text = promptText(QByteArray::fromHex(fields.value(1)));
-    emit asked(*new SshPrompt(kindOf(fields.front(), text), text, asker));
+    auto* prompt = new SshPrompt(kindOf(fields.front(), text), text, asker);
+    prompt->repeated = std::exchange(lastQuestion_, text) == text;
+    emit asked(*prompt);
 }
 
 std::optional<int> relayPrompt(int argc, char** argv)

@@ -26,7 +26,8 @@ public:
     SshPrompt(Kind promptKind, QString promptText, QLocalSocket& asker);
 
     const Kind kind;
-    const QString text; ///< Plain. The host can have chosen it.
+    const QString text;    ///< Plain. The host can have chosen it.
+    bool repeated = false; ///< Mostly because the last answer was wrong, which ssh says only on its standard error.
 
     void answer(const QString& words);
 
@@ -47,7 +48,7 @@ public:
     explicit AskpassServer(QString program);
 
     /// Has the ssh in `command` put its questions here.
-    Command attach(Command command) const;
+    Command attach(Command command);
 
 signals:
     void asked(loadline::ui::SshPrompt& prompt);
@@ -56,6 +57,7 @@ private:
     void receive(QLocalSocket& asker);
 
     QString program_;
+    QString lastQuestion_; ///< Since attach().
     QTemporaryDir folder_;
     QLocalServer* server_;
 };

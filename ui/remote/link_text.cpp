@@ -8,8 +8,6 @@
 namespace loadline::ui {
 namespace {
 
-constexpr int notFound = 127; ///< A shell's exit status.
-
 struct Text {
     Q_DECLARE_TR_FUNCTIONS(LinkText)
 };
@@ -41,7 +39,7 @@ QString whyDown(const LinkState& state, const SshTarget& target)
     if (state.cause == Cause::CannotStart) {
         return Text::tr("OpenSSH's client is needed on this machine: %1").arg(displayText(state.reason));
     }
-    if (state.cause == Cause::NoProgram && state.exitStatus == notFound) {
+    if (state.cause == Cause::NoProgram) {
         return target.recorder.empty() ? Text::tr("The host has no loadline-cli.")
                                        : Text::tr("The host has no %1.").arg(displayText(target.recorder));
     }

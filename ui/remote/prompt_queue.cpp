@@ -46,7 +46,8 @@ QDialog* PromptQueue::makeDialog(const QString& host, SshPrompt& prompt)
     question->setObjectName("question");
     question->setTextInteractionFlags(Qt::TextSelectableByMouse);
     question->setMinimumWidth(90 * question->fontMetrics().averageCharWidth());
-    QLabel* asker = wrappingLabel(tr("For %1, ssh says:").arg(host));
+    QLabel* asker =
+        wrappingLabel((prompt.repeated ? tr("For %1, ssh asks once more:") : tr("For %1, ssh says:")).arg(host));
     QFont bold = asker->font();
     bold.setBold(true);
     asker->setFont(bold);

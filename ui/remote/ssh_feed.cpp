@@ -23,6 +23,7 @@ Kind obstacleFor(LinkState::Cause cause)
 {
     switch (cause) {
     case LinkState::Cause::NoProgram:
+    case LinkState::Cause::CannotRun:
     case LinkState::Cause::VersionMismatch:
         return Kind::Recorder;
     case LinkState::Cause::Refused:
@@ -204,7 +205,7 @@ void SshFeed::copyRecorder()
     connect(copy_, &Job::progressed, this, show);
     connect(copy_, &Job::cancelled, this, [endAt, before = obstacle_] { endAt(before); });
     connect(copy_, &Job::failed, this, [endAt](const std::exception& error) {
-        endAt({Kind::Recorder, tr("No recorder was copied: %1").arg(displayText(error.what())), {}});
+        endAt({Kind::Other, tr("No recorder was copied: %1.").arg(displayText(error.what())), {}});
     });
     connect(copy_, &Job::succeeded, this, [this, endAt] {
         endAt({Kind::Copying, tr("The recorder has been copied."), {}});

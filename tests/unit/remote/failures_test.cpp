@@ -48,22 +48,27 @@ TEST(LinkFailures, AFirstTryThatFailsNamesItsCauseAndWaits)
 {
     const std::tuple<std::string, Cause, std::string> cases[] = {
         {"./missing", Cause::NoProgram, "the host has no recorder: "},
-        {"./stream", Cause::NoProgram, "the host cannot run the recorder: "},
-        {R"(printf 'first\nPermission \033[2Jdenied.\r\n' >&2; exit 255)", Cause::Transport,
-         R"(cannot connect: Permission \x1b[2Jdenied)"},
-        {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
-         "the host's loadline-cli is too old to have an agent"},
-        {"echo This account is not available; exit 1", Cause::Ended,
-         "the command ended with status 1 before any hello"},
-        {"yes", Cause::BadStream, "the host's stream is refused: it has more than 1048576 bytes of text before"},
-    };
-    for (const auto& [script, cause, reason] : cases) {
-        const LinkState down = outcomeOf(script);
-        EXPECT_EQ(down.cause, cause) << script;
-        EXPECT_TRUE(down.reason.starts_with(reason)) << down.reason;
-        EXPECT_EQ(down.retryIn, std::nullopt);
-    }
+        {"./stream", Cause::CannotRun, "the host cannot run the recorder: "},
+        {"echo 'cli: error while loading shared libraries: libssl.so.3: cannot open shared object file' >&2; exit 127",
+         Cause::CannotRun, "the host cannot run the recorder, since it lacks libssl.so.3"},
+        {R"(echo "cli: /lib/libc.so.6: version \`GLIBC_2.34' not found (required by cli)" > &2; exit 1)",
+         Cause::CannotRun, "the host cannot run the recorder, since it lacks GLIBC_2.34"
 }
+,
+    {R"(printf 'first\nPermission \033[2Jdenied.\r\n' >&2; exit 255)", Cause::Transport,
+     R"(cannot connect: Permission \x1b[2Jdenied)"},
+    {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
+     "the host's loadline-cli is too old to have an agent"},
+    {"echo This account is not available; exit 1", Cause::Ended, "the command ended with status 1 before any hello"},
+    {"yes", Cause::BadStream, "the host's stream is refused: it has more than 1048576 bytes of text before"},
+}; // namespace
+for (const auto& [script, cause, reason] : cases) {
+    const LinkState down = outcomeOf(script);
+    EXPECT_EQ(down.cause, cause) << script;
+    EXPECT_TRUE(down.reason.starts_with(reason)) << down.reason;
+    EXPECT_EQ(down.retryIn, std::nullopt);
+}
+} // namespace loadline::test
 
 TEST(LinkFailures, AMismatchNamesBothVersions)
 {
@@ -83,6 +88,16 @@ TEST(LinkFailures, ACommandThatSaysNothingIsGivenUp)
     const LinkState down = outcomeOf("trap '' TERM; sleep 60", {}, {.helloPatience = 100ms});
     EXPECT_EQ(down.cause, Cause::Stalled);
     EXPECT_EQ(down.reason, "no agent started within 100 ms");
+}
+
+TEST(LinkFailures, HoldEndsATryThatIsUnderWay)
+{
+    const ScratchTree folder;
+    RunningSession session(folder, "echo $$ >login.pid; exec sleep 600");
+    const Pid login = pidIn(folder, "/login.pid");
+    session->hold();
+    EXPECT_EQ(session.waitUntilDown().cause, Cause::None);
+    EXPECT_TRUE(hasEnded(login));
 }
 
 TEST(LinkFailures, AnExitIsSeenThoughAChildKeepsTheOutputOpen)

@@ -152,6 +152,22 @@ TEST(RemoteSession, ACutLinkIsAGapAndThenTheSameSeriesGoOn)
     EXPECT_EQ(exitsOf(stays.pid), 0);
 }
 
+TEST(RemoteSession, ACutLinkLeavesNoOldFigureInTheProcessList)
+{
+    const ScratchTree folder;
+    Settings settings = RunningSession::quickSettings();
+    settings.processList = true;
+    RunningSession session(folder, unlessCut, settings);
+    const auto hasFigures = [agent = pidIn(folder, "/agent.pid")](const Heard& heard) {
+        return std::ranges::any_of(heard.rows,
+                                   [&](const auto& row) { return row.first.id == agent && row.second.resident; });
+    };
+    session.waitUntil(hasFigures);
+    cut(folder);
+    session.waitUntilDown();
+    EXPECT_FALSE(hasFigures(session.waitForValues(1)));
+}
+
 TEST(RemoteSession, AStalledAgentIsEndedAndReplaced)
 {
     const ScratchTree folder;

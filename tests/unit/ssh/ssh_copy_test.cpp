@@ -70,6 +70,17 @@ TEST_F(SshCopy, ThatDoesNotRunThereSaysWhyAndReplacesNothing)
     EXPECT_EQ(filesThere(), 1);
 }
 
+TEST_F(SshCopy, NamesEachLibraryThatTheHostLacks)
+{
+    std::string program = outputOf({.arguments = {"cat", "/bin/bash"}});
+    for (const std::string_view library : {"libtinfo.so", "libc.so"}) {
+        program.replace(program.find(library), 3, "not");
+    }
+    const std::string failure = failureOf(program);
+    EXPECT_NE(failure.find("the host lacks notc.so.6, nottinfo.so."), std::string::npos) << failure;
+    EXPECT_EQ(filesThere(), 0);
+}
+
 TEST_F(SshCopy, NamesAHomeThatCannotBeWritten)
 {
     home.write("/.local", "");
