@@ -319,6 +319,9 @@ bool MainWindow::canJoin(const Feed& other) const
 
 void MainWindow::addHost(Feed& added)
 {
+    if (added.abilities().steering) {
+        added.request(&Settings::interval, feed().settings().interval); // The toolbar has one for all hosts.
+    }
     presenter_.setCurrent(presenter_.addHost(added));
     timeline_->reveal(timeline_->currentLane());
 }
@@ -357,6 +360,8 @@ void MainWindow::showStatus()
         controls_->interval->showDuration(feed().settings().interval);
     }
     controls_->indicator->setState(host.state());
+    const Feed::Link::Phase link = feed().link().phase;
+    controls_->indicator->setOffline(link != Feed::Link::Phase::None && link != Feed::Link::Phase::Up);
     controls_->indicator->setStorage(host.storage().value_or(Feed::Storage()));
     if (host.storage()) {
         status_->setStorage(*host.storage());

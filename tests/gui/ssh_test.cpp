@@ -281,6 +281,7 @@ private slots:
     {
         host_->installRecorder();
         open({{.host = "gpu7"}});
+        feed().request(&Settings::interval, 2s);
         window_->findChild<QAction*>("connect")->trigger();
         auto* dialog = window_->findChild<ConnectDialog*>();
         const auto enter = [dialog](const QString& hosts) {
@@ -297,6 +298,7 @@ private slots:
         WAIT_FOR(up(0) && up(1) && up(2));
         QCOMPARE(workspace_->windows().size(), 1U);
         QVERIFY(feed(2).recording().start == feed(0).recording().start);
+        QVERIFY(feed(2).settings().interval == 2s);
     }
 };
 

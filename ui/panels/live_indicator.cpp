@@ -42,6 +42,12 @@ void LiveIndicator::setStorage(const Feed::Storage& storage)
     }
 }
 
+void LiveIndicator::setOffline(bool offline)
+{
+    offline_ = offline;
+    refresh();
+}
+
 QString LiveIndicator::text() const
 {
     switch (state_) {
@@ -58,6 +64,9 @@ QString LiveIndicator::text() const
     case Feed::State::Live:
         break;
     }
+    if (offline_) {
+        return tr("NO LINK");
+    }
     if (!recording_) {
         return paused_ ? tr("PAUSED · NOT RECORDING") : tr("LIVE · NOT RECORDING");
     }
@@ -66,7 +75,7 @@ QString LiveIndicator::text() const
 
 QString LiveIndicator::briefText(bool paused) const
 {
-    if (state_ != Feed::State::Live) {
+    if (state_ != Feed::State::Live || offline_) {
         return text();
     }
     if (!recording_) {
@@ -78,7 +87,7 @@ QString LiveIndicator::briefText(bool paused) const
 QColor LiveIndicator::color() const
 {
     const bool live = state_ == Feed::State::Live;
-    if (state_ == Feed::State::Stopped || (live && (paused_ || !recording_))) {
+    if (state_ == Feed::State::Stopped || (live && (paused_ || offline_ || !recording_))) {
         return Theme::current().warning;
     }
     return live || state_ == Feed::State::Following ? goodColor() : Theme::current().dimText;

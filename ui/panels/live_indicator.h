@@ -16,6 +16,8 @@ public:
     void setPaused(bool paused);
     void setState(Feed::State state);
     void setStorage(const Feed::Storage& storage);
+    /// For another host, while there is no link to it.
+    void setOffline(bool offline);
     QString text() const;
     QSize sizeHint() const override;
 
@@ -30,6 +32,7 @@ private:
 
     bool paused_ = false;
     bool recording_ = true;
+    bool offline_ = false;
     Feed::State state_ = Feed::State::Live;
 };
 

@@ -199,7 +199,7 @@ void ProcessPicker::describeList()
     const ProcessModel::Counts counts = processes_.counts();
     const QString filter = fontMetrics().elidedText(processes_.listing().filter, Qt::ElideRight, width() / 2);
     view_->setPlaceholder(filter.isEmpty()
-                              ? tr("Reading the list of processes…")
+                              ? tr("Waiting for the list of processes…")
                               : tr("No process has “%1” in its name, PID, user, command line or container.\n\n"
                                    "Press Esc to clear the filter, or Ctrl+Shift+W to watch for it to start.")
                                     .arg(filter));

@@ -56,7 +56,8 @@ Feed::Link describeLink(const LinkState& state, const QString& lost)
         return describeUp(state);
     }
     if (state.phase == LinkState::Phase::Connecting) {
-        return {Phase::Connecting, lost.isEmpty() ? Text::tr("Connecting…") : Text::tr("Connecting again…"), lost};
+        return {Phase::Connecting,
+                lost.isEmpty() ? Text::tr("Connecting…") : Text::tr("Connecting again… · %1").arg(lost), lost};
     }
     if (state.retryIn) {
         return {Phase::Down, Text::tr("Link lost · %1").arg(lost),

@@ -45,7 +45,7 @@ HostHeading::HostHeading(TimeAxis& axis, QWidget* parent) : QAbstractButton(pare
     connect(&axis, &TimeAxis::changed, this, [this] {
         columns_.clear();
         readFigures();
-        if (!isChecked()) {
+        if (!isChecked() || figures_.isEmpty()) { // Or a host that has sent nothing would miss the axis's placing.
             update();
         }
     });

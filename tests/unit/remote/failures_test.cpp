@@ -51,24 +51,23 @@ TEST(LinkFailures, AFirstTryThatFailsNamesItsCauseAndWaits)
         {"./stream", Cause::CannotRun, "the host cannot run the recorder: "},
         {"echo 'cli: error while loading shared libraries: libssl.so.3: cannot open shared object file' >&2; exit 127",
          Cause::CannotRun, "the host cannot run the recorder, since it lacks libssl.so.3"},
-        {R"(echo "cli: /lib/libc.so.6: version \`GLIBC_2.34' not found (required by cli)" > &2; exit 1)",
-         Cause::CannotRun, "the host cannot run the recorder, since it lacks GLIBC_2.34"
+        {R"(echo "cli: /lib/libc.so.6: version \`GLIBC_2.34' not found" >&2; exit 1)", Cause::CannotRun,
+         "the host cannot run the recorder, since it lacks GLIBC_2.34"},
+        {R"(printf 'first\nPermission \033[2Jdenied.\r\n' >&2; exit 255)", Cause::Transport,
+         R"(cannot connect: Permission \x1b[2Jdenied)"},
+        {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
+         "the host's loadline-cli is too old to have an agent"},
+        {"echo This account is not available; exit 1", Cause::Ended,
+         "the command ended with status 1 before any hello"},
+        {"yes", Cause::BadStream, "the host's stream is refused: it has more than 1048576 bytes of text before"},
+    };
+    for (const auto& [script, cause, reason] : cases) {
+        const LinkState down = outcomeOf(script);
+        EXPECT_EQ(down.cause, cause) << script;
+        EXPECT_TRUE(down.reason.starts_with(reason)) << down.reason;
+        EXPECT_EQ(down.retryIn, std::nullopt);
+    }
 }
-,
-    {R"(printf 'first\nPermission \033[2Jdenied.\r\n' >&2; exit 255)", Cause::Transport,
-     R"(cannot connect: Permission \x1b[2Jdenied)"},
-    {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
-     "the host's loadline-cli is too old to have an agent"},
-    {"echo This account is not available; exit 1", Cause::Ended, "the command ended with status 1 before any hello"},
-    {"yes", Cause::BadStream, "the host's stream is refused: it has more than 1048576 bytes of text before"},
-}; // namespace
-for (const auto& [script, cause, reason] : cases) {
-    const LinkState down = outcomeOf(script);
-    EXPECT_EQ(down.cause, cause) << script;
-    EXPECT_TRUE(down.reason.starts_with(reason)) << down.reason;
-    EXPECT_EQ(down.retryIn, std::nullopt);
-}
-} // namespace loadline::test
 
 TEST(LinkFailures, AMismatchNamesBothVersions)
 {
