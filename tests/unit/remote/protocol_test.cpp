@@ -251,14 +251,21 @@ TEST(Splicer, KeepsThePromisesOfFramesAcrossManyOutages)
 {
     Splicer splicer;
     Frames spliced;
+    Directory ours;
     for (unsigned seed = 1; seed <= 4; ++seed) {
         const Nanoseconds start = splicer.time();
         splicer.beginAgent({});
         Directory theirs;
-        for (const Frame& frame : eventfulFrames(seed, 100, 250ms)) {
+        for (Frame frame : eventfulFrames(seed, 100, 250ms)) {
             theirs.update(frame);
+            // Each run uses the same ids, but no real task comes back once its exit has been forgotten.
+            std::erase_if(frame.samples, [&](const Sample& sample) {
+                const Subject& subject = theirs.series(sample.series)->subject;
+                return ours.exitTime(subject.process, subject.thread).value_or(1h) + 10s <= splicer.time();
+            });
             const Nanoseconds wobble = (spliced.size() % 3) * 200ms;
             spliced.push_back(*splicer.add(frame, theirs, start + frame.time + wobble));
+            ours.update(spliced.back());
         }
         spliced.push_back(*splicer.interrupt({}, splicer.time() + 3s));
     }

@@ -164,8 +164,7 @@ TEST(RemoteSession, ACutLinkLeavesNoOldFigureInTheProcessList)
     };
     session.waitUntil(hasFigures);
     cut(folder);
-    session.waitUntilDown();
-    EXPECT_FALSE(hasFigures(session.waitForValues(1)));
+    EXPECT_FALSE(hasFigures(session.waitUntil([](const Heard& heard) { return !heard.states(Phase::Down).empty(); })));
 }
 
 TEST(RemoteSession, AStalledAgentIsEndedAndReplaced)
