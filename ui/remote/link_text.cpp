@@ -44,7 +44,7 @@ QString whyDown(const LinkState& state, const SshTarget& target)
                                        : Text::tr("The host has no %1.").arg(displayText(target.recorder));
     }
     if (state.cause == Cause::Transport && sshLoginRefused(state.errors)) {
-        return Text::tr("The login failed: %1").arg(displayText(sshComplaint(state.errors)));
+        return sentence("the login failed: " + sshComplaint(state.errors));
     }
     return sentence(state.reason);
 }
