@@ -3,6 +3,7 @@
 #include "core/formats/merge/machine_merge.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace loadline::merging {
@@ -102,15 +103,15 @@ void TaskMerge::addExits(Frame& merged)
 {
     // Backwards, so that a process's threads come before it.
     std::vector<Key> released;
-    for (auto held = heldExits_.rbegin(); held != heldExits_.rend(); ++held) {
-        const auto& [process, thread] = held->first;
-        Task& task = tasks_[held->first];
+    for (const auto& [key, exit] : std::views::reverse(heldExits_)) {
+        const auto& [process, thread] = key;
+        Task& task = tasks_[key];
         if (thread && isGone({.process = process})) {
-            released.push_back(held->first);
+            released.push_back(key);
         } else if (task.watchers.empty()) {
             task.exit = merged.time;
-            merged.events.emplace_back(held->second).time = merged.time;
-            released.push_back(held->first);
+            merged.events.emplace_back(exit).time = merged.time;
+            released.push_back(key);
         }
     }
     for (const Key& key : released) {
