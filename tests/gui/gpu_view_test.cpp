@@ -116,6 +116,8 @@ private slots:
             return heldTraceOf(*history.snapshot(), slow, {{0s, 100s}, 100}, history.now()).vertices.back().x();
         };
         QCOMPARE(lastColumn(), 6.0);
+        const auto whileAnotherHostGoesOn = heldTraceOf(*history.snapshot(), slow, {{0s, 100s}, 100}, 9s);
+        QCOMPARE(whileAnotherHostGoesOn.vertices.back().x(), 6.0);
         history.tick(20);
         QCOMPARE(lastColumn(), 4.0);
     }

@@ -59,6 +59,7 @@ Trace traceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale,
 Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& scale, Nanoseconds now, int coarseness)
 {
     Trace trace = traceOf(snapshot, series, scale, coarseness);
+    now = std::min(now, snapshot.extent().to); // Another host may go on for longer.
     const auto point = snapshot.at(series, now);
     const auto value = point && point->time < now ? point->reading.value() : std::nullopt;
     if (value && !trace.vertices.empty()) {

@@ -36,7 +36,7 @@ std::optional<Notice> noticeFor(const TrackPlan& plan, const TimeAxis& axis)
             if (snapshot.statistics(line.series->id, axis.scale().visible).count > 0) {
                 return std::nullopt;
             }
-            const auto point = snapshot.at(line.series->id, axis.newest());
+            const auto point = snapshot.at(line.series->id, std::min(axis.newest(), snapshot.extent().to));
             if (!notice && point && point->reading.gap()) {
                 notice = Notice::of(*point->reading.gap());
             }
