@@ -44,6 +44,20 @@ QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const Legend
     return parts;
 }
 
+/// The columns after the series' last value in view, if it has ended by the time that is shown. They are widened to
+/// hold the first words of a note.
+std::optional<std::pair<int, int>> roomAfterValues(SeriesId series, const TimeAxis& axis)
+{
+    const TimeScale& scale = axis.scale();
+    const Trace trace = traceOf(*axis.snapshot(), series, scale);
+    if (trace.vertices.empty() || scale.columnOf(axis.instant()) + 1 < trace.vertices.back().x()) {
+        return std::nullopt;
+    }
+    const int least = QFontMetrics(smallFont()).horizontalAdvance(u'0') * 24;
+    const int from = std::min(qRound(trace.vertices.back().x()), scale.width - least);
+    return std::pair(axis.left() + from, axis.left() + scale.width);
+}
+
 int scaleLabelWidth()
 {
     return QFontMetrics(scaledFont(0.85)).horizontalAdvance(QStringLiteral("000 MB/s")) + 2 * labelGap;
@@ -244,7 +258,9 @@ void TrackChart::chooseNote()
 void TrackChart::keepNoteOffEvents()
 {
     if (!isStrip() || marks_.events.empty() || header_->note().isEmpty()) {
-        header_->confineNote(std::nullopt);
+        // The reason for a gap must not hide what led up to it.
+        const bool inGap = isStrip() && lines_.first() != nullptr && !legend_.empty() && legend_.front().warning;
+        header_->confineNote(inGap ? roomAfterValues(lines_.first()->id, axis_) : std::nullopt);
         return;
     }
     const int wanted = QFontMetrics(smallFont()).horizontalAdvance(header_->note()) + 4 * labelGap;
