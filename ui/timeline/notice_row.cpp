@@ -36,6 +36,7 @@ Notice Notice::of(const std::vector<SourceStatus>& problems)
     for (const SourceStatus& status : problems) {
         if (!status.enabled) {
             causes << NoticeRow::tr("The source “%1” is switched off.").arg(displayText(status.id));
+            notice.remedy = notice.remedy.isEmpty() ? displayText(status.remedy) : notice.remedy;
         } else if (status.problem) {
             const Notice one = of(Gap{*status.problem, status.detail, status.remedy});
             causes << one.cause;

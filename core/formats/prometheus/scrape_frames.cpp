@@ -48,6 +48,15 @@ Reading rounded(const Metric& metric, double value, Qualifier qualifier)
     return Gap{GapReason::Failed, "Prometheus holds an impossible value", {}};
 }
 
+/// The window cannot switch an exporter's source on.
+SourceStatus withExportersRemedy(SourceStatus source)
+{
+    if (source.id == "thread" && !source.enabled) {
+        source.remedy = "Run loadline-cli serve with --threads N.";
+    }
+    return source;
+}
+
 } // namespace
 
 ScrapeFrames::ScrapeFrames(const Target& target)
@@ -125,7 +134,7 @@ void ScrapeFrames::take(const ScrapedSample& sample, std::map<Key, Found>& found
     } else if (const auto* gap = std::get_if<GapLabels>(series)) {
         entryFor(gap->metric, gap->series, found).gap = &gap->gap;
     } else if (const auto* source = std::get_if<SourceStatus>(series)) {
-        declareSource(*source);
+        declareSource(withExportersRemedy(*source));
     } else if (const auto* device = std::get_if<DeviceInfo>(series)) {
         declare(frame_.devices, *device, directory_.device(device->id));
     } else if (const auto* process = std::get_if<ProcessInfo>(series)) {
