@@ -33,7 +33,7 @@ QList<QAction*> makeTimeActions(TimelineView& timeline)
     clock->setCheckable(true);
     QObject::connect(clock, &QAction::toggled, &timeline.axis(), &TimeAxis::setClockTime);
     clock->setChecked(configuration().value(clockTimeKey).toString() == u"true");
-    QObject::connect(clock, &QAction::toggled, clock, [](bool on) { configuration().setValue(clockTimeKey, on); });
+    QObject::connect(clock, &QAction::triggered, clock, [](bool on) { configuration().setValue(clockTimeKey, on); });
     return {previous, next, clock};
 }
 

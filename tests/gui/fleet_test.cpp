@@ -3,6 +3,7 @@
 #include "tests/gui/registry.h"
 #include "ui/configuration.h"
 #include "ui/main_window.h"
+#include "ui/panels/live_indicator.h"
 #include "ui/prometheus/fleet_dialog.h"
 #include "ui/workspace/workspace.h"
 
@@ -166,6 +167,8 @@ private slots:
         Workspace workspace;
         control.attach(workspace);
         MainWindow* window = workspace.windows().at(0);
+        QTRY_COMPARE_WITH_TIMEOUT(window->findChild<LiveIndicator*>()->text(), "PROMETHEUS", patience);
+        QVERIFY(window->findChild<QAction*>("clockTime")->isChecked());
         window->findChild<QAction*>("openPrometheus")->trigger();
         auto* dialog = window->findChild<FleetDialog*>();
         dialog->findChild<QLineEdit*>("since")->setText("yesterday");
@@ -181,6 +184,7 @@ private slots:
         const QByteArray text = settings.readAll();
         QVERIFY(text.contains(server.url().c_str()));
         QVERIFY(!text.contains(secret));
+        QVERIFY(!text.contains("clockTime"));
     }
 };
 

@@ -48,6 +48,12 @@ void LiveIndicator::setOffline(bool offline)
     refresh();
 }
 
+void LiveIndicator::setOrigin(const QString& origin)
+{
+    origin_ = origin;
+    refresh();
+}
+
 QString LiveIndicator::text() const
 {
     switch (state_) {
@@ -58,7 +64,7 @@ QString LiveIndicator::text() const
     case Feed::State::Unfinished:
         return tr("FILE · UNFINISHED");
     case Feed::State::Complete:
-        return tr("FILE");
+        return origin_;
     case Feed::State::Stopped:
         return tr("STOPPED");
     case Feed::State::Live:

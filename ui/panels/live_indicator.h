@@ -18,6 +18,8 @@ public:
     void setStorage(const Feed::Storage& storage);
     /// For another host, while there is no link to it.
     void setOffline(bool offline);
+    /// What to say of a complete recording that did not come from a file.
+    void setOrigin(const QString& origin);
     QString text() const;
     QSize sizeHint() const override;
 
@@ -30,6 +32,7 @@ private:
     /// For a toolbar that has no room for text().
     QString briefText(bool paused) const;
 
+    QString origin_ = tr("FILE");
     bool paused_ = false;
     bool recording_ = true;
     bool offline_ = false;

@@ -3,6 +3,7 @@
 #include "ui/configuration.h"
 #include "ui/launch/launch_request.h"
 #include "ui/main_window.h"
+#include "ui/panels/live_indicator.h"
 #include "ui/prometheus/fleet_dialog.h"
 #include "ui/workspace/workspace.h"
 
@@ -17,6 +18,14 @@ namespace {
 constexpr int quickEnoughMilliseconds = 400;
 constexpr auto urlKey = "prometheus/url";
 constexpr auto caFileKey = "prometheus/caFile";
+
+void showFleet(Workspace& workspace, std::vector<StoredRecording> hosts)
+{
+    const MainWindow& window = workspace.showStored(std::move(hosts));
+    window.findChild<LiveIndicator*>()->setOrigin(FleetControl::tr("PROMETHEUS"));
+    // Nothing began at the start of the range, so the time since then says little.
+    window.findChild<QAction*>("clockTime")->setChecked(true);
+}
 
 } // namespace
 
@@ -61,7 +70,7 @@ void FleetControl::attach(Workspace& workspace)
         window.addFileAction(action);
     });
     if (!read_.empty()) {
-        workspace.showStored(std::exchange(read_, {}));
+        showFleet(workspace, std::exchange(read_, {}));
     }
 }
 
@@ -75,7 +84,7 @@ void FleetControl::ask(Workspace& workspace, MainWindow& window)
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     connect(dialog, &QDialog::accepted, this, [this, dialog, &workspace] {
         keep(*dialog);
-        workspace.showStored(dialog->takeHosts());
+        showFleet(workspace, dialog->takeHosts());
     });
     dialog->open();
 }
