@@ -74,6 +74,9 @@ std::optional<AgentReader::Item> AgentConnection::next()
         guard([&] { take(*pong); });
     } else if (const auto* started = std::get_if<Started>(&*item)) {
         agentStart_ = started->sinceBoot;
+    } else if (const auto* frame = std::get_if<Frame>(&*item)) {
+        const Nanoseconds made = localTime(frame->time);
+        delay_ = clock_.sinceBoot() - made;
     } else if (const auto* refusal = std::get_if<Refusal>(&*item)) {
         fail(linkDown(Cause::Refused, refusal->reason));
     }
@@ -114,7 +117,8 @@ LinkState AgentConnection::upState() const
     const WallTime wallHere = clock_.wall() - (clock_.sinceBoot() - remoteClock_.toLocal(newestPong_.sinceBoot));
     return {.phase = LinkState::Phase::Up,
             .clockOffset = newestPong_.wall - wallHere,
-            .roundTrip = remoteClock_.roundTrip()};
+            .roundTrip = remoteClock_.roundTrip(),
+            .delay = delay_};
 }
 
 void AgentConnection::fail(LinkState state, bool lasting)

@@ -68,6 +68,7 @@ private:
     Nanoseconds begunAt_;
     Nanoseconds heardAt_;
     Nanoseconds nextPing_{};
+    Nanoseconds delay_{};
     bool saidHello_ = false;
     std::optional<Nanoseconds> agentStart_; ///< By its own clock.
     std::optional<LinkState> failure_;

@@ -18,9 +18,20 @@ constexpr int notFound = 127;
 constexpr int sshFailed = 255;
 constexpr std::size_t longestQuote = 300;
 
+/// What ssh adds after a jump host or a proxy has given the real reason.
+bool isAftermath(std::string_view line)
+{
+    return line.ends_with(" UNKNOWN port 65535") || line.starts_with("kex_exchange_identification: ") ||
+           line == "stdio forwarding failed";
+}
+
 std::string_view lastLine(std::string_view text)
 {
     text = trimmed(text);
+    for (auto end = text.rfind('\n'); end != std::string_view::npos && isAftermath(text.substr(end + 1));
+         end = text.rfind('\n')) {
+        text = trimmed(text.substr(0, end));
+    }
     std::string_view line = text.substr(text.rfind('\n') + 1).substr(0, longestQuote);
     if (line.ends_with('.')) {
         line.remove_suffix(1);

@@ -29,6 +29,7 @@ struct LinkState {
     // While up.
     Nanoseconds clockOffset{}; ///< How far the host's wall clock is ahead of this machine's.
     Nanoseconds roundTrip{};   ///< The shortest of late. Times are right to within half of it.
+    Nanoseconds delay{};       ///< How old the newest frame was when it arrived.
 
     // While down.
     Cause cause = Cause::None;

@@ -20,6 +20,11 @@ QString durationText(Nanoseconds duration)
 Feed::Link describeUp(const LinkState& state)
 {
     using namespace std::chrono_literals;
+    if (state.delay >= 3s) {
+        const QString delay = durationText(std::chrono::round<std::chrono::seconds>(state.delay));
+        return {Feed::Link::Phase::Up, Text::tr("Slow link · readings arrive %1 late").arg(delay),
+                Text::tr("The host sends more than the link carries. Choose a longer interval, or watch less.")};
+    }
     const Nanoseconds doubt = std::chrono::ceil<std::chrono::milliseconds>(state.roundTrip / 2);
     const QString detail = Text::tr("Its times are put on this machine's clock, to within %1.")
                                .arg(durationText(std::max<Nanoseconds>(doubt, 1ms)));

@@ -55,6 +55,10 @@ TEST(LinkFailures, AFirstTryThatFailsNamesItsCauseAndWaits)
          "the host cannot run the recorder, since it lacks GLIBC_2.34"},
         {R"(printf 'first\nPermission \033[2Jdenied.\r\n' >&2; exit 255)", Cause::Transport,
          R"(cannot connect: Permission \x1b[2Jdenied)"},
+        {R"(printf '%s\r\n' 'channel 0: open failed: connect failed: No route to host' 'stdio forwarding failed' \
+            'kex_exchange_identification: Connection closed by remote host' \
+            'Connection closed by UNKNOWN port 65535' >&2; exit 255)",
+         Cause::Transport, "cannot connect: channel 0: open failed: connect failed: No route to host"},
         {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
          "the host's loadline-cli is too old to have an agent"},
         {"echo This account is not available; exit 1", Cause::Ended,
@@ -126,6 +130,17 @@ TEST(LinkFailures, AnotherHostDoesNotContinueTheRecording)
     folder.write("/next", agentOn("login2"));
     RunningSession session(folder, "cat stream; cp next stream");
     EXPECT_EQ(session.waitUntilDown(2).reason, "reached login2 in place of login1");
+}
+
+TEST(LinkFailures, ASlowLinkSaysHowLateItsFramesAre)
+{
+    const ScratchTree folder;
+    RunningSession session(folder, "size=65536; agent | while dd bs=$size count=1 status=none; do "
+                                   "if [ -e slow ]; then size=16; sleep 0.05; fi; done");
+    session.waitForValues(2);
+    folder.write("/slow", "");
+    const Heard heard = session.waitUntil([](const Heard& soFar) { return soFar.links.back().delay > 1s; });
+    EXPECT_TRUE(heard.states(LinkState::Phase::Down).empty());
 }
 
 /// The real agent's status and last words, after `requests`.
