@@ -6,6 +6,7 @@
 
 #include <dirent.h>
 #include <fcntl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace loadline {
@@ -34,7 +35,8 @@ void forEachDescriptor(Visit visit)
         return;
     }
     alignas(dirent64) char entries[4096];
-    for (ssize_t size = 0; (size = getdents64(folder, entries, sizeof entries)) > 0;) {
+    // glibc has had a wrapper only since 2.30.
+    for (ssize_t size = 0; (size = syscall(SYS_getdents64, folder, entries, sizeof entries)) > 0;) {
         for (ssize_t offset = 0; offset < size;) {
             const auto* entry = reinterpret_cast<const dirent64*>(entries + offset);
             if (const auto descriptor = parseNumber<int>(entry->d_name); descriptor && *descriptor != folder) {

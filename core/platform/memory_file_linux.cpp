@@ -1,22 +1,43 @@
 #include "core/platform/memory_file.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
+#include <linux/stat.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 namespace loadline {
 namespace {
 
-/// From the kernel's cache alone: asking a FUSE or NFS server could block.
-Result<struct statx> statusOf(const File& file)
+struct Status {
+    bool regular = false;
+    dev_t device = 0;
+    std::uint64_t inode = 0;
+};
+
+/// From the kernel's cache alone, where it has statx (4.11): asking a FUSE or NFS server could block.
+Result<Status> statusOf(const File& file)
 {
-    struct statx status{};
-    if (!file ||
-        statx(file.descriptor(), "", AT_EMPTY_PATH | AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &status) != 0) {
+    if (!file) {
         return lastError();
     }
-    return status;
+    constexpr int dontSync = 0x4000; // glibc has had statx() and AT_STATX_DONT_SYNC only since 2.28.
+    struct statx cached{};
+    if (syscall(__NR_statx, file.descriptor(), "", AT_EMPTY_PATH | dontSync, STATX_TYPE | STATX_INO, &cached) == 0) {
+        return Status{S_ISREG(cached.stx_mode), makedev(cached.stx_dev_major, cached.stx_dev_minor), cached.stx_ino};
+    }
+    struct stat status{};
+    if (errno != ENOSYS || fstat(file.descriptor(), &status) != 0) {
+        return lastError();
+    }
+    return Status{S_ISREG(status.st_mode), status.st_dev, status.st_ino};
+}
+
+File makeMemfd()
+{
+    constexpr unsigned closeOnExec = 1; // glibc has had memfd_create() and MFD_CLOEXEC only since 2.27.
+    return File(static_cast<int>(syscall(__NR_memfd_create, "loadline", closeOnExec)));
 }
 
 } // namespace
@@ -30,12 +51,11 @@ Result<MemoryFile> MemoryFile::open(const FileRoot& root, std::string_view path)
         return status.error();
     }
     // All memfds lie on one mount inside the kernel.
-    const auto model = statusOf(File(memfd_create("loadline", MFD_CLOEXEC)));
+    const auto model = statusOf(makeMemfd());
     if (!model) {
         return model.error();
     }
-    if (!S_ISREG(status->stx_mode) || status->stx_dev_major != model->stx_dev_major ||
-        status->stx_dev_minor != model->stx_dev_minor) {
+    if (!status->regular || status->device != model->device) {
         return std::make_error_code(std::errc::wrong_protocol_type);
     }
     // Without O_NONBLOCK, this would wait for the holder of a lease.
@@ -44,7 +64,7 @@ Result<MemoryFile> MemoryFile::open(const FileRoot& root, std::string_view path)
     if (!file) {
         return lastError();
     }
-    return MemoryFile(std::move(file), status->stx_ino);
+    return MemoryFile(std::move(file), status->inode);
 }
 
 bool MemoryFile::read(std::size_t offset, std::span<std::byte> bytes) const

@@ -12,10 +12,17 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace loadline {
 namespace {
+
+bool renameUnlessTaken(const char* from, const char* to)
+{
+    constexpr unsigned noReplace = 1; // glibc has had renameat2() and RENAME_NOREPLACE only since 2.28.
+    return syscall(__NR_renameat2, AT_FDCWD, from, AT_FDCWD, to, noReplace) == 0;
+}
 
 File openForWriting(const std::string& path, int flags)
 {
@@ -131,8 +138,8 @@ void OutputFile::finish()
 void OutputFile::publishDraft()
 {
     const char* from = provisional_.c_str();
-    if (force_ || renameat2(AT_FDCWD, from, AT_FDCWD, destination_.c_str(), RENAME_NOREPLACE) != 0) {
-        // NFS and Lustre lack RENAME_NOREPLACE, so there a look beforehand has to do.
+    if (force_ || !renameUnlessTaken(from, destination_.c_str())) {
+        // NFS, Lustre and Linux before 3.15 lack RENAME_NOREPLACE, so there a look beforehand has to do.
         if (!force_ && isTaken(destination_)) {
             refuseToReplace(path_);
         }

@@ -1,5 +1,6 @@
 #include "core/platform/perf_event.h"
 
+#include <fcntl.h>
 #include <linux/perf_event.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -18,8 +19,13 @@ Result<File> openPerfCounter(const PerfEvent& event)
     attributes.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
     constexpr pid_t everyProcess = -1;
     constexpr int noGroup = -1;
-    const long descriptor =
-        syscall(SYS_perf_event_open, &attributes, everyProcess, event.cpu, noGroup, PERF_FLAG_FD_CLOEXEC);
+    long descriptor = syscall(SYS_perf_event_open, &attributes, everyProcess, event.cpu, noGroup, PERF_FLAG_FD_CLOEXEC);
+    if (descriptor < 0 && errno == EINVAL) { // That flag came with Linux 3.14.
+        descriptor = syscall(SYS_perf_event_open, &attributes, everyProcess, event.cpu, noGroup, 0UL);
+        if (descriptor >= 0) {
+            fcntl(static_cast<int>(descriptor), F_SETFD, FD_CLOEXEC);
+        }
+    }
     if (descriptor < 0) {
         return lastError();
     }

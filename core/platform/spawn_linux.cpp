@@ -57,11 +57,14 @@ Result<Pid> spawn(std::vector<std::string> command, SpawnOptions options)
     sigaddset(&signals, SIGTERM);
     sigaddset(&signals, SIGPIPE);
     posix_spawnattr_setsigdefault(&attributes, &signals);
-    const int session = options.ownSession ? POSIX_SPAWN_SETSID : 0;
-    posix_spawnattr_setflags(&attributes, static_cast<short>(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | session));
+    constexpr int newSession = 0x80; // POSIX_SPAWN_SETSID, which glibc before 2.26 does not name, and refuses.
+    const int flags = POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | (options.ownSession ? newSession : 0);
+    int error = posix_spawnattr_setflags(&attributes, static_cast<short>(flags));
 
     pid_t child = 0;
-    const int error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environment.data());
+    if (error == 0) {
+        error = posix_spawnp(&child, arguments[0], &streams, &attributes, arguments.data(), environment.data());
+    }
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&streams);
     if (error != 0) {
