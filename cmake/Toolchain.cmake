@@ -26,6 +26,10 @@ find_program(LOADLINE_CCACHE ccache)
 if(LOADLINE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
     # Paths relative to the checkout let clones in other folders share the cache.
     set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1 ${LOADLINE_CCACHE})
+    if(LOADLINE_PRECOMPILE) # See "Precompiled headers" in ccache(1).
+        list(INSERT CMAKE_CXX_COMPILER_LAUNCHER 1 CCACHE_SLOPPINESS=pch_defines,time_macros)
+        add_compile_options(-fpch-preprocess)
+    endif()
 endif()
 
 include(CheckLinkerFlag)

@@ -1,5 +1,3 @@
-find_package(zstd REQUIRED)
-
 target_sources(loadline_core PRIVATE
     abandoned_spool.cpp
     block.cpp
@@ -15,4 +13,12 @@ target_sources(loadline_core PRIVATE
     summary_block.cpp
     wire.cpp
 )
-target_link_libraries(loadline_core PRIVATE zstd::libzstd_shared)
+
+if(LOADLINE_ZSTD_ARCHIVE)
+    cmake_path(GET LOADLINE_ZSTD_ARCHIVE PARENT_PATH zstd_libraries)
+    target_include_directories(loadline_core SYSTEM PRIVATE ${zstd_libraries}/../include)
+    target_link_libraries(loadline_core PRIVATE ${LOADLINE_ZSTD_ARCHIVE})
+else()
+    find_package(zstd REQUIRED)
+    target_link_libraries(loadline_core PRIVATE zstd::libzstd_shared)
+endif()
