@@ -1,3 +1,8 @@
+if(WIN32)
+    target_sources(loadline_core PRIVATE windows/host_collector.cpp)
+    return()
+endif()
+
 target_sources(loadline_core PRIVATE
     cpu_times.cpp
     frequency_collector.cpp

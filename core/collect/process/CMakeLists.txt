@@ -1,13 +1,9 @@
 target_sources(loadline_core PRIVATE
     detail_loader.cpp
-    disk_account.cpp
-    disk_meter.cpp
-    identify.cpp
+    disk_rates.cpp
     memory_kinds.cpp
-    origin.cpp
     proc_stat.cpp
     proc_status.cpp
-    process_meter.cpp
     process_source.cpp
     process_table.cpp
     survey_rates.cpp
@@ -16,3 +12,14 @@ target_sources(loadline_core PRIVATE
     watch_set.cpp
     watched_processes.cpp
 )
+
+# Each OS has its own version of these.
+set(own detail_reader.cpp disk_meter.cpp identify.cpp process_discovery.cpp process_meter.cpp)
+if(WIN32)
+    list(TRANSFORM own PREPEND windows/)
+    list(APPEND own ../../platform/processors_windows.cpp ../../platform/task_list_windows.cpp)
+    target_link_libraries(loadline_core PRIVATE ntdll)
+else()
+    list(APPEND own disk_account.cpp origin.cpp)
+endif()
+target_sources(loadline_core PRIVATE ${own})

@@ -7,8 +7,6 @@
 namespace loadline {
 namespace {
 
-constexpr Method fromIo{"io"};
-
 /// The io file of a process passes to root as soon as it has let go of its memory (task_dump_owner in fs/proc/base.c).
 bool isExiting(const ProcStat& stat)
 {
@@ -16,35 +14,6 @@ bool isExiting(const ProcStat& stat)
 }
 
 } // namespace
-
-void DiskRates::report(TaskId process, Batch& batch) const
-{
-    static const Metric& reads = metric("process.disk.read");
-    static const Metric& writes = metric("process.disk.write");
-    batch.add(reads, {.process = process}, read, fromIo);
-    batch.add(writes, {.process = process}, write, fromIo);
-}
-
-void TreeDiskRates::add(const std::optional<DiskRates>& member)
-{
-    if (member) {
-        read_.add(member->read);
-        write_.add(member->write);
-    } else {
-        read_.leaveOut();
-        write_.leaveOut();
-    }
-}
-
-void TreeDiskRates::report(TaskId root, Batch& batch) const
-{
-    static const Metric& reads = metric("tree.disk.read");
-    static const Metric& writes = metric("tree.disk.write");
-    if (const auto read = read_.total()) {
-        batch.add(reads, {.process = root}, *read, fromIo);
-        batch.add(writes, {.process = root}, *write_.total(), fromIo);
-    }
-}
 
 DiskMeter::DiskMeter(Pid pid, bool newborn) : file_(fmt::format("/proc/{}/io", pid))
 {

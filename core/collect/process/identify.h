@@ -5,7 +5,7 @@
 
 namespace loadline {
 
-/// /proc/PID/stat.
+/// /proc/PID/stat. Windows fills in the identity, name and parent, and whether it has exited.
 Result<ProcStat> readProcStat(const FileRoot& root, Pid pid);
 
 /// The identity and name of the live process with this id, for a source that knows only the id.

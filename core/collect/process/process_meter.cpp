@@ -28,7 +28,6 @@ const Metrics& metrics()
     return instance;
 }
 
-constexpr Method fromStat{"stat"};
 constexpr Method fromStatus{"status"};
 
 /// Once the main thread has exited, the process's memory shows only through the threads that are left.
@@ -51,11 +50,26 @@ Method cpuMethod(bool cpuClock)
     return {cpuClock ? "CPU clock" : "stat, in 10 ms ticks"};
 }
 
+std::pair<Method, Qualifier> treeCpuMethod(bool cpuClock)
+{
+    return cpuClock ? std::pair(Method{"CPU clocks and reaped time"}, Qualifier::None)
+                    : std::pair(cpuMethod(false), Qualifier::Approximate);
+}
+
+Method listMethod()
+{
+    return {"stat"};
+}
+
+struct ProcessMeter::Access {
+    explicit Access(Pid pid) : stat(fmt::format("/proc/{}/stat", pid)), status(fmt::format("/proc/{}/status", pid)) {}
+
+    KeptFile stat;
+    KeptFile status;
+};
+
 ProcessMeter::ProcessMeter(const ProcStat& stat, bool cpuClock, std::optional<Nanoseconds> bornAfter)
-    : stat_(stat),
-      cpuClock_(cpuClock),
-      statFile_(fmt::format("/proc/{}/stat", stat.id.id)),
-      statusFile_(fmt::format("/proc/{}/status", stat.id.id))
+    : stat_(stat), cpuClock_(cpuClock), access_(std::make_shared<Access>(stat.id.id))
 {
     if (bornAfter) {
         stat_.reapedCpu = {};
@@ -68,12 +82,12 @@ void ProcessMeter::restart()
     cpuShare_ = {};
 }
 
-ProcessMeter::Outcome ProcessMeter::read(const Machine& machine, std::string& buffer)
+ProcessMeter::Outcome ProcessMeter::read(const Machine& machine, const ProcessEntry& /*entry*/, std::string& buffer)
 {
     // The clock goes by id alone, so stat comes after it and proves that the id was still this process's.
     const auto clock = cpuClock_ ? processCpuTime(stat_.id.id) : std::nullopt;
     const Nanoseconds now = machine.clock->monotonic();
-    auto stat = parseProcStat(statFile_.read(machine.root, buffer));
+    auto stat = parseProcStat(access_->stat.read(machine.root, buffer));
     progress_.reset();
     share_.reset();
     failure_.reset();
@@ -113,10 +127,10 @@ std::optional<MemoryUse> ProcessMeter::report(const FileRoot& root, std::string&
     std::optional<MemoryUse> use;
     if (failure_) {
         batch.add(metrics().cpu, subject, *failure_, cpuMethod(cpuClock_));
-        batch.add(metrics().threads, subject, *failure_, fromStat);
+        batch.add(metrics().threads, subject, *failure_, listMethod());
         use.emplace().failure = failure_;
     } else if (!stat_.exited()) {
-        batch.add(metrics().threads, subject, stat_.threads - (stat_.state == 'Z' ? 1 : 0), fromStat);
+        batch.add(metrics().threads, subject, stat_.threads - (stat_.state == 'Z' ? 1 : 0), listMethod());
         use = readMemory(root, buffer);
     }
     if (use) {
@@ -129,7 +143,7 @@ std::optional<MemoryUse> ProcessMeter::report(const FileRoot& root, std::string&
 
 std::optional<MemoryUse> ProcessMeter::readMemory(const FileRoot& root, std::string& buffer)
 {
-    const auto status = statusFile_.read(root, buffer);
+    const auto status = access_->status.read(root, buffer);
     MemoryUse use = status ? parseMemoryUse(*status) : MemoryUse{};
     if (stat_.kernelThread) {
         use.failure = kernelThreadGap();

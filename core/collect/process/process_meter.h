@@ -2,9 +2,8 @@
 
 #include "core/collect/collector.h"
 #include "core/collect/cpu_share.h"
-#include "core/collect/process/proc_stat.h"
 #include "core/collect/process/proc_status.h"
-#include "core/platform/kept_file.h"
+#include "core/collect/process/process_table.h"
 
 namespace loadline {
 
@@ -13,8 +12,12 @@ inline constexpr Nanoseconds cpuLagPerThread = 2 * clockTick;
 
 /// Where a process's CPU time comes from.
 Method cpuMethod(bool cpuClock);
+/// The same for a tree, and how exact that is.
+std::pair<Method, Qualifier> treeCpuMethod(bool cpuClock);
+/// Where the ProcessTable's figures come from.
+Method listMethod();
 
-/// Measures one watched process.
+/// Measures one watched process. Each OS has its own process_meter.cpp.
 class ProcessMeter {
 public:
     enum class Outcome : std::uint8_t { Measured, Unreadable, Gone };
@@ -28,8 +31,8 @@ public:
     /// `bornAfter` is given for a process that started since that time, when its counters were therefore 0.
     ProcessMeter(const ProcStat& stat, bool cpuClock, std::optional<Nanoseconds> bornAfter);
 
-    Outcome read(const Machine& machine, std::string& buffer);
-    /// Adds the CPU and memory of the last read, or its gaps. Returns the memory, unless the process is exiting.
+    Outcome read(const Machine& machine, const ProcessEntry& entry, std::string& buffer);
+    /// Adds the CPU and memory of the last read, or its gaps. Returns the memory, if its kinds are to be reported.
     std::optional<MemoryUse> report(const FileRoot& root, std::string& buffer, Batch& batch);
     /// The next read is a baseline.
     void restart();
@@ -45,12 +48,13 @@ public:
     bool ranExec() const { return ranExec_; }
 
 private:
+    struct Access; ///< What is kept open.
+
     std::optional<MemoryUse> readMemory(const FileRoot& root, std::string& buffer);
 
     ProcStat stat_;
     bool cpuClock_;
-    KeptFile statFile_;
-    KeptFile statusFile_;
+    std::shared_ptr<Access> access_;
     Nanoseconds cpu_{};
     CpuShare cpuShare_;
     std::optional<double> share_;

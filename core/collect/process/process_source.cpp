@@ -1,8 +1,5 @@
 #include "core/collect/process/process_source.h"
 
-#include "core/collect/read_failure.h"
-#include "core/model/text.h"
-
 #include <algorithm>
 
 namespace loadline {
@@ -14,18 +11,6 @@ constexpr std::ptrdiff_t topCount = 10;
 /// A process this young may be between fork and exec, under its parent's name.
 constexpr Nanoseconds youth = 1s;
 
-bool mountHidesOtherUsers(const FileRoot& root)
-{
-    const std::string mounts = root.read("/proc/self/mounts").valueOr("");
-    bool hides = false;
-    for (const std::string_view line : split(mounts, '\n')) {
-        if (line.find(" /proc proc ") != std::string_view::npos) {
-            hides = line.find("hidepid=") != std::string_view::npos;
-        }
-    }
-    return hides && !root.read("/proc/1/stat"); // Root and the mount's group are exempt.
-}
-
 ProcessInfo unwatched(const ProcessEntry& entry)
 {
     return {.id = entry.stat.id, .parent = entry.ancestor, .name = entry.stat.name};
@@ -34,12 +19,7 @@ ProcessInfo unwatched(const ProcessEntry& entry)
 } // namespace
 
 ProcessSource::ProcessSource(const Machine& machine)
-    : machine_(machine),
-      hidesOtherUsers_(mountHidesOtherUsers(machine.root)),
-      table_(machine),
-      details_(machine.root),
-      watchSet_(machine.root.ownPid()),
-      watched_(machine)
+    : machine_(machine), table_(machine), details_(machine.root), watchSet_(machine.root.ownPid()), watched_(machine)
 {
 }
 
@@ -48,6 +28,9 @@ void ProcessSource::configure(WatchList watch, bool listWanted)
     needsOrigins_ |= (listWanted && !listWanted_) || (!watch.cgroups.empty() && !wantsCgroups());
     if (listWanted != listWanted_) {
         topRates_ = {};
+    }
+    for (const TaskId id : watch.processes) {
+        table_.expect(id);
     }
     watchSet_.setList(std::move(watch));
     listWanted_ = listWanted;
@@ -95,7 +78,7 @@ std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds pa
     if (slowWork || !findings.released.empty()) {
         followOthers(batch);
     }
-    batch.statuses.push_back(status());
+    batch.statuses.push_back(table_.status());
     return std::move(findings.alive);
 }
 
@@ -182,7 +165,7 @@ void ProcessSource::reportTopConsumers(Batch& batch)
                cpuMethod(exact).name);
     }
     for (const Rate& rate : top([](const Rate& each) { return each.entry->stat.residentPages; })) {
-        record(rate, resident, residentBytes(rate.entry->stat).value_or(0), "stat");
+        record(rate, resident, residentBytes(rate.entry->stat).value_or(0), listMethod().name);
     }
 }
 
@@ -212,23 +195,6 @@ bool ProcessSource::namedProcessesEnded(bool lookAgain)
         const ProcessEntry* entry = table_.find(id);
         return lookAgain || entry == nullptr ? table_.refresh(id) : !entry->stat.exited();
     });
-}
-
-SourceStatus ProcessSource::status() const
-{
-    if (table_.listingError()) {
-        Gap gap = gapForRead("/proc", table_.listingError());
-        gap.remedy = "Check that /proc is mounted, below the folder given to --sysroot if there is one.";
-        return SourceStatus::from("process", gap);
-    }
-    if (hidesOtherUsers_ || table_.unreadable() > 0) {
-        return SourceStatus::from("process", {GapReason::Partial, "other users' processes are hidden (hidepid)",
-                                              "Run Loadline as the user who owns the job, or join the group that the "
-                                              "gid= option of /proc names."});
-    }
-    return SourceStatus::working(
-        "process", table_.hasCpuClocks() ? "CPU time in nanoseconds, and memory"
-                                         : "CPU time in 10 ms ticks, since this /proc is of another PID namespace");
 }
 
 } // namespace loadline

@@ -40,10 +40,8 @@ private:
     void loadDetails(bool everyone, Nanoseconds patience);
     void reportTopConsumers(Batch& batch);
     void followOthers(Batch& batch);
-    SourceStatus status() const;
 
     Machine machine_;
-    bool hidesOtherUsers_;
     ProcessTable table_;
     DetailLoader details_;
     WatchSet watchSet_;

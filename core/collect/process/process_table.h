@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collect/process/proc_stat.h"
+#include "core/model/source.h"
 #include "core/platform/kept_file.h"
 #include "core/platform/machine.h"
 
@@ -24,6 +25,14 @@ struct ProcessDetails {
     bool operator==(const ProcessDetails&) const = default;
 };
 
+/// What Windows' list of processes tells beyond a ProcStat.
+struct ListedFigures {
+    Nanoseconds at{};
+    bool hasCpu = false;
+    std::int64_t peakResident = 0; ///< In bytes, like the next.
+    std::int64_t privateBytes = 0;
+};
+
 struct ProcessEntry {
     ProcStat stat;
     /// The nearest ancestor that still exists. Unlike the kernel's parent, this keeps an orphan in its family.
@@ -32,6 +41,7 @@ struct ProcessEntry {
     Nanoseconds foundAt{};     ///< This and the other times are on the monotonic clock.
     Nanoseconds cpu{};         ///< As of the last survey.
     std::uint64_t inode = 0;
+    ListedFigures listed;
 
     ProcessDetails details;
     std::optional<Nanoseconds> detailsAt; ///< None: not read since the process started or last ran exec.
@@ -39,7 +49,7 @@ struct ProcessEntry {
     std::uint64_t revision = 0; ///< The table's revision when the name or the details last changed.
 };
 
-/// Every process that can be seen, kept up to date at the least cost.
+/// Every process that can be seen, kept up to date at the least cost. Each OS has its own process_discovery.cpp.
 class ProcessTable {
 public:
     explicit ProcessTable(Machine machine);
@@ -50,6 +60,8 @@ public:
     void survey();
     /// Reads one process again. False if it has exited.
     bool refresh(TaskId id);
+    /// For a process that should be measured once even if it exits before the next discover().
+    void expect(TaskId id);
 
     // For a caller that has read more recently than the table.
     void update(const ProcStat& stat);
@@ -64,7 +76,9 @@ public:
     /// Whether CPU time comes from the processes' clocks, in nanoseconds, rather than from stat.
     bool hasCpuClocks() const { return hasCpuClocks_; }
     int unreadable() const { return unreadable_; }
-    std::error_code listingError() const { return listingError_; }
+    SourceStatus status() const;
+    /// `time` is on the monotonic clock, and follows a discover().
+    bool startedAfter(const ProcessEntry& entry, Nanoseconds time) const;
 
 private:
     std::optional<Pid> readNewestPid();
@@ -74,7 +88,8 @@ private:
     void link(ProcessEntry& entry);
 
     Machine machine_;
-    bool hasCpuClocks_;
+    bool hidesOtherUsers_ = false;
+    bool hasCpuClocks_ = false;
     KeptFile newestPidFile_;
     std::string buffer_;
     std::map<Pid, ProcessEntry> entries_;

@@ -51,9 +51,7 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
         return;
     }
     const bool first = !tracked_.contains(member.id);
-    const Nanoseconds suspended = machine_.clock->sinceBoot() - machine_.clock->monotonic();
-    const bool newborn = first && previousTick_ && entry->foundAt > *previousTick_ &&
-                         member.id.started + 2 * clockTick >= *previousTick_ + suspended;
+    const bool newborn = first && previousTick_ && table.startedAfter(*entry, *previousTick_);
     if (first) {
         const auto bornAfter = newborn ? previousTick_ : std::nullopt;
         tracked_.emplace(member.id, Tracked{ProcessMeter(entry->stat, table.hasCpuClocks(), bornAfter),
@@ -61,7 +59,7 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
     }
     Tracked& tracked = tracked_.at(member.id);
     ProcessMeter& meter = tracked.meter;
-    const auto outcome = meter.read(machine_, buffer_);
+    const auto outcome = meter.read(machine_, *entry, buffer_);
     tracked.root = member.root;
     tracked.member = outcome != ProcessMeter::Outcome::Gone;
     if (!tracked.member) {
@@ -75,6 +73,8 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
     tree.threads += meter.stat().threads;
     if (meter.progress()) {
         tree.account.addProgress(meter.progress()->own, meter.progress()->reaped);
+    } else if (meter.failure() && meter.failure()->reason == GapReason::Unsupported) {
+        tree.failure = meter.failure();
     } else if (meter.failure()) {
         tree.failure = {GapReason::Partial, "a process of the tree cannot be read", meter.failure()->remedy};
     } else if (!first && previousTick_) {
@@ -160,7 +160,7 @@ void WatchedProcesses::reportDisks(std::optional<Nanoseconds> span, Batch& batch
 void WatchedProcesses::reportTrees(bool cpuClock, Batch& batch)
 {
     static const Metric& treeCpu = metric("tree.cpu");
-    const Method method{cpuClock ? "CPU clocks and reaped time" : "stat, in 10 ms ticks"};
+    const auto [method, qualifier] = treeCpuMethod(cpuClock);
     const Nanoseconds now = machine_.clock->monotonic();
     std::erase_if(trees_, [this](const auto& entry) {
         const auto root = tracked_.find(entry.first);
@@ -177,8 +177,7 @@ void WatchedProcesses::reportTrees(bool cpuClock, Batch& batch)
         if (const auto failure = std::exchange(tree.failure, std::nullopt)) {
             batch.add(treeCpu, {.process = root}, *failure, method);
         } else if (share) {
-            batch.add(treeCpu, {.process = root}, {*share, cpuClock ? Qualifier::None : Qualifier::Approximate},
-                      method);
+            batch.add(treeCpu, {.process = root}, {*share, qualifier}, method);
         }
     }
 }

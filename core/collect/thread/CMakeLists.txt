@@ -1,3 +1,8 @@
+if(WIN32)
+    target_sources(loadline_core PRIVATE windows/opened_thread.cpp windows/thread_collector.cpp)
+    return()
+endif()
+
 target_sources(loadline_core PRIVATE
     scheduler_counts.cpp
     thread_collector.cpp

@@ -1,0 +1,18 @@
+#include "core/collect/process/detail_reader.h"
+
+#include "core/collect/process/windows/listed_stat.h"
+
+namespace loadline {
+
+ProcessDetails DetailLoader::Reader::read(const Request& request, bool /*withCgroups*/)
+{
+    ProcessDetails details{.rankOfStack = request.rankOfStack};
+    if (const auto process = ProcessHandle::open(request.id.id); process && process->id() == request.id) {
+        details.user = process->user();
+        details.commandLine = process->commandLine();
+        details.executable = withoutEnding(process->name());
+    }
+    return details;
+}
+
+} // namespace loadline

@@ -1,0 +1,110 @@
+#include "core/collect/process/process_meter.h"
+
+#include "core/platform/system.h"
+#include "core/platform/task_list.h"
+
+namespace loadline {
+namespace {
+
+/// A live process has some memory of each kind, so 0 is a figure that was not filled in.
+Reading bytesOrGap(std::int64_t bytes)
+{
+    static const Reading missing = Gap{GapReason::Unsupported, "this system does not report it", {}};
+    return bytes > 0 ? Reading(static_cast<double>(bytes)) : missing;
+}
+
+} // namespace
+
+Method cpuMethod(bool /*cpuClock*/)
+{
+    return {"process list, in clock ticks"};
+}
+
+// Windows does not add a child's time to its parent's, so one that lives between two ticks is missed.
+std::pair<Method, Qualifier> treeCpuMethod(bool cpuClock)
+{
+    return {cpuMethod(cpuClock), Qualifier::LowerBound};
+}
+
+Method listMethod()
+{
+    return {"process list"};
+}
+
+struct ProcessMeter::Access {
+    Result<ProcessHandle> handle; ///< Needed only for the time between the last list and the exit.
+    ListedFigures listed;
+};
+
+ProcessMeter::ProcessMeter(const ProcStat& stat, bool cpuClock, std::optional<Nanoseconds> bornAfter)
+    : stat_(stat), cpuClock_(cpuClock), access_(std::make_shared<Access>(Access{ProcessHandle::open(stat.id.id), {}}))
+{
+    if (bornAfter) {
+        cpuShare_.restartAt({}, *bornAfter);
+    }
+}
+
+void ProcessMeter::restart()
+{
+    cpuShare_ = {};
+}
+
+ProcessMeter::Outcome ProcessMeter::read(const Machine& /*machine*/, const ProcessEntry& entry, std::string& /*buffer*/)
+{
+    const int threads = std::max(entry.stat.threads, stat_.threads);
+    const bool listedAnew = std::exchange(access_->listed, entry.listed).at != entry.listed.at;
+    stat_ = entry.stat;
+    progress_.reset();
+    share_.reset();
+    failure_.reset();
+    if (!listedAnew) {
+        failure_ = Gap{GapReason::Failed, "the list of processes could not be read", {}};
+    } else if (!entry.listed.hasCpu) {
+        failure_ = Gap{GapReason::Unsupported, "this system keeps no CPU time of processes", {}};
+    }
+    if (failure_) {
+        restart();
+        return Outcome::Unreadable;
+    }
+    if (stat_.exited()) {
+        const auto& handle = access_->handle;
+        const auto last = handle && handle->id() == stat_.id ? handle->times() : std::error_code();
+        if (!last) {
+            return Outcome::Gone;
+        }
+        stat_.cpu = last->user + last->kernel;
+    }
+    share_ = cpuShare_.advanceTo(stat_.cpu, entry.listed.at, threads, threads * cpuLagPerThread);
+    if (share_) {
+        progress_ = {stat_.cpu - cpu_, {}};
+    }
+    cpu_ = stat_.cpu;
+    return Outcome::Measured;
+}
+
+std::optional<MemoryUse> ProcessMeter::report(const FileRoot& /*root*/, std::string& /*buffer*/, Batch& batch)
+{
+    static const Metric& cpu = metric("process.cpu");
+    static const Metric& threads = metric("process.threads");
+    static const Metric& resident = metric("process.memory.rss");
+    static const Metric& peak = metric("process.memory.peak");
+    static const Metric& own = metric("process.memory.private");
+
+    const Subject subject{.process = stat_.id};
+    if (failure_ || share_) {
+        batch.add(cpu, subject, failure_ ? Reading(*failure_) : Reading(*share_, Qualifier::Approximate),
+                  cpuMethod(cpuClock_));
+    }
+    const auto add = [&](const Metric& what, const Reading& reading) {
+        batch.add(what, subject, failure_ && failure_->reason == GapReason::Failed ? *failure_ : reading, listMethod());
+    };
+    if (!stat_.exited()) {
+        add(threads, stat_.threads);
+        add(resident, bytesOrGap(stat_.residentPages * pageSize()));
+        add(peak, bytesOrGap(access_->listed.peakResident));
+        add(own, bytesOrGap(access_->listed.privateBytes));
+    }
+    return std::nullopt;
+}
+
+} // namespace loadline

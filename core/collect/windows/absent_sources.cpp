@@ -1,0 +1,60 @@
+#include "core/collect/windows/collectors.h"
+
+namespace loadline {
+namespace {
+
+class AbsentSource final : public Collector {
+public:
+    /// Each of `metrics` is of the machine's DRAM, or else of every watched process.
+    AbsentSource(std::string id, std::string why, std::vector<std::string_view> metrics)
+        : id_(std::move(id)), gap_(Gap{GapReason::Unsupported, std::move(why), {}}), metrics_(std::move(metrics))
+    {
+    }
+
+    void collect(const Tick& tick, Batch& batch) override
+    {
+        constexpr Method method{"none"};
+        batch.statuses.push_back(SourceStatus::from(id_, *gap_.gap()));
+        for (const std::string_view id : metrics_) {
+            const Metric& what = metric(id);
+            if (id.starts_with("dram.")) {
+                batch.add(what, {.device = "all"}, gap_, method);
+                continue;
+            }
+            for (const WatchedProcess& process : tick.watched) {
+                batch.add(what, {.process = process.id}, gap_, method);
+            }
+        }
+    }
+
+private:
+    std::string id_;
+    Reading gap_;
+    std::vector<std::string_view> metrics_;
+};
+
+std::unique_ptr<Collector> absent(std::string id, std::string why, std::vector<std::string_view> metrics)
+{
+    return std::make_unique<AbsentSource>(std::move(id), std::move(why), std::move(metrics));
+}
+
+} // namespace
+
+std::unique_ptr<Collector> makeAbsentDram(const Machine& /*machine*/)
+{
+    return absent("dram", "Windows does not expose DRAM bandwidth without a driver",
+                  {"dram.total", "dram.read", "dram.write"});
+}
+
+std::unique_ptr<Collector> makeAbsentCounters(const Machine& /*machine*/)
+{
+    return absent("counters", "Windows does not expose hardware counters without a driver or kernel tracing",
+                  {"process.ipc", "process.cycles", "process.instructions"});
+}
+
+std::unique_ptr<Collector> makeAbsentPss(const Machine& /*machine*/)
+{
+    return absent("pss", "Windows keeps no proportional set size", {});
+}
+
+} // namespace loadline
