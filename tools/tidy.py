@@ -78,11 +78,16 @@ def passes(source: Path, build: Path) -> bool:
     return result.returncode == 0
 
 
+def is_for_windows(file: str) -> bool:
+    """No Linux target builds these. tools/check-windows compiles them with warnings as errors."""
+    return file.endswith("_windows.cpp") or "windows" in Path(file).parent.parts
+
+
 def main(build: Path, files: list[str]) -> int:
     database = build / "compile_commands.json"
     commands, inputs = commands_by_source(database), inputs_by_source(database)
     tool, cache = tool_digest(), open_cache()
-    sources = [ROOT / file for file in files if file.endswith(".cpp")]
+    sources = [ROOT / file for file in files if file.endswith(".cpp") and not is_for_windows(file)]
     marks = {source: cache / key_of(source, tool, commands[source], inputs[source]) for source in sources}
     cached = {source for source in sources if marks[source].exists()}
 

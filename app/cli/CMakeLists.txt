@@ -1,14 +1,11 @@
 find_package(nlohmann_json 3.9 REQUIRED)
 
 add_executable(loadline-cli
-    agent_command.cpp
     compare_command.cpp
     doctor.cpp
-    dram_sudo.cpp
     export_command.cpp
     input_options.cpp
     main.cpp
-    measure_dram.cpp
     output_name.cpp
     output_options.cpp
     phase_report.cpp
@@ -18,9 +15,23 @@ add_executable(loadline-cli
     recorder.cpp
     report_command.cpp
     report_findings.cpp
+)
+target_link_libraries(loadline-cli PRIVATE loadline_app_common nlohmann_json::nlohmann_json)
+
+if(WIN32)
+    enable_language(RC)
+    configure_file(${PROJECT_SOURCE_DIR}/installers/windows/loadline-cli.rc.in loadline-cli.rc @ONLY)
+    target_sources(loadline-cli PRIVATE missing_windows.cpp ${CMAKE_CURRENT_BINARY_DIR}/loadline-cli.rc)
+    return()
+endif()
+
+target_sources(loadline-cli PRIVATE
+    agent_command.cpp
+    dram_sudo.cpp
+    measure_dram.cpp
     serve_command.cpp
 )
-target_link_libraries(loadline-cli PRIVATE loadline_app_common loadline_http nlohmann_json::nlohmann_json)
+target_link_libraries(loadline-cli PRIVATE loadline_http)
 
 install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/loadline-exporter.service DESTINATION lib/systemd/system)
 install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/scrape.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/loadline/prometheus)

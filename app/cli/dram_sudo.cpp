@@ -2,12 +2,15 @@
 
 #include "app/cli/program.h"
 #include "app/common/messages.h"
+#include "core/collect/dram/dram_access.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace loadline {
+
+DramSudo::DramSudo() : access_(std::make_shared<DramAccess>()) {}
 
 void DramSudo::authorise(const Options& options, const std::stop_token& stop) const
 {

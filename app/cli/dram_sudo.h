@@ -1,13 +1,19 @@
 #pragma once
 
 #include "app/common/options.h"
-#include "core/collect/dram/dram_access.h"
+#include "core/collect/collector.h"
+
+#include <stop_token>
 
 namespace loadline {
+
+class DramAccess;
 
 /// Carries out --dram-sudo, before anything is measured or launched.
 class DramSudo {
 public:
+    DramSudo();
+
     /// If the option was given and the kernel refuses us, runs the helper through sudo and waits for it, or for `stop`.
     /// A refusal is a warning.
     void authorise(const Options& options, const std::stop_token& stop = {}) const;
@@ -17,7 +23,7 @@ public:
     std::unique_ptr<Collector> dramCollector(const Machine& machine) const;
 
 private:
-    std::shared_ptr<DramAccess> access_ = std::make_shared<DramAccess>();
+    std::shared_ptr<DramAccess> access_;
 };
 
 } // namespace loadline

@@ -3,8 +3,7 @@
 #include "core/model/text.h"
 #include "core/platform/launch.h"
 #include "core/platform/log.h"
-
-#include <cstdio>
+#include "core/platform/terminal.h"
 
 namespace loadline {
 
@@ -15,7 +14,7 @@ void tellUser(std::string_view program, std::string_view message, std::span<cons
     for (const std::string& detail : details) {
         text += "  " + printable(detail) + "\n";
     }
-    std::fputs(text.c_str(), stderr); // In one write, so that a command's output does not get between the lines.
+    writeToStandardError(text);
 }
 
 int reportingErrors(std::string_view program, const std::function<int()>& body)

@@ -2,8 +2,10 @@ add_subdirectory(capture)
 add_subdirectory(csv)
 add_subdirectory(import)
 add_subdirectory(merge)
-add_subdirectory(prometheus)
 add_subdirectory(trace)
+if(NOT WIN32)
+    add_subdirectory(prometheus)
+endif()
 
 target_sources(loadline_core PRIVATE
     combine.cpp

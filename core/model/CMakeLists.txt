@@ -11,5 +11,9 @@ target_sources(loadline_core PRIVATE
     version.cpp
     watch_list.cpp
 )
+if(MINGW) # At -O1, GCC 12 takes an empty std::optional that is moved for an uninitialised one.
+    set_source_files_properties(digest.cpp TARGET_DIRECTORY loadline_core
+        PROPERTIES COMPILE_OPTIONS -Wno-maybe-uninitialized)
+endif()
 set_source_files_properties(version.cpp TARGET_DIRECTORY loadline_core
     PROPERTIES COMPILE_DEFINITIONS LOADLINE_VERSION="${PROJECT_VERSION}")

@@ -1,4 +1,27 @@
 target_sources(loadline_core PRIVATE
+    kept_file.cpp
+    log.cpp
+    worker.cpp
+)
+
+if(WIN32)
+    target_sources(loadline_core PRIVATE
+        clock_windows.cpp
+        command_line_windows.cpp
+        files_windows.cpp
+        input_file_windows.cpp
+        launch_windows.cpp
+        output_file_windows.cpp
+        signals_windows.cpp
+        system_windows.cpp
+        terminal_windows.cpp
+        user_folders_windows.cpp
+        win32_windows.cpp
+    )
+    return()
+endif()
+
+target_sources(loadline_core PRIVATE
     affinity_linux.cpp
     clock_linux.cpp
     counter_socket_linux.cpp
@@ -9,9 +32,7 @@ target_sources(loadline_core PRIVATE
     intel_query_linux.cpp
     input_file_linux.cpp
     job_log_linux.cpp
-    kept_file.cpp
     launch_linux.cpp
-    log.cpp
     memory_file_linux.cpp
     perf_event_linux.cpp
     piped_process_linux.cpp
@@ -27,7 +48,6 @@ target_sources(loadline_core PRIVATE
     terminal_linux.cpp
     private_files_linux.cpp
     user_folders_linux.cpp
-    worker.cpp
 )
 
 # Relative, so that an installation can be moved.

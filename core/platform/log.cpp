@@ -1,13 +1,12 @@
 #include "core/platform/log.h"
 
 #include "core/model/text.h"
+#include "core/platform/terminal.h"
 #include "core/platform/user_folders.h"
 
 #include <spdlog/logger.h>
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
-
-#include <fcntl.h>
 
 #include <mutex>
 #include <unordered_set>
@@ -43,8 +42,7 @@ void write(spdlog::level::level_enum level, std::string_view message)
 spdlog::sink_ptr openFile(const std::string& path)
 {
     spdlog::file_event_handlers handlers;
-    // A launched command must not inherit the log.
-    handlers.after_open = [](const spdlog::filename_t&, std::FILE* file) { fcntl(fileno(file), F_SETFD, FD_CLOEXEC); };
+    handlers.after_open = [](const spdlog::filename_t&, std::FILE* file) { keepFromCommands(file); };
     try {
         return std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, fileSize, olderFiles, false, handlers);
     } catch (const spdlog::spdlog_ex&) {

@@ -1,0 +1,85 @@
+#include "core/platform/signals.h"
+
+#include "core/platform/win32_windows.h"
+
+#include <mutex>
+
+// Windows sends a console's events to every process on it, so a launched command needs none passed on.
+namespace loadline {
+namespace {
+
+constexpr std::chrono::seconds sameRequest{1};
+
+struct State {
+    std::mutex mutex;
+    std::function<void(std::string_view)> onStop; ///< Empty once the watcher has gone.
+    std::string stoppedBy;
+    std::chrono::steady_clock::time_point stoppedAt;
+    bool launched = false;
+};
+
+State& state()
+{
+    // Never destroyed, since the handler may run at any time.
+    static auto* const instance = new State;
+    return *instance;
+}
+
+void stop(const char* name)
+{
+    State& now = state();
+    const std::scoped_lock lock(now.mutex);
+    if (!now.onStop) {
+        return;
+    }
+    if (now.stoppedBy.empty()) {
+        now.stoppedBy = name;
+        now.stoppedAt = std::chrono::steady_clock::now();
+        now.onStop(name);
+    } else if (!now.launched && std::chrono::steady_clock::now() - now.stoppedAt > sameRequest) {
+        TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
+    }
+}
+
+BOOL WINAPI onConsoleEvent(DWORD event)
+{
+    if (event == CTRL_C_EVENT || event == CTRL_BREAK_EVENT) {
+        stop(event == CTRL_C_EVENT ? "Ctrl+C" : "Ctrl+Break");
+    } else if (event != CTRL_LOGOFF_EVENT) { // Only services get that one, and for anyone's logging off.
+        stop("the end of the console");
+        // The process is ended when this returns, or after 5 s (HandlerRoutine). That is time to finish the file.
+        Sleep(INFINITE);
+    }
+    return TRUE;
+}
+
+} // namespace
+
+class SignalWatcher::Listener {};
+
+SignalWatcher::SignalWatcher(std::function<void(std::string_view)> onStop)
+{
+    state().onStop = std::move(onStop);
+    if (SetConsoleCtrlHandler(onConsoleEvent, TRUE) == 0) {
+        throw Failure("cannot catch Ctrl+C: " + lastWindowsError().message());
+    }
+}
+
+SignalWatcher::~SignalWatcher()
+{
+    const std::scoped_lock lock(state().mutex);
+    state().onStop = nullptr;
+}
+
+LaunchedCommand SignalWatcher::launch(const Launcher& launcher, const std::vector<std::string>& command)
+{
+    const std::scoped_lock lock(state().mutex);
+    if (!state().stoppedBy.empty()) {
+        throw LaunchFailure(state().stoppedBy + " came before the command was started",
+                            static_cast<int>(STATUS_CONTROL_C_EXIT));
+    }
+    state().launched = true;
+    return launcher.launch(command);
+}
+
+} // namespace loadline

@@ -1,0 +1,19 @@
+#include "core/platform/user_folders.h"
+
+#include "core/platform/win32_windows.h"
+
+namespace loadline {
+
+std::string stateFolder()
+{
+    const std::string base = toUtf8(environmentVariable(L"LOCALAPPDATA"));
+    return base.empty() ? base : base + "\\Loadline";
+}
+
+std::string cacheFolder()
+{
+    const std::string base = stateFolder();
+    return base.empty() ? base : base + "\\cache";
+}
+
+} // namespace loadline
