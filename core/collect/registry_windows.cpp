@@ -14,7 +14,7 @@ std::vector<CollectorEntry> allCollectors()
         // CPU times advance in steps of 15.6 ms, which would be most of a shorter period.
         {.source = "host", .make = makeHostCollector, .shortestPeriod = 250ms},
         {.source = "host/memory", .make = makeMemoryCollector, .shortestPeriod = hostDetailPeriod},
-        {.source = "limits", .make = makeAffinityCollector},
+        {.source = "limits", .make = makeAffinityCollector, .shortestPeriod = 1s},
         {.source = "pss", .make = makeAbsentPss},
         {.source = "dram", .make = makeAbsentDram},
     };

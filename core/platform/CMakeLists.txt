@@ -12,12 +12,15 @@ if(WIN32)
         input_file_windows.cpp
         launch_windows.cpp
         output_file_windows.cpp
+        processors_windows.cpp
         signals_windows.cpp
         system_windows.cpp
+        task_list_windows.cpp
         terminal_windows.cpp
         user_folders_windows.cpp
         win32_windows.cpp
     )
+    target_link_libraries(loadline_core PRIVATE ntdll)
     return()
 endif()
 

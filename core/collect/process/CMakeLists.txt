@@ -17,8 +17,6 @@ target_sources(loadline_core PRIVATE
 set(own detail_reader.cpp disk_meter.cpp identify.cpp process_discovery.cpp process_meter.cpp)
 if(WIN32)
     list(TRANSFORM own PREPEND windows/)
-    list(APPEND own ../../platform/processors_windows.cpp ../../platform/task_list_windows.cpp)
-    target_link_libraries(loadline_core PRIVATE ntdll)
 else()
     list(APPEND own disk_account.cpp origin.cpp)
 endif()

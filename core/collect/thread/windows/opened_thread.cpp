@@ -2,6 +2,8 @@
 
 #include "core/collect/read_failure.h"
 
+#include <utility>
+
 namespace loadline {
 namespace {
 
