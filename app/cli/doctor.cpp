@@ -3,6 +3,7 @@
 #include "app/cli/dram_sudo.h"
 #include "app/cli/program.h"
 #include "core/model/text.h"
+#include "core/platform/os.h"
 #include "core/sampling/sampler.h"
 
 #include <fmt/format.h>
@@ -95,9 +96,9 @@ std::string diagnosisText(const Diagnosis& diagnosis)
         text += deviceLines(device, diagnosis.devices);
     }
     text += diagnosis.dram ? dramMeasurementText(*diagnosis.dram) : "";
-    return text + fmt::format("\nLog\n  {}\n", diagnosis.logPath.empty()
-                                                   ? "None can be written. Set XDG_STATE_HOME to a folder of yours."
-                                                   : printable(diagnosis.logPath));
+    const std::string noLog =
+        fmt::format("None can be written. Set {} to a folder of yours.", onWindows ? "LOCALAPPDATA" : "XDG_STATE_HOME");
+    return text + fmt::format("\nLog\n  {}\n", diagnosis.logPath.empty() ? noLog : printable(diagnosis.logPath));
 }
 
 std::string diagnosisJson(const Diagnosis& diagnosis)

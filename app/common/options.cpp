@@ -7,6 +7,7 @@
 #include "core/model/source.h"
 #include "core/model/text.h"
 #include "core/model/units.h"
+#include "core/platform/os.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -137,6 +138,9 @@ void SharedOptions::addDramSudo(OptionParser& parser)
 
 Options SharedOptions::resolve(std::vector<std::string> command) const
 {
+    if (onWindows && !settings_.watch.cgroups.empty()) {
+        throw UsageError("--cgroup is for Linux only; use --pid, --name or --cmdline");
+    }
     Options options{{FileRoot(sysroot_)}, settings_, std::move(command), verbose_};
     const FileRoot& root = options.machine.root;
     if (!sysroot_.empty()) {

@@ -67,8 +67,10 @@ std::wstring findProgram(const std::string& name)
     const bool hasEnding = name.find('.', name.find_last_of("/\\:") + 1) != std::string::npos;
     for (const std::string& folder : foldersToSearch(name)) {
         for (const std::string_view ending : {".com", ".exe", "", ".bat", ".cmd"}) {
-            const std::wstring path =
-                ending.empty() && !hasEnding ? L"" : fullPathOfFile((folder + name).append(ending));
+            if (ending.empty() && !hasEnding) { // Such as the shell script beside npm.cmd.
+                continue;
+            }
+            const std::wstring path = fullPathOfFile((folder + name).append(ending));
             // Windows would pass it to cmd.exe, which takes &, | and % in arguments for its own, quoted or not.
             if (globMatches("*.bat", toUtf8(path)) || globMatches("*.cmd", toUtf8(path))) {
                 throw LaunchFailure(fmt::format("cannot run {}: a batch file needs a shell; put cmd /c in front of it",

@@ -1,6 +1,7 @@
 #include "core/platform/log.h"
 
 #include "core/model/text.h"
+#include "core/platform/os.h"
 #include "core/platform/terminal.h"
 #include "core/platform/user_folders.h"
 
@@ -56,7 +57,7 @@ std::string start(std::string_view name, bool verbose)
 {
     auto logger = std::make_unique<spdlog::logger>(std::string(name));
     const std::string folder = stateFolder();
-    const std::string path = folder + "/" + std::string(name) + ".log";
+    const std::string path = folder + (onWindows ? "\\" : "/") + std::string(name) + ".log";
     const spdlog::sink_ptr file = folder.empty() ? nullptr : openFile(path);
     if (file) {
         logger->sinks().push_back(file);
