@@ -1,4 +1,7 @@
-"""Checks that includes point against the flow of data. Usage, from the repository root: check_includes.py FILE..."""
+"""Checks that includes point against the flow of data, and that only a system's own files use its headers.
+
+Usage, from the repository root: check_includes.py FILE...
+"""
 
 import re
 import sys
@@ -30,6 +33,20 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "tests/": (*TOP_FOLDERS, "Qt", "QCustomPlot"),
 }
 
+PORTABLE_LIBRARIES = ("fmt/", "spdlog/", "zstd.h")
+OF_ONE_SYSTEM = re.compile(r".*_(linux|windows)\.(cpp|h)")
+
+
+def is_of_one_system(header: str) -> bool:
+    """The C++ library's headers have no ending, so any other <*.h> is taken for the system's."""
+    if dependency(header) is not None:
+        return OF_ONE_SYSTEM.fullmatch(header) is not None
+    return header == "csignal" or (header.endswith(".h") and not header.startswith(PORTABLE_LIBRARIES))
+
+
+def may_use_the_system(file: str) -> bool:
+    return file.startswith(("core/sdk/", "tests/")) or (file.startswith("core/platform/") and is_of_one_system(file))
+
 
 def dependency(header: str) -> str | None:
     """What ALLOWED calls this header, or None if anyone may include it."""
@@ -53,6 +70,8 @@ def problems(file: str) -> Iterator[str]:
                 yield f"{file}:{number}: {header} must be named from the repository root"
             elif needed is not None and not needed.startswith(ALLOWED[folder]):
                 yield f"{file}:{number}: {folder} must not include {header}"
+            elif is_of_one_system(header) and not may_use_the_system(file):
+                yield f"{file}:{number}: {header} is for core/platform/*_linux.* and *_windows.* only"
 
 
 def main(files: list[str]) -> int:

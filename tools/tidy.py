@@ -79,7 +79,7 @@ def passes(source: Path, build: Path) -> bool:
 
 
 def is_for_windows(file: str) -> bool:
-    """No Linux target builds these. tools/check-windows compiles them with warnings as errors."""
+    """No Linux target builds these. tools/check-windows fails on the compiler's warnings about them."""
     return file.endswith("_windows.cpp") or "windows" in Path(file).parent.parts
 
 

@@ -46,7 +46,8 @@ void rejectLeftovers(const CLI::App& app)
 OptionParser::OptionParser(const std::string& program, const std::string& description)
     : app_(std::make_shared<CLI::App>(description, program))
 {
-    app_->allow_extras(); // For rejectLeftovers(), which can say more about them.
+    app_->allow_extras();                     // For rejectLeftovers(), which can say more about them.
+    app_->allow_windows_style_options(false); // On Windows, CLI11 would take /data/run.csv for an option.
     app_->require_subcommand(0, 1);
     addVersionFlag(*app_, program);
 }

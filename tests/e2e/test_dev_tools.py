@@ -46,6 +46,11 @@ def run_with_only_fakes(command, **variables):
     ("ui/feeds/a.h", '"tests/support/manual_clock.h"', False),
     ("ui/timeline/a.h", "<qcustomplot.h>", True),
     ("ui/panels/a.h", "<qcustomplot.h>", False),
+    ("ui/panels/a.h", "<fmt/format.h>", True),
+    ("ui/panels/a.h", "<unistd.h>", False),
+    ("ui/panels/a.h", '"core/platform/fork_linux.h"', False),
+    ("core/platform/a.h", "<windows.h>", False),
+    ("core/platform/a_linux.h", "<sys/stat.h>", True),
 ])
 def test_include_directions(file, header, allowed):
     write(file, f"#pragma once\n#include {header}\n")
