@@ -28,6 +28,12 @@ bool anyMatches(const std::vector<std::string>& globs, std::string_view id)
     return std::ranges::any_of(globs, [id](const std::string& glob) { return globMatches(glob, std::string(id)); });
 }
 
+/// On Windows, a path that is made from plain chars is not read as UTF-8.
+std::filesystem::path asPath(const std::string& name)
+{
+    return std::u8string(name.begin(), name.end());
+}
+
 /// A percentage that overwrites itself on a terminal, and is wiped at the end.
 class ProgressLine {
 public:
@@ -96,7 +102,7 @@ std::unique_ptr<OutputFile> ExportCommand::create(const std::string& path) const
 {
     for (const std::string& input : input_.files()) {
         std::error_code ignored; // Opening the files says what is wrong with them.
-        if (std::filesystem::equivalent(input, path == "-" ? "/dev/stdout" : path, ignored)) {
+        if (std::filesystem::equivalent(asPath(input), asPath(path == "-" ? "/dev/stdout" : path), ignored)) {
             throw Failure("the output would overwrite the input, " + input + "; choose another name");
         }
     }

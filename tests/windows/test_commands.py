@@ -18,7 +18,7 @@ NAME = "Мой прогон é 測試 🚀"
 @pytest.fixture(scope="module")
 def capture(tmp_path_factory):
     path = tmp_path_factory.mktemp("capture") / f"{NAME}.loadline"
-    result = run_cli("record", "--interval", "50ms", "--duration", "1.2s", "--name", "loadline-nothing", "-o", path)
+    result = run_cli("record", "--interval", "50ms", "--duration", "1.2s", "--name", "services.exe", "-o", path)
     assert result.returncode == 0, result.stderr
     assert NAME in result.stderr
     return path
@@ -33,7 +33,7 @@ def capture(tmp_path_factory):
 def test_linux_reads_a_capture_as_windows_does(capture, arguments):
     here, there = run_binary(harness.cli(*arguments, capture)), run_binary(cli(*arguments, capture))
     assert (here.returncode, here.stderr, there.returncode, there.stderr) == (0, b"", 0, b"")
-    assert b"cpu.utilization" in here.stdout or b"CPU" in here.stdout
+    assert b"services.exe" in here.stdout
     assert there.stdout == here.stdout
 
 
@@ -66,6 +66,21 @@ def test_an_export_replaces_a_file_only_with_force(capture):
     assert run_cli(*arguments, "--force", "--metric", "CPU.[t-v]*a?ion").returncode == 0
     assert {row["metric"] for row in read_csv(target)} == {"cpu.utilization"}
     assert os.listdir(NAME) == [target.name]
+
+
+def test_an_export_does_not_replace_its_input(capture):
+    result = run_cli("export", capture, "-o", capture.with_stem(NAME.upper()), "--force")
+    assert (result.returncode, "the output would overwrite the input" in result.stderr) == (1, True), result.stderr
+
+
+def test_a_console_gets_text_whatever_its_code_page(spawn):
+    screen, terminal = os.openpty()  # Wine makes a console of it.
+    with open(screen, "rb", buffering=0) as shown, open(terminal, "wb") as written:
+        spawn(cli("report", "прогон.csv"), stdin=written, stdout=written, stderr=written)
+        text = b""
+        while b"found" not in text:
+            text += shown.read(4096)
+    assert "прогон.csv" in text.decode()
 
 
 def test_ctrl_c_ends_a_recording_and_leaves_it_whole(spawn):
