@@ -32,6 +32,3 @@ target_sources(loadline-cli PRIVATE
     serve_command.cpp
 )
 target_link_libraries(loadline-cli PRIVATE loadline_http)
-
-install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/loadline-exporter.service DESTINATION lib/systemd/system)
-install(FILES ${PROJECT_SOURCE_DIR}/resources/prometheus/scrape.yml DESTINATION ${CMAKE_INSTALL_DATADIR}/loadline/prometheus)

@@ -1,5 +1,3 @@
-install(FILES loadline_probe.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-
 if(LOADLINE_TESTS)
     # As a user would build it: the oldest standard that the header promises, and no library of Loadline's.
     add_executable(loadline-example-render examples/render.cpp)
