@@ -55,7 +55,7 @@ def test_devices_and_their_processes_reach_the_csv(simulate, spawn, job):
     simulate(gpus=[
         {"uuid": "GPU-a", "utilization": 93, "memory_total_mib": 81559, "memory_reserved_mib": 479,
          "processes": [trainer]},
-        {"uuid": "GPU-b", "processes": [{"pid": UNSEEN_PID, "compute_mib": None}]},
+        {"uuid": "GPU-b"},
     ])
     rows = record_until(spawn, "process.gpu.utilization")
 
@@ -65,6 +65,12 @@ def test_devices_and_their_processes_reach_the_csv(simulate, spawn, job):
     name = Path(f"/proc/{job.pid}/comm").read_text().strip()
     assert set(values(rows, "process.gpu.memory", device="GPU-a", pid=job.pid, process=name)) == {20480 * MIB}
     assert set(values(rows, "process.gpu.utilization", device="GPU-a", pid=job.pid)) == {88}
+
+
+def test_a_pid_that_is_not_in_proc_is_recorded_with_no_name(simulate, spawn):
+    """Apart from the test above, because in a container such a PID casts doubt on all others."""
+    simulate(gpus=[{"uuid": "GPU-b", "processes": [{"pid": UNSEEN_PID, "compute_mib": None}]}])
+    rows = record_until(spawn, "process.gpu.memory")
     [unknown] = select(rows, "process.gpu.memory", device="GPU-b", pid=UNSEEN_PID)
     assert (unknown["process"], unknown["started_s"], unknown["value"]) == ("", "", "")
     assert unknown["note"].startswith("unsupported: ")
