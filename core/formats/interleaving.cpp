@@ -44,6 +44,11 @@ Interleaving::Interleaving(const std::vector<FrameSource*>& hosts) : hosts_(host
 
 std::optional<Interleaving::Turn> Interleaving::next()
 {
+    // Only now, so that a source that has been stopped meanwhile gives no further frame.
+    if (last_) {
+        enqueue(*last_);
+        last_.reset();
+    }
     if (due_.empty()) {
         return std::nullopt;
     }
@@ -51,7 +56,7 @@ std::optional<Interleaving::Turn> Interleaving::next()
     due_.pop();
     Turn turn{number, std::move(hosts_[number].ready.front())};
     hosts_[number].ready.pop_front();
-    enqueue(number);
+    last_ = number;
     return turn;
 }
 

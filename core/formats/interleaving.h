@@ -34,6 +34,7 @@ private:
 
     std::vector<Host> hosts_;
     std::priority_queue<Due, std::vector<Due>, std::greater<>> due_;
+    std::optional<std::size_t> last_; ///< The host of the last turn, which is not in `due_`.
 };
 
 } // namespace loadline
