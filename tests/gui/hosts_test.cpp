@@ -206,7 +206,8 @@ private slots:
         const auto* groups = window_->findChild<HostGroups*>();
         EVENTUALLY(lane(0).height() < lane(0).leastHeight(), true);
         EVENTUALLY(lane(2).geometry().bottom() < groups->height(), true);
-        QVERIFY(lane(2).tracks().verticalScrollBar()->isVisible() && !groups->verticalScrollBar()->isVisible());
+        EVENTUALLY(lane(2).tracks().verticalScrollBar()->isVisible(), true);
+        EVENTUALLY(groups->verticalScrollBar()->isVisible(), false);
         QCOMPARE(lane(0).threads().findChild<TrackHeader*>()->text(), "Threads on a");
 
         window_->resize(window_->width(), window_->height() - groups->height() + 2 * lane(0).briefHeight());
