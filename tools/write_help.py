@@ -30,7 +30,7 @@ class Option:
             return self.placeholder.replace("|", " ")
         if self.placeholder == "SOURCE":
             return self.help.removeprefix("Switch off ").replace(",", "")
-        return KINDS.get(self.names[-1]) or KINDS.get(self.placeholder, "")
+        return KINDS.get(self.names[-1], KINDS.get(self.placeholder, ""))
 
 
 @dataclass
@@ -112,9 +112,10 @@ def zsh(command: Command) -> list[str]:
         for name in option.names:
             repeat, joint = ("*", "=" if name.startswith("--") else "+") if value else ("", "")
             specs.append(f"{repeat}{name}{joint}[{help}]{value}")
-    body = ["options=(", *map(quoted, specs), ")"]
+    body = ["specs=(", *map(quoted, specs), ")"]
     if command.subcommands:
-        body += ["commands=(", *(quoted(f"{each.name.split()[-1]}:{each.summary}") for each in command.subcommands), ")"]
+        described = [f"{each.name.split()[-1]}:{each.summary}" for each in command.subcommands]
+        body += ["subcommands=(", *map(quoted, described), ")"]
     return case(command, body)
 
 

@@ -1,6 +1,6 @@
 #compdef loadline loadline-cli
 
-local -a options commands
+local -a specs subcommands
 local separator=${words[(i)--]} curcontext=$curcontext state state_descr line
 local -A opt_args
 
@@ -15,7 +15,7 @@ _loadline_options() {
     case $1 in
     # Written by tools/write_help.py:
     'loadline')
-        options=(
+        specs=(
             '*:file:_files'
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
@@ -47,14 +47,14 @@ _loadline_options() {
         )
         ;;
     'loadline-cli')
-        options=(
+        specs=(
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
             '--version[Print the version and exit]'
             '*--sysroot=[Read /proc, /sys and /dev below this folder]:DIR:_files -/'
             '--verbose[Log more, and copy the log to standard error]'
         )
-        commands=(
+        subcommands=(
             'record:Record to a CSV file, a capture or a trace'
             'export:Write a recording, or a part of it, in another format'
             'report:Print each series'\'' count, minimum, mean and maximum'
@@ -65,7 +65,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli record')
-        options=(
+        specs=(
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
             '--version[Print the version and exit]'
@@ -92,7 +92,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli export')
-        options=(
+        specs=(
             '*:file:_files'
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
@@ -113,7 +113,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli report')
-        options=(
+        specs=(
             '*:file:_files'
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
@@ -127,7 +127,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli compare')
-        options=(
+        specs=(
             '*:file:_files'
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
@@ -138,7 +138,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli doctor')
-        options=(
+        specs=(
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
             '--version[Print the version and exit]'
@@ -150,7 +150,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli serve')
-        options=(
+        specs=(
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
             '--version[Print the version and exit]'
@@ -174,7 +174,7 @@ _loadline_options() {
         )
         ;;
     'loadline-cli agent')
-        options=(
+        specs=(
             '-h[Print this help message and exit]'
             '--help[Print this help message and exit]'
             '--version[Print the version and exit]'
@@ -183,18 +183,18 @@ _loadline_options() {
         )
         ;;
     # End of what it writes.
-    *) options=() ;;
+    *) specs=() ;;
     esac
 }
 
 _loadline_options $service
-if ((!$#commands)); then
-    _arguments $options
+if ((!$#subcommands)); then
+    _arguments $specs
     return
 fi
 
-_arguments -C $options '1: :->command' '*:: :->options' && return
+_arguments -C $specs '1: :->command' '*:: :->options' && return
 case $state in
-command) _describe command commands ;;
-options) _loadline_options "$service $words[1]" && _arguments $options ;;
+command) _describe command subcommands ;;
+options) _loadline_options "$service $words[1]" && _arguments $specs ;;
 esac

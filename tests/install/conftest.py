@@ -14,7 +14,7 @@ def repository():
 @pytest.fixture(scope="session")
 def output_of():
     def run(*command, **options):
-        result = subprocess.run([*map(str, command)], stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
+        result = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, **options)
         assert result.returncode == 0, result.stdout + result.stderr
         return result.stdout
 
