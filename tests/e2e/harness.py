@@ -11,7 +11,7 @@ from pathlib import Path
 
 REPOSITORY = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("LOADLINE_BUILD_DIR", REPOSITORY / "build/debug")).resolve()
-CLI = BUILD / "bin/loadline-cli"
+CLI = Path(os.environ.get("LOADLINE_CLI", BUILD / "bin/loadline-cli")).resolve()
 WINDOW = BUILD / "bin/loadline"
 
 # Seconds. Only a failing test waits this long.
