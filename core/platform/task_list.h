@@ -23,7 +23,6 @@ struct ListedProcess {
 
 struct TaskList {
     std::vector<ListedProcess> processes; ///< Those that have threads, by id.
-    bool hasCpuTimes = false;             ///< Wine leaves them at 0.
 
     const ListedProcess* find(Pid pid) const
     {
@@ -48,7 +47,6 @@ public:
     TaskId id() const { return id_; }
     Pid parent() const { return parent_; }
     bool exited() const;
-    /// Valid only if TaskList::hasCpuTimes: Wine answers with the caller's own.
     Result<TaskTimes> times() const;
     /// The processor groups that its threads are assigned to.
     Result<std::vector<int>> groups() const;

@@ -60,6 +60,12 @@ TaskId taskCreatedAt(Pid id, FileTime created)
     return {id, std::chrono::floor<std::chrono::milliseconds>(std::max(created - boot, FileTime{0}))};
 }
 
+/// While a process is starting, Wine gives a creation time that lies thousands of years ahead.
+bool isSet(FileTime created)
+{
+    return created < std::chrono::years(2000);
+}
+
 struct Times {
     FileTime created;
     TaskTimes used;
@@ -88,7 +94,8 @@ ListedProcess describe(const SYSTEM_PROCESS_INFORMATION& entry)
         .cpu = FileTime(entry.UserTime.QuadPart + entry.KernelTime.QuadPart),
         .workingSet = static_cast<std::int64_t>(memory.WorkingSetSize),
         .peakWorkingSet = static_cast<std::int64_t>(memory.PeakWorkingSetSize),
-        .privateBytes = static_cast<std::int64_t>(entry.PrivatePageCount), // In bytes, despite its name.
+        // Both are in bytes and the same, but Wine fills in only the second.
+        .privateBytes = static_cast<std::int64_t>(std::max(entry.PrivatePageCount, memory.PagefileUsage)),
         .threads = std::vector<Pid>(entry.NumberOfThreads),
     };
     const auto* threads = reinterpret_cast<const SYSTEM_THREADS*>(&entry + 1);
@@ -136,8 +143,9 @@ Result<TaskList> listTasks()
     for (const std::byte* next = buffer.data(); next != nullptr;) {
         const auto& entry = *reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(next);
         next = entry.NextEntryOffset != 0 ? next + entry.NextEntryOffset : nullptr;
-        list.hasCpuTimes |= entry.UserTime.QuadPart + entry.KernelTime.QuadPart > 0;
-        if (entry.UniqueProcessId != nullptr && entry.NumberOfThreads > 0) { // Process 0 stands for idle time.
+        // Process 0 stands for idle time.
+        if (entry.UniqueProcessId != nullptr && entry.NumberOfThreads > 0 &&
+            isSet(FileTime(entry.CreateTime.QuadPart))) {
             list.processes.push_back(describe(entry));
         }
     }
@@ -159,7 +167,8 @@ Result<ProcessHandle> ProcessHandle::open(Pid pid)
     if (!NT_SUCCESS(status) || !times) {
         return times ? errorFor(status) : times.error();
     }
-    if (static_cast<Pid>(basics.UniqueProcessId) != pid) { // OpenProcess ignores an id's two lowest bits.
+    // OpenProcess ignores an id's two lowest bits.
+    if (static_cast<Pid>(basics.UniqueProcessId) != pid || !isSet(times->created)) {
         return std::make_error_code(std::errc::no_such_process);
     }
     process.id_ = taskCreatedAt(pid, times->created);
@@ -174,6 +183,10 @@ bool ProcessHandle::exited() const
 
 Result<TaskTimes> ProcessHandle::times() const
 {
+    // Wine answers with the times of the caller (ProcessTimes in its dlls/ntdll/unix/process.c).
+    if (optionalFunction<const char*()>(L"ntdll.dll", "wine_get_version") != nullptr) {
+        return std::make_error_code(std::errc::function_not_supported);
+    }
     const auto times = readTimes(GetProcessTimes, handle_.get());
     return times ? Result(times->used) : times.error();
 }

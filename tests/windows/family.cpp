@@ -1,4 +1,4 @@
-// family.exe ROLE: processes and threads of a known load. Each process ends once there is a file ROLE.stop.
+// family.exe ROLE: processes and threads of a known load. Each process writes ROLE.pid, and waits for ROLE.stop.
 //   parent   starts a child, and two threads that each use a fixed amount of CPU time and leave it in TID.thread
 //   child    starts a leaf
 //   leaf     touches 96 MiB and gives 64 back, on the first CPU only
@@ -10,6 +10,7 @@
 #include <cstring>
 #include <string>
 #include <thread>
+#include <vector>
 
 namespace {
 
@@ -87,10 +88,11 @@ void work(const wchar_t* name, void (*step)(), double seconds)
 int main(int count, char** arguments)
 {
     const std::string role = count == 2 ? arguments[1] : "";
+    std::vector<std::jthread> threads;
     if (role == "parent") {
         start("child");
-        const std::jthread sums(work, L"sums \u03a3", compute, 0.6);
-        const std::jthread faults(work, L"faults", faultPages, 0.3);
+        threads.emplace_back(work, L"sums \u03a3", compute, 0.6);
+        threads.emplace_back(work, L"faults", faultPages, 0.3);
     } else if (role == "child") {
         start("leaf");
     } else {
@@ -98,5 +100,8 @@ int main(int count, char** arguments)
         touch(32 * mebibyte);
         VirtualFree(touch(64 * mebibyte), 0, MEM_RELEASE);
     }
+    std::FILE* report = std::fopen((role + ".pid").c_str(), "w");
+    std::fprintf(report, "%lu\n", GetCurrentProcessId());
+    std::fclose(report);
     waitForFile(role + ".stop");
 }

@@ -28,7 +28,6 @@ struct ProcessDetails {
 /// What Windows' list of processes tells beyond a ProcStat.
 struct ListedFigures {
     Nanoseconds at{};
-    bool hasCpu = false;
     std::int64_t peakResident = 0; ///< In bytes, like the next.
     std::int64_t privateBytes = 0;
 };

@@ -73,8 +73,6 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
     tree.threads += meter.stat().threads;
     if (meter.progress()) {
         tree.account.addProgress(meter.progress()->own, meter.progress()->reaped);
-    } else if (meter.failure() && meter.failure()->reason == GapReason::Unsupported) {
-        tree.failure = meter.failure();
     } else if (meter.failure()) {
         tree.failure = {GapReason::Partial, "a process of the tree cannot be read", meter.failure()->remedy};
     } else if (!first && previousTick_) {

@@ -28,7 +28,7 @@ Result<TaskList> listTasks()
     if (simulatedWindows().listingError) {
         return simulatedWindows().listingError;
     }
-    TaskList list{.hasCpuTimes = true};
+    TaskList list;
     for (const auto& [pid, process] : simulatedWindows().processes) {
         if (process->exited) {
             continue;

@@ -32,7 +32,7 @@ void ProcessTable::discover()
             remove(entry.stat.id);
         } else if (listed == nullptr) {
             markExited(entry.stat);
-            entry.listed = {.at = listedAt_, .hasCpu = list->hasCpuTimes};
+            entry.listed = {.at = listedAt_};
         }
     }
     std::vector<Pid> added;
@@ -44,7 +44,7 @@ void ProcessTable::discover()
             entries_[pid] = newEntry(statOf(process), listedAt_, ++revision_);
             added.push_back(pid);
         }
-        entries_[pid].listed = {listedAt_, list->hasCpuTimes, process.peakWorkingSet, process.privateBytes};
+        entries_[pid].listed = {listedAt_, process.peakWorkingSet, process.privateBytes};
     }
     for (const Pid pid : added) {
         link(entries_.at(pid)); // It refuses a parent that is younger than its child.
@@ -53,11 +53,9 @@ void ProcessTable::discover()
 
 void ProcessTable::survey()
 {
+    surveyedAt_ = listedAt_;
     for (auto& [pid, entry] : entries_) {
         entry.cpu = entry.stat.cpu;
-        if (entry.listed.hasCpu) { // Without a survey there are no rates.
-            surveyedAt_ = listedAt_;
-        }
     }
 }
 
@@ -88,9 +86,6 @@ SourceStatus ProcessTable::status() const
 {
     if (listingError_) {
         return SourceStatus::from("process", gapForRead("the list of processes", listingError_));
-    }
-    if (std::ranges::none_of(entries_, [](const auto& entry) { return entry.second.listed.hasCpu; })) {
-        return SourceStatus::from("process", {GapReason::Partial, "this system keeps no CPU time of processes", {}});
     }
     return SourceStatus::working("process", "CPU time in clock ticks, and memory");
 }

@@ -52,27 +52,27 @@ void ProcessMeter::restart()
 ProcessMeter::Outcome ProcessMeter::read(const Machine& /*machine*/, const ProcessEntry& entry, std::string& /*buffer*/)
 {
     const int threads = std::max(entry.stat.threads, stat_.threads);
-    const bool listedAnew = std::exchange(access_->listed, entry.listed).at != entry.listed.at;
+    const Nanoseconds listedBefore = std::exchange(access_->listed, entry.listed).at;
     stat_ = entry.stat;
     progress_.reset();
     share_.reset();
     failure_.reset();
-    if (!listedAnew) {
+    if (listedBefore == entry.listed.at) {
         failure_ = Gap{GapReason::Failed, "the list of processes could not be read", {}};
-    } else if (!entry.listed.hasCpu) {
-        failure_ = Gap{GapReason::Unsupported, "this system keeps no CPU time of processes", {}};
+    } else if (stat_.exited()) {
+        const auto& handle = access_->handle;
+        if (const auto last = handle && handle->id() == stat_.id ? handle->times() : std::error_code()) {
+            stat_.cpu = last->user + last->kernel;
+        } else if (listedBefore != Nanoseconds{0}) {
+            return Outcome::Gone;
+        } else { // This is all that will be recorded of it.
+            failure_ =
+                Gap{GapReason::Unsupported, "this system does not tell the CPU time of a process that has exited", {}};
+        }
     }
     if (failure_) {
         restart();
         return Outcome::Unreadable;
-    }
-    if (stat_.exited()) {
-        const auto& handle = access_->handle;
-        const auto last = handle && handle->id() == stat_.id ? handle->times() : std::error_code();
-        if (!last) {
-            return Outcome::Gone;
-        }
-        stat_.cpu = last->user + last->kernel;
     }
     share_ = cpuShare_.advanceTo(stat_.cpu, entry.listed.at, threads, threads * cpuLagPerThread);
     if (share_) {
@@ -96,7 +96,7 @@ std::optional<MemoryUse> ProcessMeter::report(const FileRoot& /*root*/, std::str
                   cpuMethod(cpuClock_));
     }
     const auto add = [&](const Metric& what, const Reading& reading) {
-        batch.add(what, subject, failure_ && failure_->reason == GapReason::Failed ? *failure_ : reading, listMethod());
+        batch.add(what, subject, failure_ ? *failure_ : reading, listMethod());
     };
     if (!stat_.exited()) {
         add(threads, stat_.threads);
