@@ -54,7 +54,6 @@ public:
     // These are empty if they cannot be read.
     std::string name() const;
     std::string commandLine() const;
-    std::string user() const; ///< This can ask a domain controller, and so can block.
 
 private:
     std::shared_ptr<void> handle_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <bit>
 
 #include <winternl.h>
@@ -129,12 +130,13 @@ std::string commandLineInMemory(Pid pid)
 
 Result<TaskList> listTasks()
 {
-    thread_local std::vector<std::byte> buffer(std::size_t{1} << 18);
+    static std::atomic<std::size_t> room = 65536; // A call that lacks room costs as much as one that succeeds.
+    std::vector<std::byte> buffer(room);
     ULONG needed = 0;
     NTSTATUS status = 0;
     while ((status = NtQuerySystemInformation(SystemProcessInformation, buffer.data(),
                                               static_cast<ULONG>(buffer.size()), &needed)) == lengthMismatch) {
-        buffer.resize(std::max<std::size_t>(needed, buffer.size()) * 3 / 2);
+        buffer.resize(room = std::max<std::size_t>(needed, buffer.size()) * 3 / 2);
     }
     if (!NT_SUCCESS(status)) {
         return errorFor(status);
@@ -221,30 +223,6 @@ std::string ProcessHandle::commandLine() const
         return textOf(*reinterpret_cast<const UNICODE_STRING*>(buffer.data()));
     }
     return commandLineInMemory(id_.id);
-}
-
-std::string ProcessHandle::user() const
-{
-    HANDLE token = nullptr;
-    if (OpenProcessToken(handle_.get(), TOKEN_QUERY, &token) == FALSE) {
-        return {};
-    }
-    const Handle closer(token);
-    struct {
-        TOKEN_USER token;
-        std::array<std::byte, SECURITY_MAX_SID_SIZE> sid;
-    } owner{};
-    DWORD size = 0;
-    constexpr DWORD longestName = 257;
-    std::array<wchar_t, longestName> name{};
-    std::array<wchar_t, longestName> domain{};
-    DWORD nameLength = longestName;
-    DWORD domainLength = longestName;
-    SID_NAME_USE use{};
-    const bool found = GetTokenInformation(token, TokenUser, &owner, sizeof owner, &size) != FALSE &&
-                       LookupAccountSidW(nullptr, owner.token.User.Sid, name.data(), &nameLength, domain.data(),
-                                         &domainLength, &use) != FALSE;
-    return found ? toUtf8(name.data()) : "";
 }
 
 Result<ThreadHandle> ThreadHandle::open(Pid process, Pid thread)

@@ -31,8 +31,7 @@ class Recorder:
             self.wait_for(metric, len(select(self.rows(), metric, **columns)) + 1, **columns)
 
     def finish(self):
-        _, errors = self.process.communicate(timeout=PATIENCE)
-        assert self.process.returncode == 0, errors
+        assert self.process.wait(PATIENCE) == 0  # What it launched may still hold its pipes.
         return self.rows()
 
 

@@ -81,7 +81,6 @@ Result<TaskTimes> ProcessHandle::times() const { return TaskTimes{.user = proces
 Result<std::vector<int>> ProcessHandle::groups() const { return processOf(handle_).groups; }
 std::string ProcessHandle::name() const { return processOf(handle_).listed.name; }
 std::string ProcessHandle::commandLine() const { return name(); }
-std::string ProcessHandle::user() const { return "owner of " + name(); }
 
 bool ThreadHandle::exited() const { return threadOf(handle_).exited; }
 Result<TaskTimes> ThreadHandle::times() const { return threadOf(handle_).times; }

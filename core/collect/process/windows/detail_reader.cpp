@@ -8,7 +8,6 @@ ProcessDetails DetailLoader::Reader::read(const Request& request, bool /*withCgr
 {
     ProcessDetails details{.rankOfStack = request.rankOfStack};
     if (const auto process = ProcessHandle::open(request.id.id); process && process->id() == request.id) {
-        details.user = process->user();
         details.commandLine = process->commandLine();
         details.executable = withoutEnding(process->name());
     }
