@@ -6,6 +6,7 @@ add_subdirectory(process)
 add_subdirectory(thread)
 add_subdirectory(host)
 add_subdirectory(nvidia)
+add_subdirectory(wddm)
 add_subdirectory(probe)
 
 if(WIN32)

@@ -9,10 +9,14 @@ if(WIN32)
         clock_windows.cpp
         command_line_windows.cpp
         files_windows.cpp
+        gpu_adapters_windows.cpp
+        gpu_counters_windows.cpp
         input_file_windows.cpp
         launch_windows.cpp
+        memory_file_windows.cpp
         output_file_windows.cpp
         processors_windows.cpp
+        shared_library_windows.cpp
         signals_windows.cpp
         system_windows.cpp
         task_list_windows.cpp
@@ -20,7 +24,7 @@ if(WIN32)
         user_folders_windows.cpp
         win32_windows.cpp
     )
-    target_link_libraries(loadline_core PRIVATE ntdll)
+    target_link_libraries(loadline_core PRIVATE ntdll setupapi)
     return()
 endif()
 

@@ -8,7 +8,8 @@ namespace loadline {
 /// A library loaded at run time. Its functions are valid for as long as this lives.
 class SharedLibrary {
 public:
-    /// A bare file name is looked for where the system's loader looks.
+    /// A bare file name is looked for where the system's loader looks. Windows' would look in folders that
+    /// users can write to, so there a bare name is in System32, and any other is a path below Program Files.
     explicit SharedLibrary(const std::string& name);
 
     explicit operator bool() const { return handle_ != nullptr; }

@@ -54,8 +54,9 @@
 #endif
 #endif
 
-/// What a monitor reads: a memfd, sealed at its size, in the machine's byte order. Times are CLOCK_MONOTONIC in ns.
-/// Text is UTF-8, padded with NULs. A process can hold several blocks (Python's and a plug-in's), which add up.
+/// What a monitor reads: a memfd, sealed at its size, or on Windows a named section. It is in the machine's byte order.
+/// Times are in ns, of CLOCK_MONOTONIC or Windows' unbiased interrupt time. Text is UTF-8, padded with NULs.
+/// A process can hold several blocks (Python's and a plug-in's), which add up.
 namespace loadline::probe_layout {
 
 constexpr const char* memfdName = "loadline-probe"; ///< /proc/PID/fd shows "/memfd:loadline-probe (deleted)".
@@ -63,6 +64,11 @@ constexpr std::uint64_t magic = 0x454e494c44414f4c; ///< "LOADLINE" on a little-
 constexpr std::uint64_t version = 1;
 constexpr std::size_t valueSlots = 64;
 constexpr std::size_t checkpointSlots = 1024;
+#if defined(_WIN32)
+/// Of the process's id, its creation time as a FILETIME, and the lowest number that is free.
+constexpr const char* sectionName = "Local\\loadline-probe-%llu-%llu-%llu";
+constexpr unsigned long long sectionsPerProcess = 8;
+#endif
 
 /// Word is std::atomic<std::uint64_t> in shared memory, and std::uint64_t in a copy.
 template <class Word>
@@ -183,8 +189,28 @@ struct Lock {
 
 inline std::uint64_t now() noexcept
 {
+#if defined(_WIN32)
+    // Unlike steady_clock there, it stands still in a suspend. Looking it up spares the program an import library.
+    static const auto awakeTime = reinterpret_cast<void(WINAPI*)(ULONGLONG*)>(reinterpret_cast<void (*)()>(
+        GetProcAddress(GetModuleHandleA("kernelbase.dll"), "QueryUnbiasedInterruptTimePrecise")));
+    if (awakeTime != nullptr) {
+        ULONGLONG steps = 0;
+        awakeTime(&steps);
+        return steps * 100;
+    }
+#endif
     const auto time = std::chrono::steady_clock::now().time_since_epoch();
     return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(time).count());
+}
+
+inline SharedBlock* publish(void* address, std::uint64_t pid) noexcept
+{
+    auto* shared = static_cast<SharedBlock*>(address);
+    shared->version.store(probe_layout::version, relaxed);
+    shared->pid.store(pid, relaxed);
+    shared->created.store(state.start.time, relaxed);
+    shared->magic.store(probe_layout::magic, std::memory_order_release);
+    return shared;
 }
 
 #if defined(__linux__)
@@ -223,12 +249,7 @@ inline SharedBlock* share() noexcept
     state.descriptor = file;
     state.device = status.st_dev;
     state.inode = status.st_ino;
-    auto* shared = static_cast<SharedBlock*>(address);
-    shared->version.store(probe_layout::version, relaxed);
-    shared->pid.store(static_cast<std::uint64_t>(getpid()), relaxed);
-    shared->created.store(state.start.time, relaxed);
-    shared->magic.store(probe_layout::magic, std::memory_order_release);
-    return shared;
+    return publish(address, static_cast<std::uint64_t>(getpid()));
 }
 
 inline void release(SharedBlock* shared) noexcept
@@ -240,6 +261,31 @@ inline void release(SharedBlock* shared) noexcept
     }
     munmap(shared, sizeof(SharedBlock));
 }
+#elif defined(_WIN32)
+inline SharedBlock* share() noexcept
+{
+    const unsigned long long pid = GetCurrentProcessId();
+    FILETIME times[4]{};
+    GetProcessTimes(GetCurrentProcess(), &times[0], &times[1], &times[2], &times[3]);
+    const auto created = static_cast<unsigned long long>(times[0].dwHighDateTime) << 32 | times[0].dwLowDateTime;
+    void* address = nullptr;
+    for (unsigned long long number = 0; address == nullptr && number < probe_layout::sectionsPerProcess; ++number) {
+        char name[96];
+        std::snprintf(name, sizeof name, probe_layout::sectionName, pid, created, number);
+        // The handle stays open, since the name would go with it.
+        HANDLE section =
+            CreateFileMappingA(INVALID_HANDLE_VALUE, nullptr, PAGE_READWRITE, 0, sizeof(SharedBlock), name);
+        if (section != nullptr && GetLastError() != ERROR_ALREADY_EXISTS) {
+            address = MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, 0);
+        }
+        if (section != nullptr && address == nullptr) {
+            CloseHandle(section);
+        }
+    }
+    return address != nullptr ? publish(address, pid) : nullptr;
+}
+
+inline void release(SharedBlock* /*shared*/) noexcept {}
 #else
 inline SharedBlock* share() noexcept
 {
@@ -263,7 +309,9 @@ inline void startAfreshInChild() noexcept
 inline SharedBlock& attach() noexcept
 {
     const int callersError = errno;
-#if !defined(_WIN32)
+#if defined(_WIN32)
+    const DWORD callersLastError = GetLastError();
+#else
     // Before the lock is first taken. Threads that race here each add the handler, which does no harm.
     if (!state.watchesForks.load()) {
         pthread_atfork(nullptr, nullptr, startAfreshInChild);
@@ -276,6 +324,9 @@ inline SharedBlock& attach() noexcept
         SharedBlock* shared = share();
         state.block.store(shared != nullptr ? shared : &state.unshared, std::memory_order_release);
     }
+#if defined(_WIN32)
+    SetLastError(callersLastError);
+#endif
     errno = callersError;
     return *state.block.load(relaxed);
 }
@@ -357,13 +408,16 @@ inline OwnMemory measure() noexcept
                                 sizeof counters)) {
         memory.resident = counters.WorkingSetSize;
         memory.peakResident = counters.PeakWorkingSetSize;
-        memory.privateFootprint = counters.PrivateUsage;
+        if (counters.PrivateUsage != 0) { // Wine leaves it out.
+            memory.privateFootprint = counters.PrivateUsage;
+        }
     }
 #if !defined(LOADLINE_PROBE_SANITIZED)
-    // The Universal C Runtime allocates from the process heap.
+    // The Universal C Runtime allocates from the process heap. Wine 8 ends a program that asks for its summary.
+    static const bool wine = GetProcAddress(GetModuleHandleA("ntdll.dll"), "wine_get_version") != nullptr;
     HEAP_SUMMARY heap{};
     heap.cb = sizeof heap;
-    if (HeapSummary(GetProcessHeap(), 0, &heap)) {
+    if (!wine && HeapSummary(GetProcessHeap(), 0, &heap)) {
         memory.heapReserved = heap.cbCommitted;
         memory.heapUsed = heap.cbAllocated;
     }

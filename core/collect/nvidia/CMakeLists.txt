@@ -5,14 +5,16 @@ target_sources(loadline_core PRIVATE
     gpm_meter.cpp
     gpu.cpp
     gpu_users.cpp
-    host_memory.cpp
     nvidia_collector.cpp
     nvml_library.cpp
     nvml_queries.cpp
-    pci_cards.cpp
-    pid_proof.cpp
     scheduler.cpp
     sensors.cpp
     sleep_policy.cpp
     xid_listener.cpp
 )
+if(WIN32)
+    target_sources(loadline_core PRIVATE system_windows.cpp)
+else()
+    target_sources(loadline_core PRIVATE host_memory.cpp pci_cards.cpp pid_proof.cpp system_terms.cpp)
+endif()

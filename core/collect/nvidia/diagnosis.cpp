@@ -1,5 +1,7 @@
 #include "core/collect/nvidia/diagnosis.h"
 
+#include "core/collect/nvidia/system_terms.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,25 +20,22 @@ Gap explain(nvml::Status status, std::string_view what)
     case ArgumentVersionMismatch:
         return {Unsupported, fmt::format("the NVIDIA driver is too old to report {}", what), "Update the driver."};
     case NoPermission:
-        return {Denied, fmt::format("the NVIDIA driver does not let this user read {}", what),
-                "Check that you may open /dev/nvidia*, and that the GPU is assigned to your job or container."};
+        return {Denied, fmt::format("the NVIDIA driver does not let this user read {}", what), systemTerms.ifDenied};
     case OperatingSystem:
         return {Denied, "the operating system blocks access to the GPU",
                 "Run Loadline in a job or container that the GPU is assigned to."};
     case DriverNotLoaded:
-        return {Failed, "the NVIDIA kernel module is not loaded",
-                "Run \"sudo modprobe nvidia\"; if that fails, reinstall the driver for this kernel."};
+        return {Failed, "the NVIDIA kernel module is not loaded", systemTerms.ifNotLoaded};
     case LibraryVersionMismatch:
         return {Failed, "the NVIDIA library and the loaded kernel module are of different versions",
                 "Reboot to finish the driver's upgrade."};
     case GpuIsLost:
-        return {Failed, "the GPU is lost: it no longer answers on the bus",
-                "Look for Xid messages in the kernel log, then reboot."};
+        return {Failed, "the GPU is lost: it no longer answers on the bus", systemTerms.ifLost};
     case ResetRequired:
-        return {Failed, "the GPU needs a reset", "Stop its jobs and run \"sudo nvidia-smi --gpu-reset\", or reboot."};
+        return {Failed, "the GPU needs a reset", systemTerms.ifResetNeeded};
     default:
         return {Failed, fmt::format("NVML gave error {} when asked for {}", static_cast<int>(status), what),
-                "See whether nvidia-smi works, and look for NVRM messages in the kernel log."};
+                systemTerms.ifFailing};
     }
 }
 
@@ -53,8 +52,8 @@ Gap explain(const nvml::LoadFailure& failure)
     if (failure.kind == Unloadable) {
         return {Failed, "the NVIDIA library does not load: " + failure.loaderMessage, "Reinstall the NVIDIA driver."};
     }
-    return {Failed, "there is an NVIDIA GPU, but libnvidia-ml.so.1 was not found",
-            "Install the NVIDIA driver with its utilities; start a container with \"--gpus all\"."};
+    return {Failed, fmt::format("there is an NVIDIA GPU, but {} was not found", systemTerms.libraryFiles[0]),
+            systemTerms.ifAbsent};
 }
 
 Gap asleep()

@@ -1,7 +1,10 @@
 #include "core/collect/nvidia/gpu_users.h"
 
 #include "core/collect/nvidia/pid_proof.h"
+#include "core/collect/nvidia/system_terms.h"
 #include "core/collect/process/identify.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,7 +21,8 @@ bool isNameless(TaskId id)
 Gap whyNameless(const FileRoot& root)
 {
     if (inInitialPidNamespace(root)) {
-        return {GapReason::Partial, "a GPU process has no name, because /proc does not show it", ""};
+        return {GapReason::Partial,
+                fmt::format("a GPU process has no name, because {} does not show it", systemTerms.processList), ""};
     }
     return {GapReason::Partial, "a GPU process has no name, because the driver's PID may be of another PID namespace",
             "Start the container with \"--pid=host\", or run Loadline on the host."};

@@ -3,6 +3,7 @@
 #include "core/collect/nvidia/diagnosis.h"
 #include "core/collect/nvidia/driver.h"
 #include "core/collect/nvidia/gpu_users.h"
+#include "core/collect/nvidia/system_terms.h"
 
 #include <fmt/format.h>
 
@@ -263,9 +264,8 @@ private:
 
 std::unique_ptr<Collector> makeNvidiaCollector(const Machine& machine)
 {
-    // The name with no version may be missing, or be the CUDA toolkit's stub. WSL's folder is not always on the
-    // loader's path.
-    return makeNvidiaCollectorFrom({"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1"}, machine);
+    const auto& files = nvidia::systemTerms.libraryFiles;
+    return makeNvidiaCollectorFrom({files.begin(), files.end()}, machine);
 }
 
 std::unique_ptr<Collector> makeNvidiaCollectorFrom(std::vector<std::string> libraryFiles, const Machine& machine)

@@ -1,7 +1,11 @@
 target_sources(loadline_core PRIVATE
     block_reader.cpp
-    descriptor_search.cpp
     probe_collector.cpp
     probe_meter.cpp
     probe_times.cpp
 )
+if(WIN32)
+    target_sources(loadline_core PRIVATE descriptor_search_windows.cpp)
+else()
+    target_sources(loadline_core PRIVATE descriptor_search.cpp)
+endif()

@@ -90,4 +90,16 @@ void DescriptorSearch::retry(std::string_view path)
     cpuTime_.reset();
 }
 
+/// It is the last of NSpid (proc(5)).
+std::uint64_t DescriptorSearch::innermostPid(const FileRoot& root, Pid pid)
+{
+    const std::string status = root.read("/proc/" + std::to_string(pid) + "/status").valueOr("");
+    for (const std::string_view line : split(status, '\n')) {
+        if (line.starts_with("NSpid:")) {
+            return parseNumber<std::uint64_t>(split(line, '\t').back()).value_or(0);
+        }
+    }
+    return static_cast<std::uint64_t>(pid);
+}
+
 } // namespace loadline

@@ -5,6 +5,7 @@
 namespace loadline {
 
 /// Looks for probes among one process's descriptors, at a cost that idle processes and old descriptors barely add to.
+/// On Windows, it tries the names that the process's probes would have.
 class DescriptorSearch {
 public:
     /// The paths of descriptors that are named like a probe; none while no look is due. Descriptors that are new since
@@ -13,6 +14,8 @@ public:
                                           std::size_t mostOld);
     /// Has the next look examine this descriptor again, even if the process has not run.
     void retry(std::string_view path);
+    /// The id that the process knows itself by.
+    static std::uint64_t innermostPid(const FileRoot& root, Pid pid);
 
 private:
     bool isDue(const Machine& machine, const WatchedProcess& process, Nanoseconds interval);

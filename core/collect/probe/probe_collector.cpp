@@ -3,7 +3,6 @@
 #include "core/collect/probe/descriptor_search.h"
 #include "core/collect/probe/probe_meter.h"
 #include "core/collect/read_failure.h"
-#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -19,18 +18,6 @@ constexpr std::size_t oldDescriptorsPerLook = 1024;
 
 constexpr std::size_t fewestOldDescriptors = 16;
 constexpr std::size_t mostCandidates = 32;
-
-/// The id that the process knows itself by, which is the last of NSpid (proc(5)).
-std::uint64_t innermostPid(const FileRoot& root, Pid pid)
-{
-    const std::string status = root.read(fmt::format("/proc/{}/status", pid)).valueOr("");
-    for (const std::string_view line : split(status, '\n')) {
-        if (line.starts_with("NSpid:")) {
-            return parseNumber<std::uint64_t>(split(line, '\t').back()).value_or(0);
-        }
-    }
-    return static_cast<std::uint64_t>(pid);
-}
 
 class ProbeCollector final : public Collector {
 public:
@@ -127,7 +114,7 @@ private:
         BlockReader reader(std::move(*file));
         const auto contents = reader.read(0);
         // A forked child can still hold its parent's block.
-        if (contents && contents->owner == innermostPid(machine_.root, id.id)) {
+        if (contents && contents->owner == DescriptorSearch::innermostPid(machine_.root, id.id)) {
             if (!process.meter) {
                 process.meter = std::make_unique<ProbeMeter>(id);
             }

@@ -52,6 +52,11 @@ std::unique_ptr<Collector> makeAbsentCounters(const Machine& /*machine*/)
                   {"process.ipc", "process.cycles", "process.instructions"});
 }
 
+std::unique_ptr<Collector> makeAbsentDrm(const Machine& /*machine*/)
+{
+    return absent("drm", "on Windows, the gpu-process source reads AMD, Intel and other GPUs", {});
+}
+
 std::unique_ptr<Collector> makeAbsentPss(const Machine& /*machine*/)
 {
     return absent("pss", "Windows keeps no proportional set size", {});

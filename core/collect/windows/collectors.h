@@ -11,6 +11,7 @@ std::unique_ptr<Collector> makeAffinityCollector(const Machine& machine);
 // These say what Windows does not expose, and why.
 std::unique_ptr<Collector> makeAbsentDram(const Machine& machine);
 std::unique_ptr<Collector> makeAbsentCounters(const Machine& machine);
+std::unique_ptr<Collector> makeAbsentDrm(const Machine& machine);
 std::unique_ptr<Collector> makeAbsentPss(const Machine& machine);
 
 } // namespace loadline

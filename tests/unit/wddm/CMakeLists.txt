@@ -1,0 +1,1 @@
+target_sources(loadline-unit-tests PRIVATE wddm_test.cpp)
