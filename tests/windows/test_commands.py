@@ -131,5 +131,5 @@ def test_the_zip_holds_one_program_that_needs_only_windows():
 
     headers = run(["x86_64-w64-mingw32-objdump", "-p", folder / CLI.name]).stdout
     imports = re.findall(r"DLL NAME: (\w+)", headers.upper())
-    assert "KERNEL32" in imports and set(imports) <= {"ADVAPI32", "GDI32", "KERNEL32", "MSVCRT", "NTDLL", "PDH"}
+    assert "KERNEL32" in imports and set(imports) <= {"ADVAPI32", "KERNEL32", "MSVCRT", "NTDLL", "SETUPAPI"}
     assert run_binary(wine(folder / CLI.name, "--version")).stdout == f"loadline-cli {version}\n".encode()

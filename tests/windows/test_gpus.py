@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import read_csv, run, select, values, wait_for_text
+from harness import parse_csv, run, select, values, wait_for_text
 from wine import BUILD, CLI, PREFIX, cli, program, record, windows_path, wine
 
 MIB = 1 << 20
@@ -124,6 +124,10 @@ def sources(doctor, **options):
     return {source["id"]: source for source in json.loads(result.stdout)["sources"]}
 
 
+def rows_so_far():
+    return parse_csv(Path("out.csv").read_bytes().rpartition(b"\n")[0].decode())
+
+
 def devices(rows):
     return {row["device"] for row in rows if "gpu." in row["metric"]} - {""}
 
@@ -154,14 +158,22 @@ def test_each_gpu_is_one_device_and_its_processes_come_from_one_source(install, 
     assert set(values(rows, "gpu.memory.used", device=RADEON)) == {512 * MIB}
 
 
+def test_a_slow_nvml_gives_its_gpu_no_second_name(install, counters, spawn):
+    install("nvml.dll")
+    scenario = Path("nvml.json")
+    scenario.write_text(json.dumps({**json.loads(scenario.read_text()), "delays_ms": {"nvmlInit_v2": 4000}}))
+    spawn(cli("record", "-o", "out.csv"))
+    wait_for_text("out.csv", f"process.gpu.memory,{700 * MIB}")
+    assert devices(rows_so_far()) <= {GEFORCE, TESLA, RADEON}
+
+
 def test_counters_that_fail_give_gaps_and_need_no_nvml(install, counters, spawn):
     install("nvml.dll")
     spawn(cli("record", "--without", "nvidia", "--device", "17:00.0", "-o", "out.csv"))
     wait_for_text("out.csv", f"process.gpu.memory,{700 * MIB}")
     counters(0xC0000BC6)
     wait_for_text("out.csv", "process.gpu.memory,,B,failed: PDH gave error 0xc0000bc6")
-    Path("so_far.csv").write_bytes(Path("out.csv").read_bytes().rpartition(b"\n")[0])
-    assert devices(read_csv("so_far.csv")) == {"0000:17:00.0"}
+    assert devices(rows_so_far()) == {"0000:17:00.0"}
 
 
 def test_without_counters_a_process_has_nvmls_utilization_and_a_gap_for_memory(install, pid):
