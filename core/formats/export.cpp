@@ -86,6 +86,8 @@ ExportResult copyFrames(const std::vector<FrameSource*>& hosts, HostsSink& write
     while (const auto turn = frames.next()) {
         writer.writeFor(turn->host, *turn->frame);
         result.readings += turn->frame->samples.size();
+        result.values += static_cast<std::uint64_t>(std::ranges::count_if(
+            turn->frame->samples, [](const Sample& sample) { return sample.reading.value().has_value(); }));
         const double share = hosts[turn->host]->progress();
         done += share - std::exchange(shares[turn->host], share);
         progress(std::min(done / static_cast<double>(hosts.size()), 1.0));

@@ -29,6 +29,7 @@ using OpenFrames = std::function<std::unique_ptr<FrameSource>(Nanoseconds from)>
 struct ExportResult {
     bool complete = false;             ///< False if it was stopped, which leaves an output to be thrown away.
     std::uint64_t readings = 0;        ///< Values and gaps.
+    std::uint64_t values = 0;          ///< Without the gaps.
     std::vector<std::string> warnings; ///< The source's.
 };
 

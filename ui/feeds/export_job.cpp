@@ -68,7 +68,7 @@ void ExportJob::cancel()
 
 void ExportJob::announce(const QString& path, const ExportResult& result)
 {
-    emit succeeded(path, result.readings);
+    emit succeeded(path, result.values);
     if (!result.warnings.empty()) {
         QString message = tr("About the exported recording: %1").arg(sentence(result.warnings.front()));
         if (result.warnings.size() > 1) {

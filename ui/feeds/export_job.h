@@ -28,7 +28,7 @@ public:
 
 signals:
     void progressed(int percent);
-    void succeeded(const QString& path, qulonglong readings);
+    void succeeded(const QString& path, qulonglong values);
     /// A failure, or what a finished export had to skip.
     void troubled(const QString& message);
     void ended();

@@ -102,7 +102,7 @@ void ExportControl::askForCaptures(const std::vector<Host*>& hosts)
         const auto write = [work = ExportJob::writing(host->feed().replay(), options_),
                             total](ByteSink& file, const std::stop_token& stop, const Job::Progress& progress) {
             const ExportResult result = work(file, stop, progress);
-            total->readings += result.readings;
+            total->values += result.values;
             total->warnings.insert(total->warnings.end(), result.warnings.begin(), result.warnings.end());
             return result.complete;
         };
@@ -163,10 +163,10 @@ void ExportControl::begin(const QString& path)
     emit readyChanged(false);
 }
 
-void ExportControl::showSuccess(const QString& path, qulonglong readings)
+void ExportControl::showSuccess(const QString& path, qulonglong values)
 {
     const QString name = displayText(QFileInfo(path).fileName().toStdString());
-    result_ = ofData_ ? tr("Exported %1 readings to %2").arg(QString::number(readings), name)
+    result_ = ofData_ ? tr("Exported %1 values to %2").arg(QString::number(values), name)
                       : tr("Exported the charts to %1").arg(name);
 }
 

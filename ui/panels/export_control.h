@@ -37,7 +37,7 @@ private:
     /// Each of `filters` names one ending, as in "PNG image (*.png)".
     QFileDialog* askForFile(const QString& title, const QStringList& filters, const QString& suffix = {});
     void begin(const QString& path);
-    void showSuccess(const QString& path, qulonglong readings);
+    void showSuccess(const QString& path, qulonglong values);
 
     const Presenter& presenter_;
     TimelineView& timeline_;

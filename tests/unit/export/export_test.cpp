@@ -111,6 +111,14 @@ TEST(Export, ATraceKeepsTwoProcessesWithOnePidApart)
     EXPECT_THAT(trace, HasSubstr(R"("pid":4194305,"tid":4194305,"name":"process.cpu","ts":1000000,)"));
 }
 
+TEST(Export, AGapIsAReadingButNoValue)
+{
+    StringSink sink;
+    const ExportResult result = exportRecording(opening(job()), sink, {}, {}, [](double) {});
+    EXPECT_EQ(result.readings, 5U);
+    EXPECT_EQ(result.values, 4U);
+}
+
 TEST(Export, AStopEndsItAtOnce)
 {
     StringSink sink;
