@@ -132,7 +132,7 @@ int main(int argc, char** argv)
     const std::string mode = argc > 1 ? argv[1] : "";
     std::vector<int> numbers;
     for (int argument = 2; argument < argc; ++argument) {
-        numbers.push_back(std::atoi(argv[argument]));
+        numbers.push_back(std::stoi(argv[argument]));
     }
     if (mode == "threads") {
         holdThreads(numbers);

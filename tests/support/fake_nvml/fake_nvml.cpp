@@ -191,6 +191,7 @@ Status nvmlDeviceGetPciInfo_v3(Handle handle, PciInfo* pci)
 {
     return onGpu(__func__, handle, [&](const State&, const Gpu& gpu) {
         *pci = {};
+        // NOLINTNEXTLINE(bugprone-unchecked-string-to-number-conversion): a scenario's address cannot overflow.
         if (std::sscanf(gpu.pci.c_str(), "%x:%x:%x", &pci->domain, &pci->bus, &pci->device) != 3) {
             return Unknown;
         }
