@@ -21,6 +21,7 @@ if(LOADLINE_GUI)
     find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets)
     # moc 6.4 cannot parse libstdc++'s <concepts> when it meets it before any Qt header, and has no need of it.
     set(CMAKE_AUTOMOC_MOC_OPTIONS -D_GLIBCXX_CONCEPTS -D_COMPARE)
+    include(cmake/QCustomPlot.cmake)
     add_subdirectory(ui)
 endif()
 add_subdirectory(app)

@@ -1,5 +1,4 @@
-find_package(Qt6 REQUIRED COMPONENTS DBus Network PrintSupport Svg) # QCustomPlot links PrintSupport, but does not look for it.
-find_package(QCustomPlotQt6 REQUIRED)
+find_package(Qt6 REQUIRED COMPONENTS DBus Network Svg)
 
 # AUTOMOC finds a header that has its source file's name; list any other header with a Q_OBJECT as a source.
 add_library(loadline_ui STATIC)

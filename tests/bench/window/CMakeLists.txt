@@ -1,6 +1,3 @@
-find_package(Qt6 REQUIRED COMPONENTS PrintSupport)
-find_package(QCustomPlotQt6 REQUIRED)
-
 add_executable(loadline-bench-window EXCLUDE_FROM_ALL
     crowd.cpp
     frames.cpp
