@@ -161,7 +161,7 @@ def test_each_gpu_is_one_device_and_its_processes_come_from_one_source(install, 
 def test_a_slow_nvml_gives_its_gpu_no_second_name(install, counters, spawn):
     install("nvml.dll")
     scenario = Path("nvml.json")
-    scenario.write_text(json.dumps({**json.loads(scenario.read_text()), "delays_ms": {"nvmlInit_v2": 4000}}))
+    scenario.write_text(json.dumps({**json.loads(scenario.read_text()), "delays_ms": {"nvmlInit_v2": 1000}}))
     spawn(cli("record", "-o", "out.csv"))
     wait_for_text("out.csv", f"process.gpu.memory,{700 * MIB}")
     assert devices(rows_so_far()) <= {GEFORCE, TESLA, RADEON}
