@@ -90,12 +90,12 @@ Command sshAgentCommand(const SshTarget& target)
 {
     // A copy comes first, since it is made where the one in PATH does not suit. A login that runs a command often
     // lacks ~/.local/bin in its PATH.
-    static const std::string script = fmt::format(
-        R"sh(c="{}/loadline-cli"; p=$2; shift 2; )sh"
-        R"sh(case $p in "~/"*) p=$HOME/${{p#??}};; -*) p=./$p;; "") )sh"
-        R"sh(for p in "$c" "$(command -v loadline-cli)" "$HOME/.local/bin/loadline-cli" loadline-cli; )sh"
-        R"sh(do [ -x "$p" ] && break; done;; esac; exec "$p" agent "$@")sh",
-        copiedRecorderFolder);
+    static const std::string script =
+        fmt::format(R"sh(c="{}/loadline-cli"; p=$2; shift 2; )sh"
+                    R"sh(case $p in "~/"*) p=$HOME/${{p#??}};; -*) p=./$p;; "") )sh"
+                    R"sh(for p in "$c" "$(command -v loadline-cli)" "$HOME/.local/bin/loadline-cli" loadline-cli; )sh"
+                    R"sh(do [ -x "$p" ] && break; done;; esac; exec "$p" agent "$@")sh",
+                    copiedRecorderFolder);
     std::vector<std::string> arguments{std::string(version()), target.recorder};
     if (!target.sysroot.empty()) {
         arguments.push_back("--sysroot=" + target.sysroot);
