@@ -14,7 +14,11 @@ from pathlib import Path
 
 import spreadsheet
 import ssh_traffic
+from monitors import cpu_seconds
+from recorder_cost import RecorderCost
 from scenes import own_display, percentile_95, time_scene
+from scoreboard import Scoreboard
+from window_cost import WindowCost
 
 SERIES = 200
 DAY = 24 * 3600 * 4  # Ticks.
@@ -32,16 +36,31 @@ class Cost:
     peak_mib: float
 
 
-class Bench:
+class Bench(Scoreboard):
     def __init__(self, programs: Path, folder: Path) -> None:
+        super().__init__()
         self.programs = programs
         self.cli = programs / "loadline-cli"
         self.folder = folder
-        self.missed = False
+        self.recorder_cost = RecorderCost(programs, folder, self)
+        self.window_cost = WindowCost(programs, folder, self)
 
-    def tell(self, name: str, figure: str, target: str, met: bool, detail: str = "") -> None:
-        print(f"{name:<34}{figure:>12}  {target:<16}{'met' if met else 'MISSED':<8}{detail}", flush=True)
-        self.missed = self.missed or not met
+    def recorder(self) -> None:
+        self.recorder_cost.against_top()
+        self.recorder_cost.own_figure()
+
+    def accuracy(self) -> None:
+        self.recorder_cost.error()
+        self.recorder_cost.grid()
+
+    def growth(self) -> None:
+        self.recorder_cost.growth()
+
+    def live(self) -> None:
+        self.window_cost.against_btop()
+        self.window_cost.minimised()
+        self.window_cost.memory()
+        self.window_cost.first_paint()
 
     def measure(self, *command: object) -> Cost:
         # A child of this script would start with the script's own peak memory; one of GNU time does not.
@@ -85,14 +104,14 @@ class Bench:
         ticks = EXPORTED_ROWS // SERIES
         cost = self.measure(self.cli, "export", self.capture(ticks), "-o", ours)
         peer = self.measure(sys.executable, Path(__file__).with_name("pandas_to_csv.py"), ours, theirs)
-        rows, seconds, cpu_seconds, version = peer.output.split()
+        rows, seconds, their_cpu, version = peer.output.split()
         assert int(rows) == EXPORTED_ROWS
         ours.unlink()
         theirs.unlink()
         # On a busy machine, the clock's ratio alone can flatter either side.
-        ratio = min(float(seconds) / cost.seconds, float(cpu_seconds) / cost.cpu_seconds)
+        ratio = min(float(seconds) / cost.seconds, float(their_cpu) / cost.cpu_seconds)
         self.tell("Export, pandas' time / Loadline's", f"{ratio:.1f}", "at least 5", ratio >= 5,
-                  f"{float(seconds):.1f} s / {cost.seconds:.2f} s; of CPU {float(cpu_seconds):.1f} s / "
+                  f"{float(seconds):.1f} s / {cost.seconds:.2f} s; of CPU {float(their_cpu):.1f} s / "
                   f"{cost.cpu_seconds:.2f} s; pandas {version}")
         for name, options in (("long", []), ("wide", ["--wide"])):
             large, small = (self.measure(self.cli, "export", self.capture(length), "-o", os.devnull, "--format", "csv",
@@ -158,14 +177,10 @@ class Bench:
 
 def wait_until_idle(pid: int) -> None:
     """Returns after a second in which the process used under 5 % of a core."""
-    def cpu_seconds() -> float:
-        fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
-
     while True:
-        before = cpu_seconds()
+        before = cpu_seconds(pid)
         time.sleep(1)
-        if cpu_seconds() - before < 0.05:
+        if cpu_seconds(pid) - before < 0.05:
             return
 
 
@@ -192,7 +207,8 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
             window.kill()
 
 
-PARTS = {"storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
+PARTS = {"recorder": Bench.recorder, "accuracy": Bench.accuracy, "growth": Bench.growth, "live": Bench.live,
+         "storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
          "window": Bench.window, "hosts": Bench.hosts, "ssh": Bench.ssh, "probe": Bench.probe}
 
 

@@ -28,10 +28,10 @@ def percentile_95(times: list[float]) -> float:
 
 
 @contextmanager
-def own_display() -> Iterator[dict[str, str]]:
+def own_display(*options: str) -> Iterator[dict[str, str]]:
     """Gives the environment in which a window opens there."""
-    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24"],
-                          stdout=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-noreset", "-screen", "0", "1920x1080x24",
+                           *options], stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             yield {**os.environ, "DISPLAY": ":" + server.stdout.readline().strip(), "QT_QPA_PLATFORM": "xcb"}

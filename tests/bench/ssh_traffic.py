@@ -4,32 +4,17 @@ import contextlib
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from scenes import own_display
+from workloads import USUAL
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
 
 from ssh_server import SSHD, SshServer  # noqa: E402, F401
 
-IDLE_PROCESSES = 500
 SECONDS = 30
-
-# 64 threads, 4 of them busy at 10 %. It ends with its standard input.
-JOB = """
-import sys, threading, time
-def work():
-    start = time.monotonic()
-    while True:
-        while time.thread_time() < (time.monotonic() - start) / 10:
-            pass
-        time.sleep(0.02)
-for number in range(63):
-    threading.Thread(target=work if number < 4 else threading.Event().wait, daemon=True).start()
-sys.stdin.read()
-"""
 
 
 @dataclass
@@ -40,17 +25,8 @@ class Traffic:
     up_each_second: float
 
 
-@contextlib.contextmanager
-def usual_workload() -> Iterator[int]:
-    """Gives the process to watch."""
-    with contextlib.ExitStack() as stack:
-        for command in [["cat"]] * IDLE_PROCESSES + [[sys.executable, "-S", "-c", JOB]]:
-            process = stack.enter_context(subprocess.Popen(command, stdin=subprocess.PIPE))
-        yield process.pid
-
-
 def measure(programs: Path, folder: Path) -> Traffic:
-    with contextlib.closing(SshServer(folder)) as server, usual_workload() as job, own_display() as environment:
+    with contextlib.closing(SshServer(folder)) as server, USUAL.running(programs) as job, own_display() as environment:
         server.install(programs / "loadline-cli")
         command = [str(programs / "loadline"), "--verbose", "--ssh", "gpu7", "--pid", str(job), "--interval", "1s"]
         with subprocess.Popen(command, env={**environment, "PATH": server.search_path()}, stderr=subprocess.PIPE,

@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
 
-add_library(loadline_test_support STATIC scratch_tree.cpp)
+add_library(loadline_test_support STATIC scratch_tree.cpp soak.cpp)
 target_link_libraries(loadline_test_support PUBLIC loadline_core)
 add_subdirectory(fake_nvml)
 

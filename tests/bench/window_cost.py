@@ -1,0 +1,81 @@
+"""What the live window costs, beside btop, qps and the recorder."""
+
+import mmap
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from monitors import btop, running, side_by_side
+from scenes import own_display
+from scoreboard import Scoreboard
+from workloads import LARGE, USUAL
+
+STARTS = 5
+PATIENCE = 60  # Seconds.
+
+
+@contextmanager
+def desktop() -> Iterator[dict[str, str]]:
+    """A display with a window manager, without which nothing can be minimised."""
+    with own_display() as environment, running("openbox", environment=environment):
+        yield environment
+
+
+class WindowCost:
+    def __init__(self, programs: Path, folder: Path, board: Scoreboard) -> None:
+        self.programs = programs
+        self.folder = folder
+        self.board = board
+
+    def window(self, job: int) -> list[object]:
+        return [self.programs / "loadline", "--pid", job, "--interval", "1s"]
+
+    def against_btop(self) -> None:
+        for name, workload, most in (("usual", USUAL, 1), ("large", LARGE, 1 / 3)):
+            with workload.running(self.programs) as job, desktop() as environment, btop() as peer, \
+                    running(*self.window(job), environment=environment) as window:
+                ours, theirs = side_by_side(window, peer)
+            self.board.ratio(f"Window / btop, {name}", ours.cpu_percent, theirs.cpu_percent, "% of a core", most)
+
+    def minimised(self) -> None:
+        with USUAL.running(self.programs) as job, desktop() as environment, \
+                running(*self.window(job), environment=environment) as window, \
+                running(self.programs / "loadline-cli", "record", "--pid", job, "--interval", "1s", "--force", "-o",
+                        self.folder / "recorded.loadline") as recorder:
+            subprocess.run(["xdotool", "search", "--sync", "--onlyvisible", "--name", "Loadline$", "sleep", "2",
+                            "windowminimize", "--sync"], env=environment, check=True, timeout=PATIENCE)
+            ours, theirs = side_by_side(window, recorder)
+        self.board.ratio("Window minimised / recorder", ours.cpu_percent, theirs.cpu_percent, "% of a core", 1.5)
+
+    def memory(self) -> None:
+        sizes = []
+        with USUAL.running(self.programs) as job:
+            # In turn, since PSS would halve the libraries that the two share.
+            for command in (self.window(job), ["qps"]):
+                with desktop() as environment, running(*command, environment=environment) as window:
+                    sizes.append(side_by_side(window)[0].pss_mib)
+        self.board.ratio("Window / qps, memory", sizes[0], sizes[1], "MiB", 1.25)
+
+    def first_paint(self) -> None:
+        for name, workload in (("usual", USUAL), ("large", LARGE)):
+            with workload.running(self.programs) as job:
+                laps = [(self.seconds_to_paint(self.window(job)), self.seconds_to_paint(["qps"]))
+                        for _ in range(STARTS)]
+            ours, theirs = map(statistics.median, zip(*laps))
+            self.board.ratio(f"First paint / qps's, {name}", ours, theirs, "s", 1)
+
+    def seconds_to_paint(self, command: list[object]) -> float:
+        """Until the X server's own picture has the many shades of drawn text. An unpainted window has one."""
+        with own_display("-fbdir", str(self.folder)) as environment, open(self.folder / "Xvfb_screen0", "rb") as file, \
+                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as screen, memoryview(screen) as bytes_:
+            start = time.perf_counter()
+            with running(*command, environment=environment):
+                while len(set(bytes_[-1920 * 1080 * 4:].cast("I")[::397])) < 8:
+                    if time.perf_counter() - start > PATIENCE:
+                        sys.exit(f"{command[0]} painted nothing.")
+                    time.sleep(0.004)
+                return time.perf_counter() - start

@@ -1,0 +1,107 @@
+"""The recorder and the window on a machine that turns against them."""
+
+import json
+import os
+import resource
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from harness import (BUILD, PATIENCE, WINDOW, cli, parse_csv, python, run, run_cli, select, values, wait_for_text,
+                     wait_until)
+from window_driver import focus, loadline, log, press
+
+needs_window = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
+
+THREADS = """
+import sys, threading
+threading.stack_size(1 << 16)
+for _ in range(int(sys.argv[1]) - 1):
+    threading.Thread(target=threading.Event().wait, daemon=True).start()
+print(flush=True)
+sys.stdin.read()
+"""
+
+
+def exported(path, metric):
+    result = run_cli("export", path, "-o", "-", "--metric", metric)
+    assert result.returncode == 0, result.stderr
+    return parse_csv(result.stdout)
+
+
+def has_frames(path):
+    return "monitor.cpu" in run_cli("export", path, "-o", "-", "--metric", "monitor.cpu").stdout
+
+
+def finish(recorder):
+    recorder.terminate()
+    assert recorder.wait(PATIENCE) == 0, recorder.stderr.read()
+
+
+def test_5000_threads_are_all_read_with_256_descriptors(spawn):
+    job = spawn(python(THREADS, 5000))
+    job.stdout.readline()
+    result = run_cli("record", "--pid", job.pid, "--interval", "1s", "--duration", "1s", "-o", "run.loadline",
+                     preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (256, 256)))
+    assert result.returncode == 0, result.stderr
+    assert len({row["tid"] for row in exported("run.loadline", "thread.cpu") if row["value"]}) == 5000
+    assert values(exported("run.loadline", "memory.used"), "memory.used")
+
+
+def test_ticks_missed_while_stopped_are_counted_and_not_made_up_for(spawn):
+    interval = 0.05
+    recorder = spawn(cli("record", "--interval", interval, "-o", "run.loadline"))
+    wait_until(lambda: has_frames("run.loadline"))
+    recorder.send_signal(signal.SIGSTOP)
+    os.waitpid(recorder.pid, os.WUNTRACED)
+    time.sleep(20 * interval)
+    recorder.send_signal(signal.SIGCONT)
+    wait_until(lambda: max(values(exported("run.loadline", "monitor.*"), "monitor.ticks.missed")) >= 18)
+    finish(recorder)
+
+    ticks = select(exported("run.loadline", "monitor.*"), "monitor.ticks.missed")[:-1]  # The last is off the grid.
+    for taken, row in enumerate(ticks, 1):
+        points = taken + int(row["value"])
+        assert -0.002 <= float(row["elapsed_s"]) - points * interval <= interval + 0.002
+
+
+def test_a_full_file_system_is_named_and_leaves_a_readable_capture():
+    if os.geteuid() != 0 or run(["unshare", "--mount", "true"]).returncode != 0:
+        pytest.skip("needs privilege: to mount a small file system")
+    Path("small").mkdir()
+    script = 'mount -t tmpfs -o size=12k tmpfs small && "$@"; status=$?; cp small/run.loadline .; exit $status'
+    result = run(["unshare", "--mount", "sh", "-c", script, "sh",
+                  *cli("record", "--interval", "10ms", "--pid", os.getpid(), "-o", "small/run.loadline")])
+    assert result.returncode == 1
+    assert result.stderr == "loadline-cli: cannot write to small/run.loadline: No space left on device\n"
+    assert has_frames("run.loadline")
+
+
+@needs_window
+def test_the_window_quits_while_a_driver_hangs(x_server, spawn, monkeypatch):
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD / "fake-nvml"), prepend=os.pathsep)
+    monkeypatch.setenv("LOADLINE_FAKE_NVML", "gpus.json")
+    Path("gpus.json").write_text(json.dumps({"gpus": [{}], "log": "calls", "delays_ms": {"*": 10 * PATIENCE * 1000}}))
+    window = spawn(loadline())
+    wait_for_text("calls", "nvml")
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 0
+
+
+@needs_window
+@pytest.mark.parametrize("ending", ["Escape", signal.SIGTERM])
+def test_the_window_quits_while_a_file_loads(x_server, spawn, ending):
+    os.mkfifo("endless.csv")
+    window = spawn(loadline("endless.csv"))
+    with open("endless.csv", "w") as pipe:
+        pipe.write("time,elapsed_s,host,device,pid,process,tid,thread,started_s,part,metric,value,unit,note\n")
+        pipe.flush()
+        focus("^Opening")
+        if ending == "Escape":
+            run(["xdotool", "key", "Escape"], check=True)
+        else:
+            window.send_signal(ending)
+        assert window.wait(PATIENCE) in (0, -signal.SIGTERM)
+    assert "error" not in log().read_text()
