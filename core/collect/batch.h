@@ -28,6 +28,8 @@ struct Batch {
     /// Their times are filled in later. The process collector reports the starts and exits of all local processes;
     /// others report only the Exit of a process that they could not identify.
     std::vector<Event> events;
+    /// Nothing is there to measure, such as no GPU of this vendor, so the collector is asked only once a second.
+    bool idle = false;
 
     void add(const Metric& metric, Subject subject, Reading reading, Method method);
     /// Null if the batch has no such measurement.

@@ -27,8 +27,11 @@ std::optional<Nanoseconds> readCpuClock(clockid_t clock)
 
 std::optional<Nanoseconds> processCpuTime(Pid pid)
 {
-    clockid_t clock{};
-    return pid > 0 && clock_getcpuclockid(pid, &clock) == 0 ? readCpuClock(clock) : std::nullopt;
+    // clock_getcpuclockid() gives this number, which is part of the kernel's ABI (make_process_cpuclock in
+    // posix-timers.h), but at the price of a second system call to see whether the process exists.
+    constexpr Pid pidMaxLimit = 1 << 22;
+    constexpr clockid_t schedulerClock = 2;
+    return pid > 0 && pid < pidMaxLimit ? readCpuClock(~pid * 8 + schedulerClock) : std::nullopt;
 }
 
 Nanoseconds ownCpuTime()

@@ -104,7 +104,7 @@ void FrameBuilder::addMeasurement(std::string_view source, Nanoseconds sinceLast
     if (sinceLastBatch <= 0ns || (subject.process && directory_.exitTime(subject.process, subject.thread))) {
         return;
     }
-    const auto [entry, isNew] = series_.try_emplace({measurement.metric, std::move(measurement.subject)});
+    const auto [entry, isNew] = findOrAdd(measurement);
     Series& series = entry->second;
     if (series.time == frame_.time) {
         return;
@@ -125,6 +125,23 @@ void FrameBuilder::addMeasurement(std::string_view source, Nanoseconds sinceLast
     const Nanoseconds ownSpan = std::max(sinceLastBatch, wholeMicroseconds(series.method.period));
     addSample(series, unbroken ? sinceLast : std::min(ownSpan, sinceLast),
               atResolution(*measurement.metric, std::move(measurement.reading)));
+}
+
+/// Series come in much the same order on every tick, and following that misses the processor's cache less than hashing.
+std::pair<FrameBuilder::Entry*, bool> FrameBuilder::findOrAdd(Measurement& measurement)
+{
+    Entry* entry = measuredLast_ != nullptr ? measuredLast_->second.follower : nullptr;
+    bool isNew = false;
+    if (entry == nullptr || entry->first.metric != measurement.metric || entry->first.subject != measurement.subject) {
+        const auto [place, added] = series_.try_emplace({measurement.metric, std::move(measurement.subject)});
+        entry = &*place;
+        isNew = added;
+        if (measuredLast_ != nullptr) {
+            measuredLast_->second.follower = entry;
+        }
+    }
+    measuredLast_ = entry;
+    return {entry, isNew};
 }
 
 void FrameBuilder::addSample(Series& series, Nanoseconds span, Reading reading)
@@ -218,6 +235,10 @@ void FrameBuilder::forgetExited()
     const std::vector<SeriesId> ended = directory_.forgetExited(frame_.time - exitsRemembered);
     if (!ended.empty()) {
         std::erase_if(series_, [&](const auto& entry) { return std::ranges::binary_search(ended, entry.second.id); });
+        measuredLast_ = nullptr;
+        for (auto& [key, series] : series_) {
+            series.follower = nullptr;
+        }
     }
 }
 

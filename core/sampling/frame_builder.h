@@ -39,13 +39,16 @@ private:
     struct KeyHash {
         std::size_t operator()(const Key& key) const noexcept;
     };
+    struct Series;
+    using Entry = std::pair<const Key, Series>;
     struct Series {
         SeriesId id = 0;
         std::string_view source;
         Method method;
         std::optional<Nanoseconds> time; ///< Of its last sample.
         Reading reading = 0.0;
-        bool off = false; ///< Until it is fed again.
+        bool off = false;          ///< Until it is fed again.
+        Entry* follower = nullptr; ///< The one that was measured next, last time.
     };
     struct Feed {
         Nanoseconds time{}; ///< Of its last batch.
@@ -54,6 +57,8 @@ private:
 
     void addDescriptions(std::string_view source, Batch& batch);
     void addMeasurement(std::string_view source, Nanoseconds sinceLastBatch, Measurement& measurement);
+    /// Says too whether the series is new.
+    std::pair<Entry*, bool> findOrAdd(Measurement& measurement);
     void addSample(Series& series, Nanoseconds span, Reading reading);
     void addGap(const Key& key, Series& series, const Reading& gap);
     void markSwitchedOff();
@@ -69,6 +74,7 @@ private:
     std::map<TaskId, ThreadInfo> threads_;
     Directory directory_;
     std::unordered_map<Key, Series, KeyHash> series_;
+    Entry* measuredLast_ = nullptr;
     std::vector<Key> switchedOff_; ///< Since the last frame.
     std::map<std::string_view, Feed> feeds_;
     SeriesId nextId_ = 0;

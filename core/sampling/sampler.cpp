@@ -105,7 +105,7 @@ public:
             return 0ns;
         }
         // Ticks that come often survey the processes anyway, so the list follows one of those.
-        const bool surveyed = processes_.table().surveyedAt() > listedAt_;
+        const bool surveyed = processes_.table().surveyedAt() >= *listedAt_ + surveyPeriod - freshSurvey;
         const Nanoseconds wait = surveyed ? 0ns : settings_.interval <= 1s ? settings_.interval + 50ms : 50ms;
         return *listedAt_ + surveyPeriod + wait - clock_.monotonic();
     }

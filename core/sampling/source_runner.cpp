@@ -7,6 +7,7 @@ namespace {
 
 /// Values from a run that began longer ago than this would be old ones shown as new.
 constexpr std::chrono::seconds longestRun{2};
+constexpr Nanoseconds idlePeriod = std::chrono::seconds(1);
 
 template <typename T>
 void prepend(std::vector<T>& to, const std::vector<T>& earlier)
@@ -38,22 +39,25 @@ void SourceRunner::restart()
     runIsBaseline_ = true;
 }
 
-void SourceRunner::begin(Tick tick, Nanoseconds now)
+void SourceRunner::begin(const Tick& tick, Nanoseconds now)
 {
-    period_ = std::max(tick.interval, shortestPeriod_);
+    const Nanoseconds shortest = idle_ ? std::max(shortestPeriod_, idlePeriod) : shortestPeriod_;
+    period_ = std::max(tick.interval, shortest);
     answeredAt_ = answeredAt_.value_or(now);
     if (isReady(run_) && (runIsBaseline_ || now - begunAt_ > longestRun)) {
         overdue_ = take(now).batch; // So that this tick can still get values.
     }
-    const bool due = needsBaseline_ || now - begunAt_ >= shortestPeriod_ - tick.interval / 2;
+    const bool due = needsBaseline_ || now - begunAt_ >= shortest - tick.interval / 2;
     if (run_.valid() || !due) {
         return;
     }
-    tick.baseline = runIsBaseline_ = std::exchange(needsBaseline_, false);
+    Tick wanted = tick;
+    wanted.baseline = runIsBaseline_ = std::exchange(needsBaseline_, false);
     begunAt_ = now;
     justBegun_ = true;
-    auto job = [collector = collector_, wanted = std::move(tick)] {
+    auto job = [collector = collector_, wanted = std::move(wanted), expected = measurements_] {
         Batch batch;
+        batch.measurements.reserve(expected + expected / 4);
         collector->collect(wanted, batch);
         return batch;
     };
@@ -91,7 +95,10 @@ SourceRunner::Outcome SourceRunner::take(Nanoseconds now)
         answeredAt_ = now;
     }
     try {
-        return {.batch = run_.get(), .baseline = runIsBaseline_ || overdue};
+        Batch batch = run_.get();
+        idle_ = batch.idle;
+        measurements_ = batch.measurements.size();
+        return {.batch = std::move(batch), .baseline = runIsBaseline_ || overdue};
     } catch (const std::exception& error) {
         needsBaseline_ = true;
         return {.interruption = Gap{GapReason::Failed, error.what(), {}}};

@@ -24,7 +24,7 @@ public:
     void restart();
 
     /// Starts a run if one is due and none is under way.
-    void begin(Tick tick, Nanoseconds now);
+    void begin(const Tick& tick, Nanoseconds now);
     /// Waits up to `patience`, but only for a run that this tick began.
     Outcome finish(Nanoseconds now, Nanoseconds patience);
 
@@ -40,6 +40,8 @@ private:
     bool needsBaseline_ = true;
     bool runIsBaseline_ = false;
     bool justBegun_ = false;
+    bool idle_ = false;            ///< As the last batch said.
+    std::size_t measurements_ = 0; ///< In the last batch.
     Nanoseconds period_{};
     Nanoseconds begunAt_{};
     std::optional<Nanoseconds> answeredAt_;

@@ -15,14 +15,30 @@ from scoreboard import Scoreboard
 from workloads import LARGE, USUAL
 
 STARTS = 5
+FULL_CHARTS = 52  # Seconds that, with the warm-up, fill the minute in view.
 PATIENCE = 60  # Seconds.
 
 
 @contextmanager
-def desktop() -> Iterator[dict[str, str]]:
+def desktop(*options: str) -> Iterator[dict[str, str]]:
     """A display with a window manager, without which nothing can be minimised."""
-    with own_display() as environment, running("openbox", environment=environment):
-        yield environment
+    with own_display(*options) as environment, own_bus() as address:
+        environment["DBUS_SESSION_BUS_ADDRESS"] = address
+        with running("openbox", environment=environment):
+            time.sleep(0.5)
+            yield environment
+
+
+@contextmanager
+def own_bus() -> Iterator[str]:
+    """qps does not start without one."""
+    with subprocess.Popen(["dbus-daemon", "--session", "--nofork", "--print-address"], stdout=subprocess.PIPE,
+                          stderr=subprocess.DEVNULL, text=True) as bus:
+        try:
+            assert bus.stdout
+            yield bus.stdout.readline().strip()
+        finally:
+            bus.terminate()
 
 
 class WindowCost:
@@ -38,6 +54,7 @@ class WindowCost:
         for name, workload, most in (("usual", USUAL, 1), ("large", LARGE, 1 / 3)):
             with workload.running(self.programs) as job, desktop() as environment, btop() as peer, \
                     running(*self.window(job), environment=environment) as window:
+                time.sleep(FULL_CHARTS)
                 ours, theirs = side_by_side(window, peer)
             self.board.ratio(f"Window / btop, {name}", ours.cpu_percent, theirs.cpu_percent, "% of a core", most)
 
@@ -69,12 +86,13 @@ class WindowCost:
             self.board.ratio(f"First paint / qps's, {name}", ours, theirs, "s", 1)
 
     def seconds_to_paint(self, command: list[object]) -> float:
-        """Until the X server's own picture has the many shades of drawn text. An unpainted window has one."""
-        with own_display("-fbdir", str(self.folder)) as environment, open(self.folder / "Xvfb_screen0", "rb") as file, \
+        """Until the X server's own picture has the many shades of drawn text in the middle of the screen, where the
+        window manager puts a window. An unpainted one has a single shade."""
+        with desktop("-fbdir", str(self.folder)) as environment, open(self.folder / "Xvfb_screen0", "rb") as file, \
                 mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as screen, memoryview(screen) as bytes_:
             start = time.perf_counter()
             with running(*command, environment=environment):
-                while len(set(bytes_[-1920 * 1080 * 4:].cast("I")[::397])) < 8:
+                while len(set(bytes_[-1920 * 640 * 4:-1920 * 440 * 4].cast("I")[::53])) < 16:
                     if time.perf_counter() - start > PATIENCE:
                         sys.exit(f"{command[0]} painted nothing.")
                     time.sleep(0.004)

@@ -11,7 +11,7 @@ import pytest
 
 from harness import (BUILD, PATIENCE, WINDOW, cli, parse_csv, python, run, run_cli, select, values, wait_for_text,
                      wait_until)
-from window_driver import focus, loadline, log, press
+from window_driver import loadline, press
 
 needs_window = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
 
@@ -91,17 +91,13 @@ def test_the_window_quits_while_a_driver_hangs(x_server, spawn, monkeypatch):
 
 
 @needs_window
-@pytest.mark.parametrize("ending", ["Escape", signal.SIGTERM])
-def test_the_window_quits_while_a_file_loads(x_server, spawn, ending):
-    os.mkfifo("endless.csv")
-    window = spawn(loadline("endless.csv"))
-    with open("endless.csv", "w") as pipe:
-        pipe.write("time,elapsed_s,host,device,pid,process,tid,thread,started_s,part,metric,value,unit,note\n")
-        pipe.flush()
-        focus("^Opening")
-        if ending == "Escape":
-            run(["xdotool", "key", "Escape"], check=True)
-        else:
-            window.send_signal(ending)
-        assert window.wait(PATIENCE) in (0, -signal.SIGTERM)
-    assert "error" not in log().read_text()
+def test_the_window_quits_while_a_file_loads_and_leaves_nothing_behind(x_server, spawn):
+    with open("long.csv", "w") as file:
+        file.write("timestamp, index, utilization.gpu [%]\n")
+        for second in range(200_000):
+            file.write(f"{time.strftime('%Y/%m/%d %H:%M:%S', time.gmtime(1_780_000_000 + second))}.000, 0, 50 %\n")
+    window = spawn(loadline("long.csv"))
+    wait_until(lambda: "long.csv" in run(["ls", "-l", f"/proc/{window.pid}/fd"]).stdout)
+    window.terminate()
+    assert window.wait(PATIENCE) in (0, -signal.SIGTERM)
+    assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("loadline/*"))

@@ -6,6 +6,7 @@
 #include "ui/feeds/export_job.h"
 
 #include <QDir>
+#include <QSemaphore>
 #include <QSignalSpy>
 #include <QTest>
 #include <QThread>
@@ -141,6 +142,20 @@ private slots:
         };
         QCOMPARE(exportInterrupted(tree, cancel), QStringList());
         QVERIFY(holdsOnlyTheOldFile(tree));
+    }
+
+    void quittingLetsAnExportFinish()
+    {
+        const ScratchTree tree;
+        QSemaphore quitting;
+        const auto open = [&](Nanoseconds) { return std::make_unique<ScriptedSource>([&] { quitting.acquire(); }); };
+        {
+            ExportJob job;
+            job.start(ExportJob::writing(open, {}), QString::fromStdString(tree.path("/run.csv")));
+            quitting.release(2);
+        }
+        QVERIFY(tree.root().read("/run.csv").valueOr("").starts_with("time,"));
+        QCOMPARE(tree.root().list("/").valueOr({}).size(), 1);
     }
 
     void aFailedExportSaysWhyAndLeavesTheOldFile()

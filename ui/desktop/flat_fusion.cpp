@@ -5,6 +5,7 @@
 #include "ui/theme/theme.h"
 
 #include <QPainter>
+#include <QPixmapCache>
 #include <QStyleOption>
 
 #include <algorithm>
@@ -32,6 +33,43 @@ QRect lastRows(const QRect& rect, int count)
     return rect.adjusted(0, rect.height() - count, 0, 0);
 }
 
+/// Fusion works out a dozen colours before it finds that there is nothing to draw, and a list asks for each cell.
+bool isBlank(QStyle::PrimitiveElement element, const QStyleOption& option)
+{
+    if (element == QStyle::PE_IndicatorBranch) {
+        return !option.state.testFlag(QStyle::State_Children);
+    }
+    const auto* item = qstyleoption_cast<const QStyleOptionViewItem*>(&option);
+    return (element == QStyle::PE_PanelItemViewRow || element == QStyle::PE_PanelItemViewItem) && item != nullptr &&
+           !item->state.testAnyFlags(QStyle::State_Selected | QStyle::State_MouseOver) &&
+           !item->features.testFlag(QStyleOptionViewItem::Alternate) && item->backgroundBrush.style() == Qt::NoBrush;
+}
+
+/// A list's tick boxes are all alike, and each takes a gradient and an antialiased outline.
+void drawKeptTickBox(const QStyle& style, const QStyleOption& option, QPainter& painter, const QWidget* widget)
+{
+    const double scale = painter.device()->devicePixelRatio();
+    const auto look = qHashMulti(0, option.state.toInt(), option.rect.width(), option.rect.height(), scale,
+                                 option.palette.base().color().rgba(), option.palette.window().color().rgba(),
+                                 option.palette.text().color().rgba(), option.palette.highlight().color().rgba());
+    const QString key = QStringLiteral("loadline-tick-%1").arg(look);
+    QPixmap picture;
+    if (!QPixmapCache::find(key, &picture)) {
+        picture = QPixmap(option.rect.size() * scale);
+        picture.setDevicePixelRatio(scale);
+        picture.fill(Qt::transparent);
+        QStyleOptionButton box;
+        box.QStyleOption::operator=(option);
+        box.rect.moveTo(0, 0);
+        box.state.setFlag(QStyle::State_MouseOver, false);
+        QPainter boxPainter(&picture);
+        style.drawPrimitive(QStyle::PE_IndicatorCheckBox, &box, &boxPainter, widget);
+        boxPainter.end();
+        QPixmapCache::insert(key, picture);
+    }
+    painter.drawPixmap(option.rect.topLeft(), picture);
+}
+
 } // namespace
 
 FlatFusion::FlatFusion() : QProxyStyle(QStringLiteral("fusion")) {}
@@ -40,6 +78,13 @@ void FlatFusion::drawPrimitive(PrimitiveElement element, const QStyleOption* opt
                                const QWidget* widget) const
 {
     const QRect& rect = option->rect;
+    if (isBlank(element, *option)) {
+        return;
+    }
+    if (element == PE_IndicatorItemViewItemCheck) {
+        drawKeptTickBox(*this, *option, *painter, widget);
+        return;
+    }
     if (element == PE_IndicatorToolBarSeparator) {
         painter->fillRect(rect.center().x(), rect.y() + rect.height() / 5, 1, rect.height() * 3 / 5,
                           inked(*option, 0.16));

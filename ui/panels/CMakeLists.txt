@@ -1,6 +1,7 @@
 target_sources(loadline_ui PRIVATE
     about.cpp
     banner.cpp
+    cell_text.cpp
     control_bar.cpp
     device_choice.cpp
     duration_box.cpp

@@ -8,6 +8,8 @@
 #include <QPainter>
 #include <QWidget>
 
+#include <utility>
+
 namespace loadline::ui {
 namespace {
 
@@ -25,6 +27,15 @@ void paintTickedBox(QPainter& painter, const QRectF& box, const QColor& color)
     const auto at = [&](double x, double y) { return box.topLeft() + QPointF(x * box.width(), y * box.height()); };
     painter.drawPolyline(QPolygonF({at(0.25, 0.52), at(0.43, 0.70), at(0.76, 0.31)}));
     painter.restore();
+}
+
+QColor textColor(const QStyleOptionViewItem& cell)
+{
+    const auto group = !cell.state.testFlag(QStyle::State_Enabled) ? QPalette::Disabled
+                       : cell.state.testFlag(QStyle::State_Active) ? QPalette::Active
+                                                                   : QPalette::Inactive;
+    return cell.palette.color(group,
+                              cell.state.testFlag(QStyle::State_Selected) ? QPalette::HighlightedText : QPalette::Text);
 }
 
 } // namespace
@@ -48,16 +59,27 @@ void ProcessDelegate::paint(QPainter* painter, const QStyleOptionViewItem& optio
     }
     QStyleOptionViewItem cell = option;
     cell.state.setFlag(QStyle::State_Enabled, index.column() != 0 || !node.exited);
-    QStyledItemDelegate::paint(painter, cell, index);
+    initStyleOption(&cell, index);
+    // The style paints all but the text, which it would lay out twice for each cell.
+    const QString text = std::exchange(cell.text, {});
+    cell.features.setFlag(QStyleOptionViewItem::HasDisplay, false);
+    const QStyle& style = *cell.widget->style();
+    QRect room = cell.rect;
+    if (index.column() == 0 || cell.state.testAnyFlags(QStyle::State_Selected | QStyle::State_HasFocus)) {
+        style.drawControl(QStyle::CE_ItemViewItem, &cell, painter, cell.widget);
+        room = style.subElementRect(QStyle::SE_ItemViewItemText, &cell, cell.widget);
+    }
     if (index.column() == 0 && node.watched()) {
-        QStyleOptionViewItem item = option;
-        initStyleOption(&item, index);
-        const QRect box =
-            item.widget->style()->subElementRect(QStyle::SE_ItemViewItemCheckIndicator, &item, item.widget);
+        const QRect box = style.subElementRect(QStyle::SE_ItemViewItemCheckIndicator, &cell, cell.widget);
         if (option.rect.contains(box)) {
             paintTickedBox(*painter, box, colors_.color(node.row.id));
         }
     }
+    const int padding = style.pixelMetric(QStyle::PM_FocusFrameHMargin, nullptr, cell.widget) + 1;
+    painter->setFont(cell.font);
+    painter->setPen(textColor(cell));
+    text_.draw(*painter, {room.x() + padding, cell.rect.y(), room.width() - 2 * padding, cell.rect.height()},
+               cell.displayAlignment, text, cell.textElideMode);
 }
 
 QSize ProcessDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& index) const

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/panels/cell_text.h"
+
 #include <QStyledItemDelegate>
 
 namespace loadline::ui {
@@ -19,6 +21,7 @@ public:
 
 private:
     ProcessColors& colors_;
+    mutable CellText text_;
 };
 
 } // namespace loadline::ui

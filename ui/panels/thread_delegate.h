@@ -1,5 +1,7 @@
 #pragma once
 
+#include "ui/panels/cell_text.h"
+
 #include <QAbstractItemDelegate>
 
 namespace loadline::ui {
@@ -37,6 +39,7 @@ private:
     const TimeAxis& axis_;
     ProcessColors& colors_;
     HeatCache& heat_;
+    mutable CellText text_;
     int hoveredRow_ = -1;
     int nameAndIdWidth_ = 0;
 };

@@ -47,6 +47,7 @@ public:
             }
             pmuDenied = pmuDenied || poller.pmuDenied();
         }
+        batch.idle = pollers_.empty();
         batch.statuses.push_back(drmStatus(devices_, pmuDenied));
         batch.statuses.push_back(devices_.empty() ? SourceStatus::from("gpu-process", noDrmDeviceGap())
                                                   : drmProcessStatus(finder_.anyDenied()));

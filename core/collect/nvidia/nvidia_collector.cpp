@@ -223,6 +223,7 @@ private:
         if (known.empty() && unidentified.empty()) {
             batch.statuses.push_back(SourceStatus::from("nvidia", driver_.absence()));
             batch.statuses.push_back(SourceStatus::from("gpu-process", driver_.absence()));
+            batch.idle = true;
             return;
         }
         if (!unidentified.empty()) {

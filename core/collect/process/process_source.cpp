@@ -84,10 +84,9 @@ std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds pa
 
 void ProcessSource::prepareList()
 {
-    constexpr Nanoseconds recently = 250ms;
     constexpr Nanoseconds patience = 5ms;
     const auto surveyedAt = table_.surveyedAt();
-    if (!surveyedAt || machine_.clock->monotonic() - *surveyedAt > recently) {
+    if (!surveyedAt || machine_.clock->monotonic() - *surveyedAt > freshSurvey) {
         table_.discover();
         table_.survey();
     }

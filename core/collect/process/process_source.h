@@ -9,6 +9,8 @@ namespace loadline {
 /// The pace of the process list and of everything else that looks at all processes. It is a little under a second, so
 /// that a tick which comes a moment early still counts.
 inline constexpr Nanoseconds surveyPeriod = std::chrono::milliseconds(950);
+/// A survey this recent still serves for a list of the processes.
+inline constexpr Nanoseconds freshSurvey = std::chrono::milliseconds(250);
 
 /// The `process` source: finds processes, decides which are watched and measures those. It runs before the other
 /// collectors and tells them what is watched.

@@ -56,7 +56,9 @@ Result<ProcStat> readThreadStat(const FileRoot& root, Pid process, Pid thread)
 }
 
 ThreadMeter::ThreadMeter(TaskId process, const ProcStat& stat, std::optional<Nanoseconds> bornAfter)
-    : info_{stat.id, process, stat.name}, schedstat_(fmt::format("/proc/{}/task/{}/schedstat", process.id, stat.id.id))
+    : info_{stat.id, process, stat.name},
+      schedstat_(fmt::format("/proc/{}/task/{}/schedstat", process.id, stat.id.id)),
+      stat_(fmt::format("/proc/{}/task/{}/stat", process.id, stat.id.id))
 {
     if (bornAfter) {
         running_.restartAt({}, *bornAfter);
@@ -102,7 +104,11 @@ ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& sc
 
 Result<ProcStat> ThreadMeter::readStat(const FileRoot& root) const
 {
-    auto stat = readThreadStat(root, info_.process.id, info_.id.id);
+    return ifOfThisThread(readThreadStat(root, info_.process.id, info_.id.id));
+}
+
+Result<ProcStat> ThreadMeter::ifOfThisThread(Result<ProcStat> stat) const
+{
     if (stat && stat->id != info_.id) {
         return std::make_error_code(std::errc::no_such_process);
     }
@@ -143,7 +149,7 @@ Result<std::optional<ProcStat>> ThreadMeter::measureDetail(const FileRoot& root,
     const bool needsBaseline = !detail_ || detail_->interrupted();
     const bool wantsTotals = needsBaseline || detail_->wantsTotals(now);
     if (wantsTotals || detail_->wantsState(now, scan.statePeriod)) {
-        auto fresh = readStat(root);
+        auto fresh = wantsTotals ? readStat(root) : ifOfThisThread(parseProcStat(stat_.read(root, scan.buffer)));
         if (!fresh) {
             return fresh.error();
         }

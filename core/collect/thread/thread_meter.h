@@ -51,6 +51,7 @@ private:
 
     Result<Counters> read(const FileRoot& root, std::string& buffer);
     Result<ProcStat> readStat(const FileRoot& root) const;
+    Result<ProcStat> ifOfThisThread(Result<ProcStat> stat) const;
     /// Returns the thread's stat, if it had to be read.
     Result<std::optional<ProcStat>> measureDetail(const FileRoot& root, const Counters& counters, Nanoseconds now,
                                                   ThreadScan& scan, Batch& batch);
@@ -59,6 +60,7 @@ private:
 
     ThreadInfo info_;
     KeptFile schedstat_;
+    KeptFile stat_; ///< Opened only for a thread that runs, whose state is read often.
     bool countsTicks_ = false;
     bool described_ = false;
     CpuShare running_;

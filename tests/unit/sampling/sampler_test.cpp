@@ -62,6 +62,29 @@ TEST_F(SamplerTest, TicksStayOnTheGridAndMissedOnesAreCounted)
     EXPECT_EQ(sample("cpu.utilization")->span, 3200ms);
 }
 
+TEST_F(SamplerTest, SettingTheWallClockBackMovesNoFrame)
+{
+    struct SettableClock final : Clock {
+        Nanoseconds monotonic() const override { return steady->monotonic(); }
+        Nanoseconds sinceBoot() const override { return steady->sinceBoot(); }
+        WallTime wall() const override { return steady->wall() + shift; }
+
+        std::shared_ptr<const Clock> steady;
+        Nanoseconds shift{};
+    };
+    const auto settable = std::make_shared<SettableClock>();
+    settable->steady = clock;
+    sampler =
+        std::make_unique<Sampler>(Machine{tree.root(), settable}, settings, std::vector{scripted("host", steadyHost)});
+    sampler->start(1min);
+    const WallTime began = clock->wall();
+    tick();
+    settable->shift = -1h;
+    EXPECT_EQ(sampler->recording().start + tick().time, began + 2s);
+    EXPECT_EQ(sample("cpu.utilization")->span, 1s);
+    EXPECT_EQ(sampler->untilNextTick(), 1s);
+}
+
 TEST_F(SamplerTest, ASourceWithALongerPeriodIsAbsentBetweenItsTimes)
 {
     settings.interval = 100ms;
