@@ -23,6 +23,7 @@ from window_cost import WindowCost
 SERIES = 200
 DAY = 24 * 3600 * 4  # Ticks.
 EXPORTED_ROWS = 5_000_000
+SOAK_INTERVAL = 60  # Simulated seconds.
 PATIENCE = 120  # Seconds for the window.
 # A name, processes, watched threads, and the longest stall allowed in ms. 250 ms is one tick.
 CROWDS = (("5,000 processes", 5000, 1000, 50), ("5,000 threads", 0, 5000, 250))
@@ -55,6 +56,18 @@ class Bench(Scoreboard):
 
     def growth(self) -> None:
         self.recorder_cost.growth()
+
+    def soak(self) -> None:
+        days = [list(map(float, line.split())) for line in
+                self.measure(self.programs / "loadline-bench-soak", SOAK_INTERVAL).output.splitlines()]
+        heap, descriptors, exits, tick = zip(*days)
+        print(f"30 days, {sum(exits):.0f} exits; MiB of heap by day: {' '.join(f'{day / 2**20:.0f}' for day in heap)}")
+        self.ratio("Soak, most heap, days 21-30 / 11-20", max(heap[20:]) / 2**20, max(heap[10:20]) / 2**20, "MiB", 1.1)
+        self.ratio("Soak, descriptors, day 30 / day 1", descriptors[-1], descriptors[0], "open", 1)
+        self.ratio("Soak, a tick, days 28-30 / 1-3", statistics.fmean(tick[-3:]), statistics.fmean(tick[:3]), "µs", 1.5)
+
+    def storm(self) -> None:
+        self.window_cost.storm()
 
     def live(self) -> None:
         self.window_cost.against_btop()
@@ -208,6 +221,7 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
 
 
 PARTS = {"recorder": Bench.recorder, "accuracy": Bench.accuracy, "growth": Bench.growth, "live": Bench.live,
+         "soak": Bench.soak, "storm": Bench.storm,
          "storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
          "window": Bench.window, "hosts": Bench.hosts, "ssh": Bench.ssh, "probe": Bench.probe}
 

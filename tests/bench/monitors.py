@@ -13,8 +13,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-WARM_UP = 8  # Seconds.
-MEASURED = 20  # Two of the recorder's slowest rounds, the listing of /proc.
+WARM_UP = 10  # Seconds.
+MEASURED = 60  # The recorder's slowest round, the listing of a large /proc.
 
 
 @dataclass

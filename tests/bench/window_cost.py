@@ -1,6 +1,7 @@
 """What the live window costs, beside btop, qps and the recorder."""
 
 import mmap
+import os
 import statistics
 import subprocess
 import sys
@@ -9,13 +10,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from monitors import btop, running, side_by_side
+from monitors import btop, check_alive, cpu_seconds, pss_mib, running, side_by_side
 from scenes import own_display
 from scoreboard import Scoreboard
 from workloads import LARGE, USUAL
 
+STORM = ("nice", "stress-ng", "--fork", 1, "--fork-max", 16, "--pthread", 1, "--pthread-max", 64)
 STARTS = 5
-FULL_CHARTS = 52  # Seconds that, with the warm-up, fill the minute in view.
+FULL_CHARTS = 50  # Seconds that, with the warm-up, fill the minute in view.
 PATIENCE = 60  # Seconds.
 
 
@@ -76,6 +78,23 @@ class WindowCost:
                 with desktop() as environment, running(*command, environment=environment) as window:
                     sizes.append(side_by_side(window)[0].pss_mib)
         self.board.ratio("Window / qps, memory", sizes[0], sizes[1], "MiB", 1.25)
+
+    def storm(self) -> None:
+        """Twenty minutes of the window, watching processes and threads that come and go by the thousand."""
+        minutes = []
+        with running(*STORM) as storm, desktop() as environment, \
+                running(self.programs / "loadline", "--pid", storm.pid, environment=environment) as window:
+            for _ in range(20):
+                before = cpu_seconds(window.pid)
+                time.sleep(60)
+                check_alive([storm, window])
+                minutes.append((pss_mib(window.pid), len(os.listdir(f"/proc/{window.pid}/fd")),
+                                (cpu_seconds(window.pid) - before) / 0.6))
+                print("{:.0f} MiB, {} descriptors, {:.1f} % of a core".format(*minutes[-1]), flush=True)
+        for (name, unit, most), figures in zip((("memory", "MiB", 1.1), ("descriptors", "open", 1.5),
+                                                ("CPU", "% of a core", 1.25)), zip(*minutes)):
+            self.board.ratio(f"Storm, {name}, minutes 16-20 / 11-15", statistics.fmean(figures[15:]),
+                             statistics.fmean(figures[10:15]), unit, most)
 
     def first_paint(self) -> None:
         for name, workload in (("usual", USUAL), ("large", LARGE)):

@@ -9,8 +9,14 @@
 namespace loadline {
 namespace {
 
-constexpr std::chrono::seconds listingPeriod{10};
 constexpr Pid mostProbes = 4096; // Beyond this many new ids, listing /proc is cheaper.
+
+/// Listing /proc is only a net under the probing, so it is done the less often the more it costs.
+Nanoseconds listingPeriod(std::size_t processes)
+{
+    using namespace std::chrono_literals;
+    return std::clamp<Nanoseconds>(static_cast<std::int64_t>(processes) * 10ms, 10s, 60s);
+}
 
 bool mountHidesOtherUsers(const FileRoot& root)
 {
@@ -54,7 +60,7 @@ void ProcessTable::discover()
     const auto before = std::exchange(newestPid_, readNewestPid());
     const bool risen = before && newestPid_ && *newestPid_ >= *before;
     std::vector<Pid> added;
-    if (risen && *newestPid_ - *before <= mostProbes && now - listedAt_ < listingPeriod) {
+    if (risen && *newestPid_ - *before <= mostProbes && now - listedAt_ < listingPeriod(entries_.size())) {
         // An id is handed out a moment before its process can be seen, so each is tried on two calls.
         for (Pid pid = std::max(probedBefore_, *before - mostProbes) + 1; pid <= *newestPid_; ++pid) {
             if ((pid > *before || !entries_.contains(pid)) && processCpuTime(pid)) {

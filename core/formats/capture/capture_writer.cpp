@@ -47,6 +47,7 @@ public:
             periodChangeBytes_ >= enoughChangeBytes) {
             endPeriod();
             directory_.forgetExited(Nanoseconds::max());
+            block_.forgetSeries();
             writeDirectory();
         } else if (first || time_ + pace - block_.after() > longestBlock || block_.frames() >= enoughFrames ||
                    block_.samples() >= enoughSamples) {
@@ -59,7 +60,7 @@ public:
         start();
         if (block_.frames() > 0) {
             output_.write(compressor_.makeBlock(BlockKind::Frames, block_.after(), time_, block_.contents()));
-            block_ = FramesEncoder(time_, block_.changes());
+            block_.startNext();
         }
     }
 

@@ -116,14 +116,42 @@ void FramesEncoder::add(const Frame& frame, std::string_view changes, const Dire
                          RecordWriter().number(Row, static_cast<std::int64_t>(frames_)).text(RowChanges, changes));
         changes_ += changes;
     }
-    for (const Sample& sample : frame.samples) {
-        if (const auto column = columns_.find(sample.series); column != columns_.end()) {
-            addSample(column->second, sample);
-        } else if (const SeriesInfo* info = directory.series(sample.series)) {
-            addSample(columns_[sample.series] = {.metric = info->metric, .lastTime = toMicroseconds(after_)}, sample);
+    for (const SeriesInfo& series : frame.series) { // It may be of another metric now.
+        if (const auto kept = columns_.find(series.id); kept != columns_.end() && kept->second.rows == 0) {
+            columns_.erase(kept);
         }
     }
+    auto column = columns_.begin();
+    for (const Sample& sample : frame.samples) {
+        if (column == columns_.end() || column->first != sample.series) {
+            column = columns_.find(sample.series);
+        }
+        if (column == columns_.end()) {
+            const SeriesInfo* info = directory.series(sample.series);
+            if (info == nullptr) {
+                continue;
+            }
+            const Column fresh{.metric = info->metric, .lastTime = toMicroseconds(after_)};
+            column = columns_.emplace(sample.series, fresh).first;
+        }
+        addSample((column++)->second, sample);
+    }
     ++frames_;
+}
+
+void FramesEncoder::startNext()
+{
+    FramesEncoder next(fromMicroseconds(lastTime_), std::move(changes_));
+    next.columns_ = std::move(columns_);
+    for (auto column = next.columns_.begin(); column != next.columns_.end();) {
+        if (column->second.rows == 0) {
+            column = next.columns_.erase(column);
+        } else {
+            column->second = {.metric = column->second.metric, .lastTime = lastTime_};
+            ++column;
+        }
+    }
+    *this = std::move(next);
 }
 
 void FramesEncoder::Column::extend(std::uint64_t state, std::size_t length)
@@ -177,31 +205,27 @@ std::uint64_t FramesEncoder::stateOf(const Reading& reading, std::uint64_t likel
 
 std::array<std::string, 3> FramesEncoder::contents() const
 {
-    std::vector<std::pair<SeriesId, const Column*>> ordered;
-    ordered.reserve(columns_.size());
-    for (const auto& [series, column] : columns_) {
-        ordered.emplace_back(series, &column);
-    }
-    std::ranges::sort(ordered);
-
     std::string ids;
     std::string decimals;
     Column all;
     std::uint64_t nextId = 0;
-    for (const auto& [series, column] : ordered) {
+    for (const auto& [series, column] : columns_) {
+        if (column.rows == 0) {
+            continue;
+        }
         putVarint(ids, series - nextId);
         nextId = std::uint64_t{series} + 1;
-        putVarint(decimals, static_cast<std::uint64_t>(column->metric->decimals));
-        all.runs += column->runs;
-        putVarint(all.runs, column->openState);
-        putVarint(all.runs, column->openLength);
-        if (column->rows < frames_) {
+        putVarint(decimals, static_cast<std::uint64_t>(column.metric->decimals));
+        all.runs += column.runs;
+        putVarint(all.runs, column.openState);
+        putVarint(all.runs, column.openLength);
+        if (column.rows < frames_) {
             putVarint(all.runs, absent);
-            putVarint(all.runs, frames_ - column->rows);
+            putVarint(all.runs, frames_ - column.rows);
         }
-        all.spans += column->spans;
-        all.lows += column->lows;
-        all.highs += column->highs;
+        all.spans += column.spans;
+        all.lows += column.lows;
+        all.highs += column.highs;
     }
     RecordWriter record = repeated_;
     record.text(Recap, recap_).text(Times, times_).text(Ids, ids).text(Decimals, decimals).text(Runs, all.runs);

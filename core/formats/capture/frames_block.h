@@ -22,6 +22,9 @@ public:
     void add(const Frame& frame, std::string_view changes, const Directory& directory);
     /// In parts that compress best apart.
     std::array<std::string, 3> contents() const;
+    /// Goes on to the block that follows this one. Call forgetSeries() if the directory forgets any.
+    void startNext();
+    void forgetSeries() { columns_.clear(); }
 
     Nanoseconds after() const { return after_; }
     std::size_t frames() const { return frames_; }
@@ -56,7 +59,7 @@ private:
     std::string times_;
     std::string changes_;
     RecordWriter repeated_; ///< The fields for the frames' changes and for the notes.
-    std::unordered_map<SeriesId, Column> columns_;
+    std::map<SeriesId, Column> columns_; ///< Also, with no rows, those of the block before, which mostly come again.
     std::vector<Reading> notes_;
     std::unordered_map<std::string, std::uint64_t> noteStates_;
 };
