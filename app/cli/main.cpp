@@ -67,14 +67,14 @@ int run(int argc, char** argv, const Launcher& launcher)
     shared.addGeneral(doctorParser);
 
     ServeCommand serveCommand;
-    OptionParser serveParser = parser.subcommand("serve", "Publish the readings for Prometheus to scrape");
+    OptionParser serveParser = parser.subcommand("serve", "Publish the readings for Prometheus to scrape (Linux)");
     shared.addWatch(serveParser);
     serveCommand.addTo(serveParser);
     shared.addDramSudo(serveParser);
     shared.addGeneral(serveParser);
 
     OptionParser agentParser =
-        parser.subcommand("agent", "Record for a window on another machine, which runs this by ssh");
+        parser.subcommand("agent", "Record for a window on another machine, which runs this by ssh (Linux)");
     shared.addGeneral(agentParser);
 
     std::vector<std::string> command;

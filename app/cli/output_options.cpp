@@ -3,7 +3,9 @@
 #include "app/common/option_parser.h"
 #include "core/model/error.h"
 
+#include <algorithm>
 #include <array>
+#include <cctype>
 
 namespace loadline {
 namespace {
@@ -33,8 +35,10 @@ ExportFormat formatOfPath(const std::string& path)
     if (path == "-") {
         return ExportFormat::Csv;
     }
+    std::string lower = path;
+    std::ranges::transform(path, lower.begin(), [](unsigned char letter) { return std::tolower(letter); });
     for (const FormatName& known : formats) {
-        if (path.ends_with(known.ending)) {
+        if (lower.ends_with(known.ending)) {
             return known.format;
         }
     }

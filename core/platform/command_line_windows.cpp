@@ -73,9 +73,10 @@ std::wstring findProgram(const std::string& name)
             const std::wstring path = fullPathOfFile((folder + name).append(ending));
             // Windows would pass it to cmd.exe, which takes &, | and % in arguments for its own, quoted or not.
             if (globMatches("*.bat", toUtf8(path)) || globMatches("*.cmd", toUtf8(path))) {
-                throw LaunchFailure(fmt::format("cannot run {}: a batch file needs a shell; put cmd /c in front of it",
-                                                printable(name)),
-                                    notExecutable);
+                throw LaunchFailure(
+                    fmt::format("cannot run {}: a batch file needs a shell; put cmd /c call in front of it",
+                                printable(name)),
+                    notExecutable);
             }
             if (!path.empty()) {
                 return path;

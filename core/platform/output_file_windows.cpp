@@ -36,6 +36,10 @@ OutputFile::OutputFile(std::string path, Mode mode, bool force) : path_(std::mov
         check(static_cast<bool>(file_));
         return;
     }
+    // NTFS would take what follows it for a hidden stream of an empty file. After one letter it names a drive.
+    if (const auto last = path_.find_last_of("/\\:"); last != std::string::npos && last > 1 && path_[last] == ':') {
+        throw Failure(fmt::format("cannot write to {}: a file's name cannot hold a colon", printable(path_)));
+    }
     if (isFolder(path_)) {
         throw Failure(fmt::format("cannot write to {}: it is a folder", printable(path_)));
     }

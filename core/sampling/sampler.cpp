@@ -2,6 +2,7 @@
 
 #include "core/collect/host/host_collector.h"
 #include "core/platform/log.h"
+#include "core/platform/os.h"
 #include "core/platform/system.h"
 #include "core/sampling/device_list.h"
 #include "core/sampling/process_lister.h"
@@ -22,6 +23,20 @@ using RealClock = std::chrono::steady_clock; // Waits are real, whatever clock t
 constexpr Nanoseconds shortestSuspend = 500ms;
 constexpr Nanoseconds longestWaitForSources = 1s;
 constexpr Nanoseconds longestWaitForCommandLines = 20ms;
+
+/// On Windows every program with a window holds some of a GPU.
+bool showsGpuWork(const Measurement& measurement)
+{
+    constexpr double leastUtilization = 10;
+    constexpr double leastMemory = 512 << 20;
+    if (!onWindows) {
+        return true;
+    }
+    const std::string_view id = measurement.metric->id;
+    const auto value = measurement.reading.value();
+    return (id == "process.gpu.utilization" && value >= leastUtilization) ||
+           (id == "process.gpu.memory" && value >= leastMemory);
+}
 
 } // namespace
 
@@ -207,7 +222,7 @@ private:
             // A refusal is given for any watched process, and says nothing of whether it uses the GPU.
             const Gap* gap = measurement.reading.gap();
             if (subject.process && (gap == nullptr || gap->reason != GapReason::Denied)) {
-                processes_.noteGpuProcess(subject.process);
+                processes_.noteGpuProcess(subject.process, showsGpuWork(measurement));
             }
             return false;
         });

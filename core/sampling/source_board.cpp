@@ -1,6 +1,7 @@
 #include "core/sampling/source_board.h"
 
 #include "core/platform/log.h"
+#include "core/platform/os.h"
 
 #include <fmt/format.h>
 
@@ -72,7 +73,8 @@ std::vector<SourceStatus> SourceBoard::statuses(const std::vector<std::string>& 
         if (std::ranges::find(switchedOff, id) == switchedOff.end()) {
             all.push_back(merged(id));
         } else {
-            const char* remedy = id == "counters" ? "Switch it on with --counters, or in the window's Sources." : "";
+            const char* remedy =
+                id == "counters" && !onWindows ? "Switch it on with --counters, or in the window's Sources." : "";
             all.push_back({std::string(id), GapReason::Unsupported, "switched off", remedy, false});
         }
     }

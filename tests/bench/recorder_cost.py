@@ -63,9 +63,11 @@ class RecorderCost:
         interval, seconds = 0.01, 60
         with USUAL.running(self.programs) as job, self.recording(job, interval, "--duration", str(seconds)) as recorder:
             recorder.wait()
-        times = [float(row["elapsed_s"]) for row in self.rows("monitor.ticks.missed")]
-        # A tick is never early, so it belongs to the point before it. The tiny sum guards against rounding.
-        delays = [(moment + 1e-9) % interval * 1000 for moment in times]
+        # A trace has microseconds. A tick is never early, so it belongs to the point before it.
+        trace = json.loads(subprocess.check_output([self.cli, "export", self.capture, "-o", "-", "--format", "trace",
+                                                    "--metric", "monitor.cpu"]))
+        times = [event["ts"] for event in trace["traceEvents"] if event["ph"] == "C" and event["ts"] > 0]
+        delays = [moment % round(interval * 1e6) / 1000 for moment in times]
         punctual = 100 * sum(delay <= 1 for delay in delays) / round(seconds / interval)
         self.board.tell("Ticks within 1 ms, at 10 ms", f"{punctual:.2f} %", "at least 99 %", punctual >= 99,
                         f"{len(times)} ticks; a plain timer loop afterwards: {plain_timer(interval, 20):.2f} %")

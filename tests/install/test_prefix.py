@@ -32,7 +32,9 @@ def prefix(repository, output_of, tmp_path_factory):
 def test_it_has_the_recorders_files_and_none_of_the_windows(prefix):
     files = {str(path.relative_to(prefix)) for path in prefix.rglob("*") if path.is_file()}
     assert "share/doc/loadline-cli/manual/command-line.md" in files
-    assert {name for name in files if not name.startswith(("share/doc/", "share/cmake/"))} == {
+    assert "share/loadline/python/pyproject.toml" in files
+    folders = ("share/doc/", "share/cmake/", "share/loadline/python/")
+    assert {name for name in files if not name.startswith(folders)} == {
         "bin/loadline-cli",
         "include/loadline_probe.h",
         "lib/systemd/system/loadline-exporter.service",

@@ -110,6 +110,7 @@ def test_doctor_names_its_log_in_the_users_folder():
     (["record", "-o", "a.csv", "--dram-sudo"], 2, "--dram-sudo is for Linux only"),
     (["record", "-o", "a.csv", "--cgroup", "/job"], 2, "--cgroup is for Linux only"),
     (["record", "-o", "nowhere\\a.csv"], 1, "cannot write to nowhere\\a.csv: Path not found"),
+    (["record", "-o", "run 12:30.csv"], 1, "cannot write to run 12:30.csv: a file's name cannot hold a colon"),
     (["report", f"{NAME}.csv"], 1, f"cannot read {NAME}.csv: File not found"),
     (["report", "."], 1, "cannot read .: Is a directory"),
 ])

@@ -158,6 +158,15 @@ def test_each_gpu_is_one_device_and_its_processes_come_from_one_source(install, 
     assert set(values(rows, "gpu.memory.used", device=RADEON)) == {512 * MIB}
 
 
+def test_a_process_that_barely_uses_a_gpu_is_recorded_there_but_not_watched(install, pid):
+    install("nvml.dll")
+    Path("nvml.json").write_text(json.dumps({"gpus": [
+        {"uuid": TESLA, "processes": [{"pid": pid, "compute_mib": 30, "utilization": 2}]}]}))
+    rows = record("--duration", "2s")
+    assert set(values(rows, "process.gpu.memory", pid=pid)) == {30 * MIB}
+    assert not select(rows, "thread.cpu")
+
+
 def test_a_slow_nvml_gives_its_gpu_no_second_name(install, counters, spawn):
     install("nvml.dll")
     scenario = Path("nvml.json")

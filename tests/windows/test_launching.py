@@ -57,8 +57,8 @@ def test_ctrl_c_ends_the_recording_and_the_command_decides_the_status(spawn):
 @pytest.mark.parametrize("name, status, message", [
     ("missing", 127, "missing: command not found"),
     ("text.exe", 126, "cannot run text.exe: it is not a Windows program"),
-    ("job", 126, "cannot run job: a batch file needs a shell; put cmd /c in front of it"),
-    ("job.BAT. ", 126, "cannot run job.BAT. : a batch file needs a shell; put cmd /c in front of it"),
+    ("job", 126, "cannot run job: a batch file needs a shell; put cmd /c call in front of it"),
+    ("job.BAT. ", 126, "cannot run job.BAT. : a batch file needs a shell; put cmd /c call in front of it"),
 ])
 def test_a_command_that_cannot_run_leaves_no_recording(name, status, message):
     for file in ("text.exe", "job.bat"):
@@ -71,3 +71,8 @@ def test_a_command_that_cannot_run_leaves_no_recording(name, status, message):
 def test_a_batch_file_runs_through_cmd():
     Path("job.bat").write_text("@exit 5\r\n")
     assert run_cli(*RECORD, "cmd", "/c", "job.bat").returncode == 5
+
+
+def test_a_batch_file_and_its_argument_may_both_hold_a_space():
+    Path("my job.bat").write_text("@echo %~1\r\n")
+    assert run_cli(*RECORD, "cmd", "/c", "call", "my job.bat", "a b").stdout.strip() == "a b"

@@ -55,8 +55,11 @@ QString threadRowName(const ThreadMapRow& row)
 
 QString threadCellText(const std::optional<Reading>& reading, IndexedTask::Series which)
 {
-    if (!reading || reading->gap() != nullptr) {
-        return reading ? reasonText(reading->gap()->reason) : noReading();
+    if (!reading) {
+        return noReading();
+    }
+    if (const Gap* gap = reading->gap()) { // A column has no room for the longest reason, which the tooltip gives.
+        return gap->reason == GapReason::Unsupported ? ThreadText::tr("n/a") : reasonText(gap->reason);
     }
     const double value = *reading->value();
     const bool exact = reading->qualifier() == Qualifier::None;

@@ -21,6 +21,9 @@ Verdict cpuQuota(const Scope& scope)
     if (!job.missing.empty()) {
         return Verdict::cannotCheck(job.missing);
     }
+    if (scope.snapshot().recording().kernel.starts_with("Windows")) {
+        return Verdict::cannotCheck("the limits of a Windows job object are not read");
+    }
     if (!hasValues(job.throttled)) {
         // Without a quota there is no series, and the job's CPU limit shows that Loadline looked for one.
         if (!scope.series("cgroup.cpu.quota").empty()) {

@@ -1,5 +1,7 @@
 #include "core/collect/process/process_source.h"
 
+#include "core/platform/os.h"
+
 #include <algorithm>
 
 namespace loadline {
@@ -14,6 +16,12 @@ constexpr Nanoseconds youth = 1s;
 ProcessInfo unwatched(const ProcessEntry& entry)
 {
     return {.id = entry.stat.id, .parent = entry.ancestor, .name = entry.stat.name};
+}
+
+/// Most of a user's programs descend from Explorer, and would be watched with it.
+bool isWindowsDesktop(const ProcessEntry* entry)
+{
+    return onWindows && entry != nullptr && (entry->stat.name == "explorer.exe" || entry->stat.name == "dwm.exe");
 }
 
 } // namespace
@@ -36,12 +44,14 @@ void ProcessSource::configure(WatchList watch, bool listWanted)
     listWanted_ = listWanted;
 }
 
-void ProcessSource::noteGpuProcess(TaskId id)
+void ProcessSource::noteGpuProcess(TaskId id, bool works)
 {
     if (id.started == TaskId::unknownStart) {
         return;
     }
-    watchSet_.addGpuProcess(id);
+    if (works && !isWindowsDesktop(table_.find(id))) {
+        watchSet_.addGpuProcess(id);
+    }
     if (!watched_.contains(id)) {
         others_.insert(id);
     }

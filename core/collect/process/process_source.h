@@ -21,8 +21,8 @@ public:
     /// While `listWanted`, batches also hold the top ten processes by CPU and by memory.
     void configure(WatchList watch, bool listWanted);
     void describeCommandLines(bool wanted) { watched_.describeCommandLines(wanted); }
-    /// Another source has measured this process on a GPU.
-    void noteGpuProcess(TaskId id);
+    /// Another source has measured this process on a GPU. If it `works` there, the rule for GPU processes watches it.
+    void noteGpuProcess(TaskId id, bool works);
 
     /// `patience` is how long it may wait for command lines.
     std::vector<WatchedProcess> collect(bool baseline, Nanoseconds patience, Batch& batch);

@@ -54,7 +54,8 @@ std::unique_ptr<Collector> makeAbsentCounters(const Machine& /*machine*/)
 
 std::unique_ptr<Collector> makeAbsentDrm(const Machine& /*machine*/)
 {
-    return absent("drm", "on Windows, the gpu-process source reads AMD, Intel and other GPUs", {});
+    return absent("drm", "AMD, Intel and other GPUs show only where Windows has GPU counters (the gpu-process source)",
+                  {});
 }
 
 std::unique_ptr<Collector> makeAbsentPss(const Machine& /*machine*/)
