@@ -333,7 +333,7 @@ private slots:
         data.setUrls({QUrl::fromLocalFile(capture("0.loadline", "late", 30s, 10)),
                       QUrl::fromLocalFile(capture("1.loadline", "late", 30s, 5)),
                       QUrl::fromLocalFile(capture("2.loadline", "early", 0s, 10))});
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
         QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
         QApplication::sendEvent(window_, &enter);
         QApplication::sendEvent(window_, &drop);

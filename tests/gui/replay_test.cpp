@@ -248,7 +248,7 @@ private slots:
 
         QMimeData data;
         data.setUrls({QUrl::fromLocalFile(capture("by drop.loadline", 10))});
-        QDragEnterEvent enter({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
+        QDragEnterEvent enter(QPoint(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
         QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
         QApplication::sendEvent(&first, &enter);
         QApplication::sendEvent(&first, &drop);

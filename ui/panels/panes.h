@@ -10,6 +10,8 @@ namespace loadline::ui {
 /// The window's three columns, parted by hairlines. Each side has the width that the user last dragged it to, also in
 /// an earlier run, or else the one it asks for. The centre takes the rest; in a narrow window the sides give way.
 class Panes final : public QSplitter {
+    Q_OBJECT
+
 public:
     Panes(QWidget* left, QWidget* centre, QWidget* right);
     ~Panes() override;

@@ -14,6 +14,8 @@ void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& co
 
 /// The title line of a track. It is checked while the track is open.
 class TrackHeader : public QAbstractButton {
+    Q_OBJECT
+
 public:
     static constexpr int indent = 26; ///< Where titles and legends start.
 

@@ -13,12 +13,12 @@ using namespace std::chrono_literals;
 TEST(Soak, AMonthOfChurnLeavesMemoryAndDescriptorsFlat)
 {
     // The limits are small, so that the first days reach them.
-    const std::vector<SoakDay> days = soak(30, 20min, {.memory = 1 << 20, .exitedTasks = 200});
+    const std::vector<SoakDay> days = soak(30, 1h, {.memory = 512 << 10, .exitedTasks = 20});
     const auto most = [&](std::size_t firstDay, auto figure) {
         return std::ranges::max(std::span(days).subspan(firstDay, 10), {}, figure).*figure;
     };
     for (const SoakDay& day : days) {
-        EXPECT_GE(day.exits, 2 * 72); // A process and a thread on each tick.
+        EXPECT_GE(day.exits, 2 * 24); // A process and a thread on each tick.
         EXPECT_EQ(day.descriptors, days.front().descriptors);
     }
     EXPECT_LE(most(20, &SoakDay::series), most(10, &SoakDay::series) * 11 / 10);
