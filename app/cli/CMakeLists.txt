@@ -15,6 +15,8 @@ add_executable(loadline-cli
     recorder.cpp
     report_command.cpp
     report_findings.cpp
+    report_json.cpp
+    report_text.cpp
 )
 target_link_libraries(loadline-cli PRIVATE loadline_app_common nlohmann_json::nlohmann_json)
 

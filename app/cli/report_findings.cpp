@@ -13,11 +13,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-double secondsOf(Nanoseconds time)
-{
-    return toSeconds(std::chrono::round<std::chrono::milliseconds>(time));
-}
-
 std::string uncheckedText(const std::vector<Unchecked>& unchecked)
 {
     std::vector<Unchecked> byReason;
@@ -37,6 +32,11 @@ std::string uncheckedText(const std::vector<Unchecked>& unchecked)
 }
 
 } // namespace
+
+double secondsOf(Nanoseconds time)
+{
+    return toSeconds(std::chrono::round<std::chrono::milliseconds>(time));
+}
 
 std::string headlineOf(const Finding& finding)
 {

@@ -15,6 +15,8 @@ std::string headlineOf(const Finding& finding);
 std::string absenceOf(const Findings& findings);
 bool nothingWasChecked(const Findings& findings);
 
+/// To the millisecond, as the JSON has times.
+double secondsOf(Nanoseconds time);
 nlohmann::ordered_json findingsJson(const Findings& findings);
 nlohmann::ordered_json uncheckedJson(const Findings& findings);
 

@@ -1,17 +1,12 @@
 #include "core/alerts/threshold_watch.h"
 
+#include "core/model/find_sample.h"
 #include "core/platform/system.h"
 
 #include <algorithm>
 
 namespace loadline {
 namespace {
-
-const Sample* sampleOf(const Frame& frame, SeriesId series)
-{
-    const auto found = std::ranges::lower_bound(frame.samples, series, {}, &Sample::series);
-    return found != frame.samples.end() && found->series == series ? &*found : nullptr;
-}
 
 bool coversPart(const AlertRule& rule, const Subject& subject, const SeriesBySubject& candidates,
                 const Directory& directory)
@@ -57,7 +52,7 @@ void ThresholdWatch::noteLimits(const SeriesBySubject& limits, const Frame& fram
     // Limits are read at a slower pace than what they bound, and one that is lifted just stops coming.
     constexpr Nanoseconds shortestValidity = std::chrono::seconds(10);
     for (const auto& [subject, id] : limits) {
-        if (const Sample* sample = sampleOf(frame, id)) {
+        if (const Sample* sample = findSample(frame, id)) {
             limits_[subject] = {sample->reading.value(), frame.time + std::max(2 * sample->span, shortestValidity)};
         }
     }
@@ -83,7 +78,7 @@ std::optional<double> ThresholdWatch::figure(const AlertRule& rule, const Subjec
 
 std::optional<double> ThresholdWatch::fires(const AlertRule& rule, const SeriesInfo& series, const Frame& frame)
 {
-    const Sample* sample = sampleOf(frame, series.id);
+    const Sample* sample = findSample(frame, series.id);
     if (sample == nullptr) {
         return std::nullopt;
     }

@@ -1,5 +1,7 @@
 #include "core/history/pyramid.h"
 
+#include "core/model/find_sample.h"
+
 #include <algorithm>
 #include <ranges>
 
@@ -34,12 +36,6 @@ std::size_t bytesOfTree(const Node& node)
         total += bytesOfTree(*child);
     }
     return total;
-}
-
-const Sample* findSample(const Frame& frame, SeriesId series)
-{
-    const auto found = std::ranges::lower_bound(frame.samples, series, {}, &Sample::series);
-    return found != frame.samples.end() && found->series == series ? &*found : nullptr;
 }
 
 bool searchRun(const Table& table, const Table::Run& run, TimeRange ends, const Pyramid::Visit& visit)

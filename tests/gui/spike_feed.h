@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/error.h"
+#include "tests/gui/second_by_second.h"
 #include "ui/feeds/feed.h"
 
 #include <QThread>
@@ -43,35 +44,13 @@ public:
             if (unreadable) {
                 throw Failure("the file has gone");
             }
-            return std::make_unique<Source>(recording_, from);
+            return std::make_unique<SecondBySecond>(recording_, from, length, frameAt);
         };
     }
 
     bool live = false;
 
 private:
-    class Source final : public FrameSource {
-    public:
-        Source(Recording recording, Nanoseconds from)
-            : recording_(std::move(recording)),
-              next_(std::max(std::chrono::ceil<std::chrono::seconds>(from), std::chrono::seconds(1)))
-        {
-        }
-
-        const Recording& recording() const override { return recording_; }
-        double progress() const override { return toSeconds(next_) / toSeconds(length); }
-        FramePtr next() override
-        {
-            return next_ > length ? nullptr
-                                  : std::make_shared<const Frame>(frameAt(next_++, std::exchange(first_, false)));
-        }
-
-    private:
-        Recording recording_;
-        std::chrono::seconds next_;
-        bool first_ = true;
-    };
-
     static Frame frameAt(std::chrono::seconds time, bool declaring)
     {
         constexpr double gibibyte = 1 << 30;

@@ -1,6 +1,4 @@
-import contextlib
 import os
-import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +8,7 @@ import pytest
 sys.path.append(str(Path(__file__).resolve().parents[1] / "e2e"))
 pytest.register_assert_rewrite("harness", "wine")
 
+from spawning import spawn  # noqa: E402, F401
 from wine import PREFIX  # noqa: E402
 
 
@@ -35,19 +34,3 @@ def wine_server():
 def own_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / ".state"))
     monkeypatch.chdir(tmp_path)
-
-
-@pytest.fixture
-def spawn():
-    """Starts a command in a session of its own, with pipes for text. The test's end kills its process group."""
-    started = []
-
-    def start(command, **options):
-        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-        started.append(subprocess.Popen(command, encoding="utf-8", start_new_session=True, **{**pipes, **options}))
-        return started[-1]
-
-    yield start
-    for process in started:
-        with contextlib.suppress(ProcessLookupError), process:
-            os.killpg(process.pid, signal.SIGKILL)

@@ -6,6 +6,7 @@
 #include "ui/panels/labels.h"
 #include "ui/theme/text.h"
 #include "ui/timeline/baseline_overlay.h"
+#include "ui/workspace/file_actions.h"
 #include "ui/workspace/preferences.h"
 
 #include <QAction>
@@ -159,11 +160,7 @@ void ComparePage::showEvent(QShowEvent* event)
 
 void ComparePage::askForFile()
 {
-    const QStringList recent = recentFiles();
-    auto* dialog =
-        new QFileDialog(window(), tr("Open Baseline"), recent.isEmpty() ? QString() : QFileInfo(recent[0]).path(),
-                        tr("Captures and logs (*.loadline *.csv *.tsv *.log *.txt *.out);;All files (*)"));
-    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QFileDialog* dialog = makeRecordingDialog(window(), tr("Open Baseline"));
     dialog->setFileMode(QFileDialog::ExistingFile);
     connect(dialog, &QFileDialog::fileSelected, this, &ComparePage::openBaseline);
     dialog->open();

@@ -29,7 +29,6 @@ public:
     int xOf(Nanoseconds time) const;
     /// The span in view. It is always wide enough to be grabbed.
     QRect windowRect() const;
-    const Silhouette& silhouette() const { return silhouette_; }
 
     QSize sizeHint() const override;
 

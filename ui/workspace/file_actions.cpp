@@ -39,12 +39,19 @@ FileActions::FileActions(QWidget& window)
     connect(recent, &QMenu::aboutToShow, this, &FileActions::listRecentFiles);
 }
 
-void FileActions::askForFiles()
+QFileDialog* makeRecordingDialog(QWidget* window, const QString& title)
 {
     const QStringList paths = recentFiles();
-    auto* dialog = new QFileDialog(&window_, tr("Open"), paths.isEmpty() ? QString() : QFileInfo(paths[0]).path(),
-                                   tr("Captures and logs (*.loadline *.csv *.tsv *.log *.txt *.out);;All files (*)"));
+    auto* dialog =
+        new QFileDialog(window, title, paths.isEmpty() ? QString() : QFileInfo(paths[0]).path(),
+                        FileActions::tr("Captures and logs (*.loadline *.csv *.tsv *.log *.txt *.out);;All files (*)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
+    return dialog;
+}
+
+void FileActions::askForFiles()
+{
+    QFileDialog* dialog = makeRecordingDialog(&window_, tr("Open"));
     dialog->setFileMode(QFileDialog::ExistingFiles);
     connect(dialog, &QFileDialog::filesSelected, this, &FileActions::filesChosen);
     dialog->open();

@@ -3,10 +3,14 @@
 #include <QObject>
 
 class QAction;
+class QFileDialog;
 class QMenu;
 class QWidget;
 
 namespace loadline::ui {
+
+/// Starts in the folder of the most recent file, and deletes itself when it is closed.
+QFileDialog* makeRecordingDialog(QWidget* window, const QString& title);
 
 /// The ways in which a window lets the user name files to open: a dialog, the recent files, and drag and drop.
 class FileActions final : public QObject {

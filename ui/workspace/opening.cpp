@@ -15,11 +15,6 @@ constexpr int quickEnoughMilliseconds = 400;
 
 } // namespace
 
-Opening::Opening(const QString& path, const std::string& columns, QObject* parent)
-    : Opening(QStringList{path}, columns, parent)
-{
-}
-
 Opening::Opening(const QStringList& paths, const std::string& columns, QObject* parent)
     : QObject(parent), job_([this, paths, columns](const std::stop_token& stop, const Job::Progress& progress) {
           stored_ = openStoredRecordings(paths, {columns, stop, progress});
@@ -38,12 +33,7 @@ Opening::Opening(const QStringList& paths, const std::string& columns, QObject* 
     connect(&progress_, &QProgressDialog::canceled, &job_, &Job::cancel);
     connect(&progress_, &QProgressDialog::rejected, &job_, &Job::cancel);
     connect(&job_, &Job::progressed, &progress_, &QProgressDialog::setValue);
-    connect(&job_, &Job::succeeded, this, [this] {
-        emit hostsOpened(stored_);
-        for (const StoredRecording& host : stored_) {
-            emit opened(host);
-        }
-    });
+    connect(&job_, &Job::succeeded, this, [this] { emit hostsOpened(stored_); });
     connect(&job_, &Job::failed, this, &Opening::failed);
     connect(&job_, &Job::ended, this, &Opening::ended);
 }
@@ -51,13 +41,6 @@ Opening::Opening(const QStringList& paths, const std::string& columns, QObject* 
 Opening::~Opening()
 {
     job_.cancel();
-}
-
-std::optional<StoredRecording> Opening::await(const QString& path, const std::string& columns)
-{
-    const auto hosts = awaitHosts({path}, columns);
-    requireOneHost(path.toStdString(), hosts.size());
-    return hosts.empty() ? std::nullopt : std::optional(hosts.front());
 }
 
 std::vector<StoredRecording> Opening::awaitHosts(const QStringList& paths, const std::string& columns)

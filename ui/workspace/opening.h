@@ -13,19 +13,15 @@ class Opening final : public QObject {
     Q_OBJECT
 
 public:
-    Opening(const QString& path, const std::string& columns, QObject* parent = nullptr);
     Opening(const QStringList& paths, const std::string& columns, QObject* parent = nullptr);
     ~Opening() override;
 
-    /// For a program that has no window yet. None if the user cancels; throws Failure.
-    static std::optional<StoredRecording> await(const QString& path, const std::string& columns);
-    /// The same for several files; empty if the user cancels.
+    /// For a program that has no window yet. Empty if the user cancels; throws Failure.
     static std::vector<StoredRecording> awaitHosts(const QStringList& paths, const std::string& columns);
 
 signals:
     /// One for each host, all with the same start.
     void hostsOpened(const std::vector<loadline::ui::StoredRecording>& hosts);
-    void opened(const loadline::ui::StoredRecording& stored);
     void failed(const std::exception& error);
     /// Last of all, however it went.
     void ended();

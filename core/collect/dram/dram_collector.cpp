@@ -208,11 +208,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<Collector> makeDramCollector(const Machine& machine)
-{
-    return makeDramCollectorWith(machine, openPerfCounter);
-}
-
 std::unique_ptr<Collector> makeDramCollectorWith(const Machine& machine, PerfCounterOpener opener)
 {
     return std::make_unique<DramCollector>(machine, std::move(opener));

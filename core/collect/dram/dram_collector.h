@@ -8,7 +8,6 @@ namespace loadline {
 using PerfCounterOpener = std::function<Result<File>(const PerfEvent&)>;
 
 /// DRAM bandwidth from the memory controllers' perf counters, else from resctrl.
-std::unique_ptr<Collector> makeDramCollector(const Machine& machine);
 std::unique_ptr<Collector> makeDramCollectorWith(const Machine& machine, PerfCounterOpener opener);
 
 } // namespace loadline

@@ -40,7 +40,6 @@ public:
     void restart();
 
     const ThreadInfo& info() const { return info_; }
-    bool countsTicks() const { return countsTicks_; }
 
 private:
     struct Counters {

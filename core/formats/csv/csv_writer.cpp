@@ -170,11 +170,6 @@ private:
 
 } // namespace
 
-std::unique_ptr<FrameSink> makeCsvWriter(const Recording& recording, ByteSink& output, const CsvOptions& options)
-{
-    return makeHostsCsvWriter({recording}, output, options);
-}
-
 std::unique_ptr<HostsSink> makeHostsCsvWriter(const std::vector<Recording>& hosts, ByteSink& output,
                                               const CsvOptions& options)
 {

@@ -17,7 +17,6 @@ struct CsvOptions {
 };
 
 /// Writes the long CSV of docs/csv.md, one reading a row. `output` must outlive the writer.
-std::unique_ptr<FrameSink> makeCsvWriter(const Recording& recording, ByteSink& output, const CsvOptions& options = {});
 std::unique_ptr<HostsSink> makeHostsCsvWriter(const std::vector<Recording>& hosts, ByteSink& output,
                                               const CsvOptions& options);
 

@@ -16,7 +16,7 @@ const TaskId loader{4130, 881400ms};
 std::string csvOf(const std::vector<Frame>& frames)
 {
     StringSink sink;
-    const auto writer = makeCsvWriter({.host = "node7", .start = ManualClock().wall()}, sink);
+    const auto writer = makeHostsCsvWriter({Recording{.host = "node7", .start = ManualClock().wall()}}, sink, {});
     for (const Frame& frame : frames) {
         writer->write(frame);
     }

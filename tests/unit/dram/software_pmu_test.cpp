@@ -31,7 +31,7 @@ protected:
     }
 
     ScratchTree tree;
-    std::unique_ptr<Collector> collector = makeDramCollector({tree.root()});
+    std::unique_ptr<Collector> collector = makeDramCollectorWith({tree.root()}, openPerfCounter);
 };
 
 TEST_F(DramOnSoftwarePmu, ReadsTheKnownRate)
