@@ -184,7 +184,7 @@ bool MainWindow::live() const
     return feed().abilities().live;
 }
 
-void MainWindow::addFileAction(QAction* action)
+void MainWindow::addFileAction(QAction* action) const
 {
     menus_.file->insertAction(menus_.afterOpening, action);
 }

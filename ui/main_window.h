@@ -40,7 +40,7 @@ public:
     WallTime origin() const;
     bool live() const;
     /// Puts another way to get at recordings into the File menu, below Open. The caller gives `action` its parent.
-    void addFileAction(QAction* action);
+    void addFileAction(QAction* action) const;
     Banner& banner() const { return *banner_; }
     SaveControl& saving() const { return *saving_; }
 

@@ -48,7 +48,7 @@ int run(int argc, char** argv, const Launcher& launcher)
     shared.addGeneral(exportParser);
 
     ReportCommand reportCommand;
-    OptionParser reportParser = parser.subcommand("report", "Print each series' count, minimum, mean and maximum");
+    OptionParser reportParser = parser.subcommand("report", "Print the findings, each series' figures, and the phases");
     reportCommand.addTo(reportParser);
     shared.addGeneral(reportParser);
 

@@ -1,6 +1,7 @@
 #include "core/formats/capture/capture_writer.h"
 #include "core/platform/output_file.h"
 #include "tests/gui/choose_file.h"
+#include "tests/gui/drop.h"
 #include "tests/gui/host_feed.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
@@ -25,7 +26,6 @@
 #include "ui/workspace/workspace.h"
 
 #include <QApplication>
-#include <QDropEvent>
 #include <QLabel>
 #include <QMessageBox>
 #include <QMimeData>
@@ -333,10 +333,7 @@ private slots:
         data.setUrls({QUrl::fromLocalFile(capture("0.loadline", "late", 30s, 10)),
                       QUrl::fromLocalFile(capture("1.loadline", "late", 30s, 5)),
                       QUrl::fromLocalFile(capture("2.loadline", "early", 0s, 10))});
-        QDragEnterEvent enter(QPoint(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(window_, &enter);
-        QApplication::sendEvent(window_, &drop);
+        dropOn(*window_, data);
         EVENTUALLY(workspace_->windows().size(), 2U);
         window_ = workspace_->windows().back();
         EVENTUALLY(timeline().axis().scale().visible, TimeRange(0s, 40s));

@@ -5,6 +5,7 @@
 #include "core/model/error.h"
 #include "core/platform/output_file.h"
 #include "tests/gui/choose_file.h"
+#include "tests/gui/drop.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
@@ -20,7 +21,6 @@
 #include <QApplication>
 #include <QCheckBox>
 #include <QComboBox>
-#include <QDropEvent>
 #include <QFileDialog>
 #include <QInputDialog>
 #include <QLabel>
@@ -248,10 +248,7 @@ private slots:
 
         QMimeData data;
         data.setUrls({QUrl::fromLocalFile(capture("by drop.loadline", 10))});
-        QDragEnterEvent enter(QPoint(5, 5), Qt::CopyAction, &data, Qt::LeftButton, {});
-        QDropEvent drop({5, 5}, Qt::CopyAction, &data, Qt::LeftButton, {});
-        QApplication::sendEvent(&first, &enter);
-        QApplication::sendEvent(&first, &drop);
+        dropOn(first, data);
         waitForWindows(3);
 
         auto* recent = first.findChild<QMenu*>("recentFiles");

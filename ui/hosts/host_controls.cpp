@@ -62,7 +62,7 @@ void HostControls::fillMenu()
     remove_ = add("removeHost", tr("&Remove the Current Host…"), {}, [this] { confirmRemoval(presenter_.current()); });
 }
 
-void HostControls::watchLink(const Host& host)
+void HostControls::watchLink(const Host& host) const
 {
     connect(&host.feed(), &Feed::linkChanged, this, &HostControls::refresh);
     connect(&host.feed(), &Feed::recordingChanged, this, &HostControls::refresh);

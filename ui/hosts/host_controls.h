@@ -33,7 +33,7 @@ signals:
 
 private:
     void fillMenu();
-    void watchLink(const Host& host);
+    void watchLink(const Host& host) const;
     void refresh();
     void refreshChooser();
     void choose(std::ptrdiff_t number);

@@ -58,7 +58,7 @@ private:
     std::int64_t lastInterval_ = 0;
     std::string times_;
     std::string changes_;
-    RecordWriter repeated_; ///< The fields for the frames' changes and for the notes.
+    RecordWriter repeated_;              ///< The fields for the frames' changes and for the notes.
     std::map<SeriesId, Column> columns_; ///< Also, with no rows, those of the block before, which mostly come again.
     std::vector<Reading> notes_;
     std::unordered_map<std::string, std::uint64_t> noteStates_;
