@@ -57,11 +57,11 @@ _loadline_options() {
         subcommands=(
             'record:Record to a CSV file, a capture or a trace'
             'export:Write a recording, or a part of it, in another format'
-            'report:Print each series'\'' count, minimum, mean and maximum'
+            'report:Print the findings, each series'\'' figures, and the phases'
             'compare:Print how two recordings differ, overall and by phase'
             'doctor:Say which sources work, and what to do about the rest'
-            'serve:Publish the readings for Prometheus to scrape'
-            'agent:Record for a window on another machine, which runs this by ssh'
+            'serve:Publish the readings for Prometheus to scrape (Linux)'
+            'agent:Record for a window on another machine, which runs this by ssh (Linux)'
         )
         ;;
     'loadline-cli record')

@@ -121,8 +121,8 @@ void PaneFocus::move(int step)
     const auto current = std::ranges::find(stops, paneOf(window_.focusWidget(), window_), &Stop::pane);
     const auto count = std::ssize(stops);
     const auto next = current == stops.end() ? 0 : (current - stops.begin() + step + count) % count;
-    window_.setAttribute(Qt::WA_KeyboardFocusChange); // As Tab does. Styles show the focus only after it.
-    stops[static_cast<std::size_t>(next)].target->setFocus(Qt::TabFocusReason);
+    // For this reason Qt sets WA_KeyboardFocusChange, and styles show the focus only after that.
+    stops[static_cast<std::size_t>(next)].target->setFocus(Qt::ShortcutFocusReason);
 }
 
 void PaneFocus::outline(QWidget* focused)

@@ -22,9 +22,8 @@ void CellText::draw(QPainter& painter, const QRect& room, Qt::Alignment alignmen
     }
     const bool atRight = QStyle::visualAlignment(painter.layoutDirection(), alignment).testFlag(Qt::AlignRight);
     const QSizeF size = line->size();
-    const QPointF corner(room.x() + (atRight ? room.width() - size.width() : 0),
-                         room.y() + (room.height() - qRound(size.height())) / 2);
-    painter.drawStaticText(corner, *line);
+    const int top = room.y() + (room.height() - qRound(size.height())) / 2;
+    painter.drawStaticText(QPointF(room.x() + (atRight ? room.width() - size.width() : 0), top), *line);
 }
 
 } // namespace loadline::ui

@@ -93,16 +93,16 @@ void ThreadDelegate::paintText(QPainter& painter, const QStyleOptionViewItem& op
     // The end of a name is what tells the threads of a pool apart.
     const auto elision = isName && row.key.kind != ThreadMapRow::Kind::Brief ? Qt::ElideMiddle : Qt::ElideRight;
     const QString text = index.data().toString();
-    const Qt::Alignment alignment(index.data(Qt::TextAlignmentRole).toInt());
+    const int alignment = index.data(Qt::TextAlignmentRole).toInt();
     // Kept glyphs suit names, which stay; the figures change at each move of the cursor. A picture needs real text.
     if (option.widget != nullptr && index.column() <= ThreadModel::IdColumn) {
-        text_.draw(painter, room, alignment, text, elision);
+        text_.draw(painter, room, Qt::Alignment(alignment), text, elision);
         return;
     }
     const QFontMetrics metrics = painter.fontMetrics();
     // Eliding shapes the text a second time.
     const bool fits = !isName && text.size() * metrics.horizontalAdvance(u'0') <= room.width();
-    painter.drawText(room, alignment.toInt(), fits ? text : metrics.elidedText(text, elision, room.width()));
+    painter.drawText(room, alignment, fits ? text : metrics.elidedText(text, elision, room.width()));
 }
 
 QSize ThreadDelegate::sizeHint(const QStyleOptionViewItem& option, const QModelIndex& /*index*/) const
