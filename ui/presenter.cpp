@@ -14,6 +14,9 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds periodForData = 100ms;
 /// Hosts do not tick together, and a redraw for each would cost as much as the shortest interval does.
 constexpr std::chrono::milliseconds periodForHosts = 250ms;
+/// Where redrawing is dear, as with thousands of short-lived tasks, new data gets one part in this many of the time.
+constexpr int periodPerCost = 20;
+constexpr std::chrono::milliseconds longestPeriodForData = 1s;
 constexpr std::chrono::milliseconds periodForMoves = 16ms;
 constexpr std::chrono::milliseconds periodForCatchingUp = 1500ms;
 /// Keeps the ruler from racing in the first moments of a recording.
@@ -226,7 +229,8 @@ void Presenter::invalidateHistory()
 {
     historyStale_ = true;
     viewStale_ = viewStale_ || !heldEnd_;
-    schedule(hosts_.size() > 1 ? periodForHosts : periodForData);
+    schedule(std::clamp(redrawCost_ * periodPerCost, hosts_.size() > 1 ? periodForHosts : periodForData,
+                        longestPeriodForData));
 }
 
 void Presenter::invalidateView()
@@ -264,6 +268,8 @@ void Presenter::redraw()
         const bool shown = !catchingUp_ && (host.get() == current_ || host->unfolded());
         host->loadDetail(shown ? std::optional(visible_) : std::nullopt, columns_);
     }
+    const std::chrono::milliseconds took(sinceRedraw_.elapsed());
+    redrawCost_ = std::min(std::exchange(lastRedraw_, took), took);
 }
 
 } // namespace loadline::ui

@@ -100,6 +100,8 @@ private:
     bool viewStale_ = true;
     QTimer timer_;
     QElapsedTimer sinceRedraw_;
+    std::chrono::milliseconds lastRedraw_{}; ///< How long it took.
+    std::chrono::milliseconds redrawCost_{}; ///< The lower of the last two, since one may only have waited for a CPU.
 };
 
 } // namespace loadline::ui

@@ -7,11 +7,12 @@
 namespace loadline::ui {
 namespace {
 
-HistoryLimits limitsForOneOf(std::size_t hosts)
+HistoryLimits limitsForOneOf(std::size_t hosts, bool live)
 {
     constexpr std::size_t leastMemory = std::size_t{16} << 20;
     HistoryLimits limits;
-    limits.memory = std::max(limits.memory / hosts, leastMemory);
+    // A live window may stay open for weeks beside the job, and has the spool to read from.
+    limits.memory = std::max(limits.memory / (live ? 2 : 1) / hosts, leastMemory);
     return limits;
 }
 
@@ -19,7 +20,7 @@ HistoryLimits limitsForOneOf(std::size_t hosts)
 
 Host::Host(Feed& feed, std::size_t hosts)
     : feed_(feed),
-      limits_(limitsForOneOf(hosts)),
+      limits_(limitsForOneOf(hosts, feed.abilities().live)),
       history_(feed.recording(), limits_),
       state_(feed.abilities().live ? Feed::State::Live : Feed::State::Loading)
 {
