@@ -88,6 +88,7 @@ private:
 
     PipedProcess process_;
     std::stop_token stop_;
+    std::stop_callback<std::function<void()>> wakeOnStop_{stop_, [this] { process_.wake(); }};
     std::string output_;
     std::chrono::steady_clock::time_point lastAdvance_ = std::chrono::steady_clock::now();
 };
