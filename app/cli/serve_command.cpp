@@ -11,6 +11,7 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/platform/http_server.h"
+#include "core/platform/system.h"
 
 #include <fmt/format.h>
 
@@ -98,9 +99,10 @@ void ServeCommand::run(Options options) const
     std::optional<prometheus::Exporter> exporter;
     SamplingLoop loop;
     std::atomic<bool> serverFailed = false;
-    std::optional<HttpServer> server;
+    const HttpServer::Listen listen = HttpServer::load();
+    std::unique_ptr<HttpServer> server;
     try {
-        server.emplace(host_, port_);
+        server = listen(host_, port_);
     } catch (const Failure& error) {
         throw Failure(
             fmt::format("cannot listen on {}: {}; --listen sets another address", address(port_), error.what()));
@@ -119,11 +121,13 @@ void ServeCommand::run(Options options) const
         if (std::exchange(started, true)) {
             return;
         }
-        server->start([&exporter](const std::string& path) { return answer(*exporter, path); },
-                      [&serverFailed, &loop] {
-                          serverFailed = true;
-                          loop.stop();
-                      });
+        const auto giveUp = [&serverFailed, &loop] {
+            serverFailed = true;
+            loop.stop();
+        };
+        server->start({.begin = [] { becomeBackgroundThread("http"); },
+                       .answer = [&exporter](const std::string& path) { return answer(*exporter, path); },
+                       .failure = giveUp});
         tellUser(cliName, fmt::format("serving http://{}/metrics", address(server->port())));
     };
     loop.hurry(); // However long the interval, there is soon something to serve.

@@ -17,21 +17,27 @@ struct HttpReply {
 /// memory and time that clients can take up are all bounded. It is in the library loadline_http.
 class HttpServer {
 public:
-    /// Called with the path, on several threads at once.
-    using Handler = std::function<HttpReply(const std::string& path)>;
+    /// All are called on the server's threads.
+    struct Hooks {
+        std::function<void()> begin;                              ///< First, on the thread that starts the others.
+        std::function<HttpReply(const std::string& path)> answer; ///< On several threads at once.
+        std::function<void()> failure;                            ///< If it can no longer accept clients.
+    };
 
     /// Takes the port; 0 asks for a free one. Clients wait until start(). Throws Failure with just the cause.
-    HttpServer(const std::string& host, std::uint16_t port);
+    using Listen = std::unique_ptr<HttpServer> (*)(const std::string& host, std::uint16_t port);
+
+    /// Throws Failure if the server is a module that cannot be loaded.
+    static Listen load();
+
     /// Cuts off the clients that are left.
-    ~HttpServer();
+    virtual ~HttpServer() = default;
 
-    std::uint16_t port() const;
-    /// `onFailure` is called, on one of the server's threads, if it can no longer accept clients.
-    void start(Handler handler, std::function<void()> onFailure);
-
-private:
-    class Server;
-    std::unique_ptr<Server> server_;
+    virtual std::uint16_t port() const = 0;
+    virtual void start(Hooks hooks) = 0;
 };
+
+/// What the module exports. Call HttpServer::load() for it.
+extern "C" const HttpServer::Listen loadlineHttpListen;
 
 } // namespace loadline

@@ -1,7 +1,6 @@
 #include "core/platform/http_server.h"
 
 #include "core/model/error.h"
-#include "core/platform/system.h"
 
 #include <httplib.h>
 
@@ -88,7 +87,7 @@ public:
     // NOLINTEND(modernize-use-override)
 
 private:
-    Nanoseconds age() const { return std::chrono::steady_clock::now() - opened_; }
+    std::chrono::nanoseconds age() const { return std::chrono::steady_clock::now() - opened_; }
 
     /// Only the time spent waiting for the client counts against it when others need its thread.
     bool waitFor(short event) const
@@ -99,7 +98,7 @@ private:
             return true;
         }
         while (!pressure_.stopping && age() < patience && !(pressure_.crowded && waited_ >= patienceWhileCrowded)) {
-            const Nanoseconds before = age();
+            const std::chrono::nanoseconds before = age();
             const bool ready = ::poll(&wanted, 1, sliceMilliseconds) > 0;
             waited_ += age() - before;
             if (ready) {
@@ -112,7 +111,7 @@ private:
     int descriptor_;
     const Pressure& pressure_;
     std::chrono::steady_clock::time_point opened_ = std::chrono::steady_clock::now();
-    mutable Nanoseconds waited_{};
+    mutable std::chrono::nanoseconds waited_{};
     std::array<char, largestRequest> request_{};
     std::size_t received_ = 0;
     std::size_t taken_ = 0;
@@ -162,11 +161,9 @@ void send(const HttpReply& reply, httplib::Response& response)
                                   });
 }
 
-} // namespace
-
-class HttpServer::Server final : public httplib::Server {
+class BoundedServer final : public HttpServer, httplib::Server {
 public:
-    Server(const std::string& host, std::uint16_t port)
+    BoundedServer(const std::string& host, std::uint16_t port)
     {
         new_task_queue = [this] { return new BoundedPool(pressure_); };
         // httplib's default is SO_REUSEPORT, with which a second server would silently take half the scrapes.
@@ -184,7 +181,7 @@ public:
         ::listen(svr_sock_, SOMAXCONN); // httplib lets only five clients wait.
     }
 
-    ~Server() override
+    ~BoundedServer() override
     {
         if (!listener_.joinable()) {
             ::close(svr_sock_.exchange(INVALID_SOCKET));
@@ -198,28 +195,27 @@ public:
         listener_.join();
     }
 
-    std::uint16_t port() const { return static_cast<std::uint16_t>(port_); }
+    std::uint16_t port() const override { return static_cast<std::uint16_t>(port_); }
 
-    void start(HttpServer::Handler handler, std::function<void()> onFailure)
+    void start(Hooks hooks) override
     {
-        set_pre_routing_handler(
-            [handler = std::move(handler)](const httplib::Request& request, httplib::Response& response) {
-                if (request.method == "GET" || request.method == "HEAD") {
-                    send(handler(request.path), response);
-                } else {
-                    response.status = 405;
-                    response.set_header("Allow", "GET, HEAD");
-                }
-                return HandlerResponse::Handled;
-            });
-        listener_ = std::thread([this, onFailure = std::move(onFailure)] {
+        set_pre_routing_handler([answer = hooks.answer](const httplib::Request& request, httplib::Response& response) {
+            if (request.method == "GET" || request.method == "HEAD") {
+                send(answer(request.path), response);
+            } else {
+                response.status = 405;
+                response.set_header("Allow", "GET, HEAD");
+            }
+            return HandlerResponse::Handled;
+        });
+        listener_ = std::thread([this, hooks = std::move(hooks)] {
             // The pool's threads inherit both. On Linux, niceness belongs to the thread.
-            becomeBackgroundThread("http");
+            hooks.begin();
             ::setpriority(PRIO_PROCESS, 0, ::getpriority(PRIO_PROCESS, 0) + niceness);
             listen_after_bind();
             ended_ = true;
             if (!pressure_.stopping) {
-                onFailure();
+                hooks.failure();
             }
         });
     }
@@ -261,18 +257,13 @@ private:
     std::thread listener_;
 };
 
-HttpServer::HttpServer(const std::string& host, std::uint16_t port) : server_(std::make_unique<Server>(host, port)) {}
-
-HttpServer::~HttpServer() = default;
-
-std::uint16_t HttpServer::port() const
+std::unique_ptr<HttpServer> listenOn(const std::string& host, std::uint16_t port)
 {
-    return server_->port();
+    return std::make_unique<BoundedServer>(host, port);
 }
 
-void HttpServer::start(Handler handler, std::function<void()> onFailure)
-{
-    server_->start(std::move(handler), std::move(onFailure));
-}
+} // namespace
+
+const HttpServer::Listen loadlineHttpListen = listenOn;
 
 } // namespace loadline

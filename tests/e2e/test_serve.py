@@ -4,6 +4,7 @@ import contextlib
 import csv
 import re
 import select
+import shutil
 import signal
 import socket
 import urllib.error
@@ -231,3 +232,14 @@ def test_the_unit_passes_systemd_analyze_and_its_options_work(exporter):
     Path("exporter.service").write_text(unit.replace("ExecStart=loadline-cli", f'ExecStart="{CLI}"'))
     result = run([require("systemd-analyze"), "verify", "./exporter.service"])
     assert result.returncode == 0 and "exporter.service" not in result.stdout + result.stderr, result.stderr
+
+
+def test_a_recorder_without_its_module_records_and_says_why_it_cannot_serve():
+    program = Path(shutil.copy(BUILD / "bin/loadline-cli", ".")).resolve()
+    assert run([program, "record", "-o", "run.csv", "--", "true"]).returncode == 0
+    missing = run([program, "serve", "--listen", "127.0.0.1:0"])
+    assert missing.returncode == 1 and "serving needs loadline-http.so" in missing.stderr
+    Path("loadline-http.so").write_text("cut short")
+    broken = run([program, "serve", "--listen", "127.0.0.1:0"])
+    assert broken.returncode == 1 and "cannot load the HTTP server" in broken.stderr
+    assert "loadline-http.so: file too short" in broken.stderr
