@@ -6,7 +6,7 @@
 namespace loadline {
 namespace {
 
-constexpr HistoryLimits limits{.memory = std::size_t{4} << 20, .exitedTasks = 500};
+constexpr HistoryLimits limits{.memory = std::size_t{1} << 20, .exitedTasks = 500};
 constexpr std::chrono::seconds forgetEvery{10};
 
 /// Most series are the details of each thread, core and interface, and no rule reads those.
@@ -81,6 +81,7 @@ void RunningSummary::append(const Frame& frame)
             peak->value = std::max(peak->value, sample.reading.value());
         }
     }
+    kept->samples.shrink_to_fit(); // The history holds the newest frames as they are.
     history_.append(kept);
 }
 
