@@ -75,6 +75,28 @@ private slots:
         QVERIFY(coloured > 0);
     }
 
+    void onlyTheRowThatChangedIsPaintedAgain()
+    {
+        struct Painted : QObject {
+            QRegion region;
+            bool eventFilter(QObject* /*watched*/, QEvent* event) override
+            {
+                if (event->type() == QEvent::Paint) {
+                    region += static_cast<QPaintEvent*>(event)->region();
+                }
+                return false;
+            }
+        } painted;
+        model_->apply({.changed = {processRow(104, 0, "parent", 10)}});
+        QTest::qWait(100);
+        view_->viewport()->installEventFilter(&painted);
+
+        model_->apply({.changed = {processRow(104, 0, "parent", 20)}});
+        QTRY_VERIFY(!painted.region.isEmpty());
+        const QRect cell = view_->visualRect(rowOf(*model_, 104));
+        QCOMPARE(painted.region.boundingRect(), QRect(0, cell.y(), view_->viewport()->width(), cell.height()));
+    }
+
     void aProcessCanBePickedByKeyboardAlone()
     {
         picker_->focusFilter();

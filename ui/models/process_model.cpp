@@ -51,7 +51,12 @@ void ProcessModel::apply(const ProcessListChanges& changes)
     if (!held_ || changes.complete) {
         rearrange();
     }
-    announceData();
+    if (changes.complete || !ended.empty() || answered || shownAt_) {
+        announceCells();
+    } else {
+        announceRows(changes.changed);
+    }
+    emit updated();
 }
 
 void ProcessModel::setListing(const ProcessListing& listing)
@@ -211,6 +216,24 @@ void ProcessModel::announceCells()
     for (const auto& [parent, children] : shown_) {
         if (!children.empty()) {
             emit dataChanged(indexOf(children.front()), indexOf(children.back(), processColumnCount - 1));
+        }
+    }
+}
+
+/// Also those whose look comes from the recording: the colour of a watched row, and the peaks of an exited one.
+void ProcessModel::announceRows(const std::vector<ProcessRow>& changed)
+{
+    const auto announce = [this](ProcessNode& node) {
+        if (node.position >= 0) {
+            emit dataChanged(indexOf(&node), indexOf(&node, processColumnCount - 1));
+        }
+    };
+    for (const ProcessRow& row : changed) {
+        announce(nodes_.at(row.id));
+    }
+    for (auto& [id, node] : nodes_) {
+        if (node.exited || node.watched()) {
+            announce(node);
         }
     }
 }

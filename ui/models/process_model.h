@@ -79,6 +79,7 @@ private:
     void changeLayout(Arrangement next);
     void removeFromTop(std::size_t count);
     void announceCells();
+    void announceRows(const std::vector<ProcessRow>& changed);
     void announceData();
 
     ProcessNodes nodes_;

@@ -18,6 +18,8 @@ namespace {
 
 /// A pointer that has lain still for this long is not aiming at a row, and the list moves again.
 constexpr std::chrono::seconds pointerPatience{10};
+/// Past this many changed rows, painting all that are in view costs less than looking for each.
+constexpr int mostSingleRows = 64;
 
 int levelOf(const ProcessNode& node)
 {
@@ -89,6 +91,10 @@ void ProcessView::dataChanged(const QModelIndex& first, const QModelIndex& last,
     // Qt would work out where each of thousands of rows lies. Only a screen reader needs to be told of them.
     if (QAccessible::isActive()) {
         QTreeView::dataChanged(first, last, roles);
+    } else if (first.row() == last.row() && rowsToPaint_ < mostSingleRows) {
+        ++rowsToPaint_;
+        const QRect cell = visualRect(first);
+        viewport()->update(0, cell.y(), viewport()->width(), cell.height());
     } else {
         viewport()->update();
     }
@@ -203,6 +209,7 @@ void ProcessView::keyPressEvent(QKeyEvent* event)
 
 void ProcessView::paintEvent(QPaintEvent* event)
 {
+    rowsToPaint_ = 0;
     QTreeView::paintEvent(event);
     if (processes_.rowCount() == 0) {
         QPainter painter(viewport());

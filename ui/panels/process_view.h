@@ -59,6 +59,7 @@ private:
     std::unordered_set<TaskId> closed_;
     std::unordered_set<TaskId> closedWhileFiltering_; ///< Each filter starts with all open, to hide no match.
     int levels_ = 1; ///< The most seen under this filter, so that short-lived processes do not make the tree sway.
+    int rowsToPaint_ = 0;
     bool openingBranches_ = false;
 };
 
