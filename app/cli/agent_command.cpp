@@ -40,7 +40,7 @@ bool isGone(const FileRoot& root, const Task& task)
     return stat ? stat->id != id || stat->exited() : isAbsence(stat.error());
 }
 
-void sample(const Machine& machine, Start start, SamplingLoop& loop, AgentLink& link)
+void sample(const Machine& machine, Start start, SamplingLoop& loop, AgentLink& link, const std::stop_token& stop)
 {
     Started started;
     if (!start.resuming) {
@@ -48,9 +48,9 @@ void sample(const Machine& machine, Start start, SamplingLoop& loop, AgentLink& 
     }
     Sampler sampler(machine, start.settings);
     if (start.resuming) {
-        sampler.start(driverPatience);
+        sampler.start(driverPatience, stop);
     } else {
-        startSampler(sampler, driverPatience);
+        startSampler(sampler, driverPatience, stop);
     }
     started.recording = sampler.recording();
     started.sinceBoot = machine.clock->sinceBoot() - sampler.elapsed();
@@ -81,7 +81,7 @@ int runAgent(const Machine& machine)
         becomeBackgroundThread("sampler");
         const std::stop_callback stopLoop(stop, [&loop] { loop.stop(); });
         try {
-            sample(machine, std::move(start), loop, link);
+            sample(machine, std::move(start), loop, link, stop);
         } catch (const std::exception& error) {
             log::fault(error.what());
             refused = true;

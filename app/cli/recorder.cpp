@@ -34,7 +34,7 @@ Recorder::Recorder(Options options, RecordOptions recordOptions)
 void Recorder::start(const std::stop_token& stop)
 {
     dramSudo_.authorise(options_, stop);
-    startSampler(sampler_, driverPatience);
+    startSampler(sampler_, driverPatience, stop);
     summary_ = std::make_unique<RunningSummary>(sampler_.recording()); // The host is not described until now.
 }
 

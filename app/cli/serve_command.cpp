@@ -113,7 +113,7 @@ void ServeCommand::run(Options options) const
     const DramSudo dramSudo;
     Sampler sampler(options.machine, settings, dramSudo.collectors());
     dramSudo.authorise(options, starting.get_token());
-    startSampler(sampler, driverPatience);
+    startSampler(sampler, driverPatience, starting.get_token());
 
     exporter.emplace(prometheus::Exposition(sampler.recording(), settings.interval, threads_), options.machine.clock);
     const auto onFrame = [&, started = false](const FramePtr& frame) mutable {

@@ -5,10 +5,10 @@
 
 namespace loadline {
 
-void startSampler(Sampler& sampler, Nanoseconds patience)
+void startSampler(Sampler& sampler, Nanoseconds patience, const std::stop_token& stop)
 {
-    sampler.start(patience);
-    if (const auto unknown = sampler.unknownDevices(); !unknown.empty()) {
+    sampler.start(patience, stop);
+    if (const auto unknown = sampler.unknownDevices(); !unknown.empty() && !stop.stop_requested()) {
         throw Failure("--device: no GPU matches '" + unknown.front() + "'; `loadline-cli doctor` lists them");
     }
 }

@@ -5,7 +5,7 @@
 namespace loadline {
 
 /// Takes the baselines. Throws Failure if --device named a GPU that is not there.
-void startSampler(Sampler& sampler, Nanoseconds patience);
+void startSampler(Sampler& sampler, Nanoseconds patience, const std::stop_token& stop = {});
 
 /// The identity of a command that has been launched and not yet reaped. Throws Failure.
 TaskId identifyCommand(const FileRoot& root, Pid pid);

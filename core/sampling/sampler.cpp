@@ -82,10 +82,10 @@ public:
         });
     }
 
-    void start(Nanoseconds patience)
+    void start(Nanoseconds patience, const std::stop_token& stop)
     {
         // The first round loads drivers, finds the GPU processes and may be slow. The second is the true baseline.
-        collect(true, patience, patience);
+        collect(true, patience, patience, stop);
         collect(true, std::min(patience, longestWaitForCommandLines), std::min(patience, patienceOfTick()));
         recording_ = describeHost(machine_);
         startedAt_ = tickedAt_ = clock_.monotonic();
@@ -165,7 +165,8 @@ private:
         }
     }
 
-    void collect(bool baseline, Nanoseconds commandLinePatience, Nanoseconds sourcePatience)
+    void collect(bool baseline, Nanoseconds commandLinePatience, Nanoseconds sourcePatience,
+                 const std::stop_token& stop = {})
     {
         const auto deadline = RealClock::now() + sourcePatience;
         const Nanoseconds now = clock_.monotonic();
@@ -187,7 +188,7 @@ private:
         for (const bool blocking : {false, true}) {
             for (const auto& [entry, runner] : sources_) {
                 if (runner && runner->canBlock() == blocking) {
-                    accept(entry.source, runner->finish(now, deadline - RealClock::now()));
+                    accept(entry.source, runner->finish(now, deadline - RealClock::now(), stop));
                 }
             }
         }
@@ -274,9 +275,9 @@ Sampler::Sampler(Machine machine, Settings settings, std::vector<CollectorEntry>
 
 Sampler::~Sampler() = default;
 
-void Sampler::start(Nanoseconds patience)
+void Sampler::start(Nanoseconds patience, const std::stop_token& stop)
 {
-    state_->start(patience);
+    state_->start(patience, stop);
 }
 
 const Recording& Sampler::recording() const

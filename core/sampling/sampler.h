@@ -5,6 +5,8 @@
 #include "core/platform/machine.h"
 #include "core/sampling/settings.h"
 
+#include <stop_token>
+
 namespace loadline {
 
 struct CollectorEntry;
@@ -17,8 +19,8 @@ public:
     Sampler(Machine machine, Settings settings, std::vector<CollectorEntry> collectors);
     ~Sampler();
 
-    /// Takes the baselines, waiting up to `patience` for slow drivers, and then starts the recording's clock.
-    void start(Nanoseconds patience);
+    /// Takes the baselines, and then starts the recording's clock. Waits for slow drivers up to `patience`, or `stop`.
+    void start(Nanoseconds patience, const std::stop_token& stop = {});
     // These four are valid after start().
     const Recording& recording() const;
     std::vector<SourceStatus> sources() const;

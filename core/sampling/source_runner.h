@@ -3,6 +3,8 @@
 #include "core/collect/collector.h"
 #include "core/platform/worker.h"
 
+#include <stop_token>
+
 namespace loadline {
 
 /// Runs one collector at its own pace, on a thread of its own if it can block.
@@ -25,8 +27,8 @@ public:
 
     /// Starts a run if one is due and none is under way.
     void begin(const Tick& tick, Nanoseconds now);
-    /// Waits up to `patience`, but only for a run that this tick began.
-    Outcome finish(Nanoseconds now, Nanoseconds patience);
+    /// Waits up to `patience` or `stop`, but only for a run that this tick began.
+    Outcome finish(Nanoseconds now, Nanoseconds patience, const std::stop_token& stop = {});
 
 private:
     Outcome take(Nanoseconds now);
