@@ -11,7 +11,7 @@ import pytest
 
 from harness import (BUILD, PATIENCE, WINDOW, cli, parse_csv, python, run, run_cli, select, values, wait_for_text,
                      wait_until)
-from window_driver import loadline, press
+from window_driver import focus, loadline, press
 
 needs_window = pytest.mark.skipif(not WINDOW.exists(), reason="this build has no window")
 
@@ -38,6 +38,19 @@ def has_frames(path):
 def finish(recorder):
     recorder.terminate()
     assert recorder.wait(PATIENCE) == 0, recorder.stderr.read()
+
+
+def hang_the_driver(monkeypatch, seconds):
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD / "fake-nvml"), prepend=os.pathsep)
+    monkeypatch.setenv("LOADLINE_FAKE_NVML", "gpus.json")
+    Path("gpus.json").write_text(json.dumps({"gpus": [{}], "log": "calls", "delays_ms": {"*": seconds * 1000}}))
+
+
+def write_long_log(path, rows):
+    with open(path, "w") as file:
+        file.write("timestamp, index, utilization.gpu [%]\n")
+        for second in range(rows):
+            file.write(f"{time.strftime('%Y/%m/%d %H:%M:%S', time.gmtime(1_780_000_000 + second))}.000, 0, 50 %\n")
 
 
 def test_5000_threads_are_all_read_with_256_descriptors(spawn):
@@ -79,11 +92,18 @@ def test_a_full_file_system_is_named_and_leaves_a_readable_capture():
     assert has_frames("run.loadline")
 
 
+def test_a_signal_ends_the_wait_for_a_driver_that_hangs_at_the_start(spawn, monkeypatch):
+    hang_the_driver(monkeypatch, 9)  # Less than the recorder would wait, so that waiting shows as a second call.
+    recorder = spawn(cli("record", "-o", "run.loadline"))
+    wait_for_text("calls", "nvml")
+    finish(recorder)
+    assert len(Path("calls").read_text().splitlines()) == 1
+    assert run_cli("report", "run.loadline").returncode == 0
+
+
 @needs_window
 def test_the_window_quits_while_a_driver_hangs(x_server, spawn, monkeypatch):
-    monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD / "fake-nvml"), prepend=os.pathsep)
-    monkeypatch.setenv("LOADLINE_FAKE_NVML", "gpus.json")
-    Path("gpus.json").write_text(json.dumps({"gpus": [{}], "log": "calls", "delays_ms": {"*": 10 * PATIENCE * 1000}}))
+    hang_the_driver(monkeypatch, 10 * PATIENCE)
     window = spawn(loadline())
     wait_for_text("calls", "nvml")
     press("ctrl+q")
@@ -91,11 +111,17 @@ def test_the_window_quits_while_a_driver_hangs(x_server, spawn, monkeypatch):
 
 
 @needs_window
+def test_the_progress_of_a_file_takes_the_key_that_quits(x_server, spawn):
+    write_long_log("long.csv", 200_000)
+    window = spawn(loadline(*["long.csv"] * 40))
+    focus("^Opening")
+    run(["xdotool", "key", "ctrl+q"], check=True)
+    assert window.wait(PATIENCE) == 0
+
+
+@needs_window
 def test_the_window_quits_while_a_file_loads_and_leaves_nothing_behind(x_server, spawn):
-    with open("long.csv", "w") as file:
-        file.write("timestamp, index, utilization.gpu [%]\n")
-        for second in range(200_000):
-            file.write(f"{time.strftime('%Y/%m/%d %H:%M:%S', time.gmtime(1_780_000_000 + second))}.000, 0, 50 %\n")
+    write_long_log("long.csv", 200_000)
     window = spawn(loadline("long.csv"))
     wait_until(lambda: "long.csv" in run(["ls", "-l", f"/proc/{window.pid}/fd"]).stdout)
     window.terminate()

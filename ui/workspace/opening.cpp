@@ -1,9 +1,11 @@
 #include "ui/workspace/opening.h"
 
 #include "core/model/error.h"
+#include "ui/launch/closing_guard.h"
 #include "ui/panels/labels.h"
 #include "ui/theme/text.h"
 
+#include <QAction>
 #include <QEventLoop>
 #include <QFileInfo>
 #include <QLabel>
@@ -29,6 +31,7 @@ Opening::Opening(const QStringList& paths, const std::string& columns, QObject* 
     progress_.setAutoReset(false);
     progress_.setMinimumDuration(quickEnoughMilliseconds);
     progress_.setValue(0);
+    progress_.addAction(tr("Quit"), QKeySequence(tr("Ctrl+Q")), this, &ClosingGuard::quit);
 
     connect(&progress_, &QProgressDialog::canceled, &job_, &Job::cancel);
     connect(&progress_, &QProgressDialog::rejected, &job_, &Job::cancel);
