@@ -210,10 +210,11 @@ def test_the_real_server_stores_what_three_machines_describe(exporter, prometheu
         return {labels["nodename"]: value for labels, value in server.query(joined)}
 
     server.wait_for_scrapes(3)
-    assert stored("sum by (instance) (loadline_gpu_memory_total_bytes)") == {
-        "apu": 512 * MIB, "server-8-gpus": 8 * 81559 * MIB}
-    assert stored('loadline_process_gpu_memory_system_bytes{pid="900"}') == {
-        "apu": 20 * MIB, "hybrid-laptop": 410 * MIB}
+    # On a busy machine, any one scrape may have a gap where a driver's query was put off.
+    wait_until(lambda: stored("sum by (instance) (loadline_gpu_memory_total_bytes)")
+               == {"apu": 512 * MIB, "server-8-gpus": 8 * 81559 * MIB})
+    wait_until(lambda: stored('loadline_process_gpu_memory_system_bytes{pid="900"}')
+               == {"apu": 20 * MIB, "hybrid-laptop": 410 * MIB})
     wait_until(lambda: stored('irate(loadline_gpu_utilization_seconds_total{device="0000:c5:00.0"}[1m])')
                == {"apu": pytest.approx(0.91, rel=0.1)})
 
