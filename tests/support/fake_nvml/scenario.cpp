@@ -205,12 +205,14 @@ std::shared_ptr<const State> currentState()
             cache.text = text.view();
             cache.state.reset();
         }
-        const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - cache.start;
+        const auto elapsed = [] {
+            return std::chrono::duration<double>(std::chrono::steady_clock::now() - cache.start).count();
+        };
         // Working out eight GPUs anew for each call is so slow that Loadline would space its queries out.
         constexpr double freshSeconds = 0.01;
-        if (!cache.state || elapsed.count() - cache.stateTime > freshSeconds) {
-            cache.state = std::make_shared<const State>(stateAt(cache.scenario, elapsed.count()));
-            cache.stateTime = elapsed.count();
+        if (!cache.state || elapsed() - cache.stateTime > freshSeconds) {
+            cache.state = std::make_shared<const State>(stateAt(cache.scenario, elapsed()));
+            cache.stateTime = elapsed(); // Afterwards, or under a sanitizer it would be stale at once.
         }
         return cache.state;
     } catch (const std::exception& error) {
