@@ -25,16 +25,12 @@ public:
     int measure(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick, ThreadScan& scan,
                 Batch& batch)
     {
-        const Pid mainThread = process.id.id;
-        if (const auto main = meters_.find(mainThread); main != meters_.end()) {
-            if (process.mainThreadExited) {
-                end(main, batch);
-            } else if (process.ranExec && meters_.size() > 1) {
-                main->second.restart(); // The thread that ran exec has taken over this id, with its own counters.
-            }
-        }
-        int unreadable = 0;
+        int unreadable = measureMainThread(machine, process, scan, batch) ? 0 : 1;
         for (auto meter = meters_.begin(); meter != meters_.end();) {
+            if (meter->first == process.id.id) {
+                ++meter;
+                continue;
+            }
             const auto outcome = meter->second.measure(machine, scan, batch);
             unreadable += outcome == ThreadMeter::Outcome::Unreadable ? 1 : 0;
             meter = outcome == ThreadMeter::Outcome::Gone ? end(meter, batch) : std::next(meter);
@@ -65,6 +61,31 @@ private:
         const ThreadInfo& info = meter->second.info();
         batch.events.push_back({.kind = Event::Kind::Exit, .process = info.process, .thread = info.id});
         return meters_.erase(meter);
+    }
+
+    /// A thread that runs exec ends the others and takes over the main one's id, with its own counters. That can be
+    /// after the process was read, so a leap in those counters is checked too. Returns false if they are unreadable.
+    bool measureMainThread(const Machine& machine, const WatchedProcess& process, ThreadScan& scan, Batch& batch)
+    {
+        const auto main = meters_.find(process.id.id);
+        if (main == meters_.end()) {
+            return true;
+        }
+        if (process.ranExec && meters_.size() > 1) {
+            main->second.restart();
+        }
+        const auto othersEnded = [&] {
+            return meters_.size() > 1 && std::ranges::all_of(meters_, [&](const auto& meter) {
+                       return meter.first == main->first || meter.second.hasEnded(machine.root);
+                   });
+        };
+        const auto outcome = process.mainThreadExited
+                                 ? ThreadMeter::Outcome::Gone
+                                 : main->second.measure(machine, scan, batch, std::cref(othersEnded));
+        if (outcome == ThreadMeter::Outcome::Gone) {
+            end(main, batch);
+        }
+        return outcome != ThreadMeter::Outcome::Unreadable;
     }
 
     int addNewThreads(const Machine& machine, const WatchedProcess& process, Nanoseconds previousTick, ThreadScan& scan,

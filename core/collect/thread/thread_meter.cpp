@@ -32,6 +32,9 @@ constexpr Nanoseconds firstNamePeriod = 100ms;
 constexpr Nanoseconds busyNamePeriod = 2s;
 constexpr Nanoseconds idleNamePeriod = 30s;
 
+/// The kernel adds a running thread's time at scheduler ticks, of which there are at least 100 a second.
+constexpr Nanoseconds usualLag = 20ms;
+
 } // namespace
 
 std::optional<Schedstat> parseSchedstat(std::string_view text)
@@ -76,10 +79,14 @@ void ThreadMeter::restart()
     namePeriod_ = {};
 }
 
-ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& scan, Batch& batch)
+ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& scan, Batch& batch,
+                                          const std::function<bool()>& replaced)
 {
     const auto counters = read(machine.root, scan.buffer);
     const Nanoseconds now = machine.clock->monotonic();
+    if (replaced && counters && counters->running - lastRunning_ > now - lastRunningAt_ + usualLag && replaced()) {
+        restart();
+    }
     auto stat = counters ? measureDetail(machine.root, *counters, now, scan, batch) : counters.error();
     if (!stat && isAbsence(stat.error())) {
         return Outcome::Gone;
@@ -100,6 +107,12 @@ ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& sc
     running_ = {};
     waiting_ = {};
     return Outcome::Unreadable;
+}
+
+bool ThreadMeter::hasEnded(const FileRoot& root) const
+{
+    const auto stat = readStat(root);
+    return stat ? stat->state == 'X' : isAbsence(stat.error());
 }
 
 Result<ProcStat> ThreadMeter::readStat(const FileRoot& root) const
@@ -211,6 +224,7 @@ void ThreadMeter::report(const Counters& counters, Nanoseconds now, Batch& batch
     const Method method = countsTicks_ ? fromTicks : fromSchedstat;
     const Qualifier qualifier = countsTicks_ ? Qualifier::Approximate : Qualifier::None;
     ranSinceNamed_ |= std::exchange(lastRunning_, counters.running) != counters.running;
+    lastRunningAt_ = now;
 
     if (const auto share = running_.advanceTo(counters.running, now)) {
         batch.add(metrics().cpu, subject, {*share, qualifier}, method);

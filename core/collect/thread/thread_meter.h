@@ -7,6 +7,8 @@
 #include "core/platform/kept_file.h"
 #include "core/platform/machine.h"
 
+#include <functional>
+
 namespace loadline {
 
 /// /proc/P/task/T/schedstat.
@@ -35,10 +37,12 @@ public:
     /// `bornAfter` is given for a thread that started since that time, when its counters were therefore 0.
     ThreadMeter(TaskId process, const ProcStat& stat, std::optional<Nanoseconds> bornAfter);
 
-    Outcome measure(const Machine& machine, ThreadScan& scan, Batch& batch);
+    /// `replaced` is asked whether the id has passed to another thread, if its time grew by more than has passed.
+    Outcome measure(const Machine& machine, ThreadScan& scan, Batch& batch, const std::function<bool()>& replaced = {});
     /// The next reading is a baseline.
     void restart();
 
+    bool hasEnded(const FileRoot& root) const;
     const ThreadInfo& info() const { return info_; }
 
 private:
@@ -66,6 +70,7 @@ private:
     CpuShare waiting_;
     std::optional<ThreadDetail> detail_;
     Nanoseconds lastRunning_{};
+    Nanoseconds lastRunningAt_{};
     std::optional<std::int64_t> lastTimeslices_;
     bool ranSinceNamed_ = true;
     Nanoseconds namedAt_{};

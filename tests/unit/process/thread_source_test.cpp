@@ -65,6 +65,32 @@ TEST_F(Threads, OneThatReplacesAnotherBetweenTicksIsSeenFromItsBirth)
     EXPECT_EQ(value("thread.cpu", of(successor)), 30);
 }
 
+TEST_F(Threads, AnExecAfterTheProcessWasReadGivesTheMainThreadNoSpike)
+{
+    putThread(job.pid, loader, 10s);
+    watchJob();
+    tick();
+    endThread(job.pid, loader.pid);
+    putThread(job.pid, job, 10100ms);
+    tick(250ms);
+    EXPECT_EQ(value("thread.cpu", of(job)), std::nullopt);
+    putThread(job.pid, job, 10125ms);
+    tick(250ms);
+    EXPECT_EQ(value("thread.cpu", of(job)), 10);
+}
+
+TEST_F(Threads, TimeThatTheKernelAddsLateIsNotTakenForAnExec)
+{
+    putThread(job.pid, loader, 10s);
+    watchJob();
+    tick();
+    putThread(job.pid, job, 376ms);
+    tick(250ms);
+    EXPECT_EQ(value("thread.cpu", of(job)), 100);
+    tick(250ms);
+    EXPECT_EQ(value("thread.cpu", of(job)), 50);
+}
+
 TEST_F(Threads, ThoseThatCannotBeReadAreCounted)
 {
     tree.write("/proc/100/task/105/stat", "nonsense");
