@@ -79,7 +79,9 @@ def test_synchronous_writes(spawn):
     if run.share("cpu") > 0.6:
         assert "memory-growth" not in run.found
     else:
-        run.expect("io-bound", due=blocked > 0.75)
+        # A recorder that has to take the program's core finds it runnable after every short wait.
+        spare_core = run.share("idle") > 1.5
+        run.expect("io-bound", due=blocked > 0.7 and spare_core)
 
 
 def test_workers_with_a_core_each_are_healthy(spawn):
