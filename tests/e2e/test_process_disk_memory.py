@@ -55,6 +55,9 @@ class Job:
         print(file=self.process.stdin, flush=True)
         return [now - before for now, before in zip(self.charged(), self.at_start)]
 
+    def resident_file_bytes(self):
+        return 1024 * int(Path(f"/proc/{self.pid}/status").read_text().split("RssFile:")[1].split()[0])
+
     def await_two_more(self, metric):
         """The first may have been read before now."""
         count = len(values(self.rows(), metric, pid=self.pid))
@@ -177,10 +180,14 @@ def test_a_mapped_file_and_shared_memory_are_not_anonymous(disk, spawn):
         shared[::4096] = bytes(len(shared) // 4096)
         pause()
     """)
+    before = job.resident_file_bytes()
     wait_until(lambda: values(job.rows(), "process.memory.pss"))
     job.step()
     job.await_two_more("process.memory.pss")
     rows = job.stop_recording()
+    # The kernel may take clean pages back at any time.
+    reclaimed = max(0, before + 64 * MIB - job.resident_file_bytes())
     for kind, mebibytes in {"file": 64, "shared": 32, "anonymous": 0, "pss": 96, "pss.anonymous": 0}.items():
         series = values(rows, f"process.memory.{kind}")
-        assert series[-1] - series[0] == pytest.approx(mebibytes * MIB, abs=8 * MIB), kind
+        least = (mebibytes - 8) * MIB - (reclaimed if kind in ("file", "pss") else 0)
+        assert least <= series[-1] - series[0] <= (mebibytes + 8) * MIB, kind
