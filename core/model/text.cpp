@@ -1,6 +1,6 @@
 #include "core/model/text.h"
 
-#include <fmt/format.h>
+#include "core/model/control_characters.h"
 
 namespace loadline {
 namespace {
@@ -66,21 +66,38 @@ std::string validUtf8(std::string_view text)
     return result;
 }
 
+/// The blocks that Unicode sets aside for right-to-left scripts (DerivedBidiClass.txt).
+static bool isRightToLeft(char32_t c)
+{
+    return (c >= 0x0590 && c <= 0x08FF) || (c >= 0xFB1D && c <= 0xFDFF) || (c >= 0xFE70 && c <= 0xFEFE) ||
+           (c >= 0x10800 && c <= 0x10FFF) || (c >= 0x1E800 && c <= 0x1EFFF);
+}
+
 std::string printable(std::string_view text)
 {
+    const std::string utf8 = validUtf8(text);
+    bool anyRightToLeft = false;
+    forEachCharacter(utf8, [&](char32_t c, std::string_view) {
+        anyRightToLeft = anyRightToLeft || (isRightToLeft(c) && !isControlCharacter(c));
+    });
+
     std::string result;
-    for (const char c : validUtf8(text)) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (c == '\n') {
-            result += "\\n";
-        } else if (byte < 0x20 || byte == 0x7F) {
-            result += fmt::format("\\x{:02x}", byte);
-        } else if (byte >= 0x80 && byte < 0xA0 && result.ends_with('\xC2')) { // The C1 controls, U+0080 to U+009F.
-            result.pop_back();
-            result += fmt::format("\\u{:04x}", byte);
+    result.reserve(utf8.size());
+    bool endsRightToLeft = false;
+    forEachCharacter(utf8, [&](char32_t c, std::string_view bytes) {
+        // The mark that is added below stays, since a message can hold a name that is printable already.
+        if (isControlCharacter(c) && !(anyRightToLeft && bytes == leftToRightMark)) {
+            result += c == '\n' ? "\\n" : escapedCharacter(c);
         } else {
-            result += c;
+            result += bytes;
         }
+        const bool leftToRight = isControlCharacter(c) || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+        endsRightToLeft = !leftToRight && (endsRightToLeft || isRightToLeft(c));
+    });
+    // Numbers take the direction of the last letter before them (UAX #9, rules W7 and N1), so a row of figures after
+    // such a name would be shown in reverse order.
+    if (endsRightToLeft) {
+        result += leftToRightMark;
     }
     return result;
 }

@@ -21,6 +21,36 @@ TEST(Text, PrintableTextCannotSteerATerminal)
     EXPECT_EQ(printable("a\nb\x1b[2J\xC2\x9B é"), "a\\nb\\x1b[2J\\u009b é");
 }
 
+// Unicode's Bidi_Control property (PropList.txt), and the line and paragraph separators.
+TEST(Text, PrintableTextCannotChangeDirectionOrBreakALine)
+{
+    const std::vector<std::pair<std::string, std::string>> controls{{"\xD8\x9C", "061c"},     {"\xE2\x80\x8E", "200e"},
+                                                                    {"\xE2\x80\x8F", "200f"}, {"\xE2\x80\xA8", "2028"},
+                                                                    {"\xE2\x80\xA9", "2029"}, {"\xC2\x85", "0085"}};
+    for (const auto& [bytes, number] : controls) {
+        EXPECT_EQ(printable("a" + bytes + "b"), "a\\u" + number + "b");
+    }
+    // NOLINTNEXTLINE(misc-misleading-bidirectional)
+    EXPECT_EQ(printable("\xE2\x80\xAA\xE2\x80\xAB\xE2\x80\xAC\xE2\x80\xAD\xE2\x80\xAE"),
+              "\\u202a\\u202b\\u202c\\u202d\\u202e");
+    // NOLINTNEXTLINE(misc-misleading-bidirectional)
+    EXPECT_EQ(printable("\xE2\x81\xA6\xE2\x81\xA7\xE2\x81\xA8\xE2\x81\xA9"), "\\u2066\\u2067\\u2068\\u2069");
+}
+
+TEST(Text, PrintableTextKeepsEveryScriptAndJoinedEmoji)
+{
+    for (const char* name : {"訓練 größe", "👩\u200D🔬❤\uFE0F", "אימון.py", "می\u200Cرود.sh"}) {
+        EXPECT_EQ(printable(name), name);
+    }
+}
+
+TEST(Text, ARightToLeftNameIsClosedOnceBeforeTheFiguresAfterIt)
+{
+    const std::string mark = "\xE2\x80\x8E";
+    EXPECT_EQ(printable("שלב 3"), "שלב 3" + mark);
+    EXPECT_EQ(printable(printable("تدريب") + " 12 34"), "تدريب" + mark + " 12 34");
+}
+
 TEST(Text, ANumberMustBeTheWholeText)
 {
     EXPECT_EQ(parseNumber<int>(" 42\n"), 42);
