@@ -48,7 +48,7 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
     auto owned = std::make_unique<ui::LiveFeed>(std::move(sampler), options.settings, cacheFolder());
     ui::LiveFeed& feed = *owned;
     feed.start();
-    ui::MainWindow& window = workspace.showLive(std::move(owned), cacheFolder());
+    ui::MainWindow& window = workspace.showLive(std::move(owned));
     const auto identify = [root = options.machine.root](Pid pid) { return identifyCommand(root, pid); };
     window.findChild<ui::LaunchControl*>()->enable({supervisor.launcher(), identify, [&feed] { feed.hurry(); }});
     if (!options.command.empty()) {

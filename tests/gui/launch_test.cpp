@@ -234,7 +234,7 @@ private slots:
         const auto restore = qScopeGuard([before = Preferences::load()] { before.store(); });
         Preferences{.commandLines = false}.store();
         Workspace workspace;
-        workspace.showLive(startLiveFeed({}), {});
+        workspace.showLive(startLiveFeed({}));
         QVERIFY(!QFile::exists(RecentLaunches::filePath()));
     }
 

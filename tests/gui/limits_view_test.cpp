@@ -218,7 +218,7 @@ private slots:
         const auto show = [](Workspace& workspace, const Settings& settings) {
             auto feed = test::startLiveFeed(settings);
             const Feed* shown = feed.get();
-            return std::pair(&workspace.showLive(std::move(feed), {}), shown);
+            return std::pair(&workspace.showLive(std::move(feed)), shown);
         };
         {
             const Settings given{.commandLines = false, .options = {.dramPeak = 30e9}};

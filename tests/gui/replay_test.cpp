@@ -26,7 +26,6 @@
 #include <QLabel>
 #include <QLineEdit>
 #include <QMenu>
-#include <QMessageBox>
 #include <QMimeData>
 #include <QSignalSpy>
 #include <QSpinBox>
@@ -123,24 +122,8 @@ class ReplayTest : public QObject {
 
     MainWindow& showLive(const Settings& settings = {.interval = 50ms}) const
     {
-        return workspace_->showLive(startLiveFeed(settings, tree_->path("/cache")), tree_->path("/cache"));
+        return workspace_->showLive(startLiveFeed(settings, tree_->path("/cache")));
     }
-
-    /// A copy of a spool is what a crash leaves: the files, and no one who holds them.
-    QDir crashAfter(int ticks) const
-    {
-        Spool spool(node7, tree_->path("/elsewhere"));
-        writeTicks(spool, 1, ticks);
-        const QDir original(QDir(path("elsewhere")).entryInfoList(QDir::Dirs | QDir::NoDotAndDotDot)[0].filePath());
-        QDir copy(path("cache/") + original.dirName());
-        copy.mkpath(".");
-        for (const QString& name : original.entryList(QDir::Files)) {
-            QFile::copy(original.filePath(name), copy.filePath(name));
-        }
-        return copy;
-    }
-
-    static bool offers(const MainWindow& window) { return window.banner().messages().join(u' ').contains("has kept"); }
 
     void waitForWindows(std::size_t count) const
     {
@@ -320,43 +303,6 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(window.banner().messages(), QStringList{"Nothing was saved. The disk is full."},
                                   patience);
         QVERIFY(*tree_->root().list("/") == std::vector<std::string>{"a.loadline"});
-    }
-
-    void aCrashedRecordingIsOfferedAndKeptUntilItIsSaved()
-    {
-        const QDir left = crashAfter(480);
-        MainWindow& window = showLive();
-        QTRY_VERIFY_WITH_TIMEOUT(offers(window), patience);
-        QVERIFY(window.banner().messages()[0].contains("2 min on node7"));
-        clickButton(window.banner(), "Open");
-        const MainWindow& recovered = *workspace_->windows().back();
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(recovered), "FILE", patience);
-        QCOMPARE(historyOf(recovered)->statistics(0, TimeRange::everything()).count, 480U);
-        QVERIFY(left.exists());
-
-        clickButton(window.banner(), "Save…");
-        chooseFile(window, path("rescued.loadline"));
-        QTRY_VERIFY_WITH_TIMEOUT(!offers(window), patience);
-        QCOMPARE(framesIn(path("rescued.loadline")).size(), 480U);
-        QVERIFY(!left.exists());
-    }
-
-    void aCrashedRecordingComesBackUntilItIsDiscarded()
-    {
-        const QDir left = crashAfter(10);
-        MainWindow& first = showLive();
-        QTRY_VERIFY_WITH_TIMEOUT(offers(first), patience);
-        clickButton(first.banner(), "Later");
-        first.close();
-        waitForWindows(0);
-
-        MainWindow& second = showLive();
-        QTRY_VERIFY_WITH_TIMEOUT(offers(second), patience);
-        clickButton(second.banner(), "Discard…");
-        QVERIFY(left.exists());
-        QTRY_VERIFY(second.findChild<QMessageBox*>() != nullptr);
-        clickButton(*second.findChild<QMessageBox*>(), "&Discard");
-        QVERIFY(!left.exists());
     }
 
     void preferencesPersistAndSteerTheLiveRecording()

@@ -4,7 +4,6 @@ target_sources(loadline_ui PRIVATE
     opening.cpp
     preferences.cpp
     preferences_dialog.cpp
-    recovery.cpp
     save_control.cpp
     workspace.cpp
 )

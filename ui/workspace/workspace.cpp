@@ -10,7 +10,6 @@
 #include "ui/theme/text.h"
 #include "ui/workspace/opening.h"
 #include "ui/workspace/preferences.h"
-#include "ui/workspace/recovery.h"
 
 #include <QInputDialog>
 #include <QLabel>
@@ -33,18 +32,10 @@ Workspace::Workspace(Settings commandLine) : commandLine_(std::move(commandLine)
 
 Workspace::~Workspace() = default;
 
-MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed, const std::string& spoolFolder)
+MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed)
 {
     applyPreferences();
-    MainWindow& window = show(std::move(feed));
-    if (!spoolFolder.empty()) {
-        auto* recovery = new Recovery(window, spoolFolder);
-        connect(recovery, &Recovery::openRequested, this, [this, recovery](const AbandonedSpool& spool) {
-            connect(&showStored(asStoredRecording(spool)), &MainWindow::saved, recovery,
-                    [recovery, spool] { recovery->discard(spool); });
-        });
-    }
-    return window;
+    return show(std::move(feed));
 }
 
 MainWindow& Workspace::showStored(StoredRecording stored)

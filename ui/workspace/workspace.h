@@ -22,8 +22,8 @@ public:
     explicit Workspace(Settings commandLine = {});
     ~Workspace() override;
 
-    /// `feed` has been started. Its window offers what a crash left in `spoolFolder`.
-    MainWindow& showLive(std::unique_ptr<LiveFeed> feed, const std::string& spoolFolder);
+    /// `feed` has been started.
+    MainWindow& showLive(std::unique_ptr<LiveFeed> feed);
     /// One window for all, which is at least one. They have been started, and their recordings have the same start.
     MainWindow& showHosts(std::vector<std::unique_ptr<Feed>> feeds);
     /// `feed` has been started. It joins `window` if both are live and it starts at MainWindow::origin(), and otherwise
