@@ -12,6 +12,9 @@ target_sources(loadline_core PRIVATE
     export.cpp
     export_excerpt.cpp
     interleaving.cpp
+    live_writer.cpp
+    lost_frames.cpp
     open_recording.cpp
     series_index.cpp
+    write_queue.cpp
 )

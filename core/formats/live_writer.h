@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/error.h"
 #include "core/model/frame_stream.h"
 
 #include <functional>
@@ -12,6 +13,12 @@ namespace loadline {
 /// Every method is safe from any thread.
 class LiveWriter final : public FrameSink {
 public:
+    /// The destination will never take another byte, as when a pipe has lost its reader.
+    class Closed : public Failure {
+    public:
+        using Failure::Failure;
+    };
+
     /// Its methods may block for ever, and throw Failure. It may outlive the LiveWriter.
     class Destination {
     public:
@@ -22,6 +29,9 @@ public:
         virtual void write(std::string_view chunk) = 0;
         /// Called every few seconds from a second thread, so perhaps during a write().
         virtual void sync() = 0;
+        /// After a Failure: true if it will take the chunks from `offset` on again, in place of what it has there.
+        /// NFS reports a full disk at a later write or sync, and drops what it had accepted since the last sync.
+        virtual bool rewind(std::uint64_t /*offset*/) { return false; }
     };
 
     struct Chunk {
@@ -52,6 +62,8 @@ public:
     Status status() const;
     /// In order. The destination may have taken some or all of the first.
     std::vector<Chunk> queued() const;
+    /// The same, after those that are written and not yet known to be on the disk.
+    std::vector<Chunk> unsynced() const;
 
     /// Waits until all is written and synced. False if the next attempt fails, or the destination takes nothing for
     /// `timeout`, or on `stop`; status() then says why.
