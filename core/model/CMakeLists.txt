@@ -6,6 +6,7 @@ target_sources(loadline_core PRIVATE
     program_names.cpp
     probe_series.cpp
     reading.cpp
+    secrets.cpp
     source.cpp
     summary.cpp
     text.cpp
