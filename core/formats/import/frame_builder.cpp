@@ -44,8 +44,8 @@ void FrameBuilder::add(const Record& record)
     if (!frame_.samples.empty() && time > frame_.time) {
         close();
     }
-    if (format_ == Format::Wide && record.entries.empty() && frame_.samples.empty()) {
-        previous_ = std::max(time, previous_.value_or(time)); // A tick at which every series had a gap.
+    if (format_ != Format::Long && record.entries.empty() && frame_.samples.empty()) {
+        previous_ = std::max(time, previous_.value_or(time)); // A tick with only gaps, or with no process.
     }
     if (record.device) {
         declare(*record.device);
@@ -75,7 +75,7 @@ void FrameBuilder::addSample(const Entry& entry, Nanoseconds time)
     }
     const Subject subject = declare(entry);
     if (!std::exchange(series.declared, true)) {
-        frame_.series.push_back({id, entry.metric, subject, format_ == Format::Smi ? "nvidia-smi" : "CSV"});
+        frame_.series.push_back({id, entry.metric, subject, std::string(entry.method)});
     }
     series.inFrame = true;
     frame_.samples.push_back({id, {}, entry.reading});

@@ -15,7 +15,8 @@ struct Entry {
     std::string threadName;
     Reading reading = 0.0;
     Event::Kind kind = Event::Kind::Marker;
-    std::string text; ///< An event's.
+    std::string text;                ///< An event's.
+    std::string_view method = "CSV"; ///< For SeriesInfo.
 };
 
 /// What a row says.
@@ -25,6 +26,21 @@ struct Record {
     std::vector<Entry> entries;
 };
 
+/// One pass over the records of a file.
+class RecordSource {
+public:
+    virtual ~RecordSource() = default;
+
+    /// None at the end. Throws BadRow.
+    virtual std::optional<Record> next() = 0;
+    /// Of the last record.
+    virtual const std::string& host() const = 0;
+    /// The time that a host's records count from, once it has had one.
+    virtual WallTime startOf(const std::string& host) const = 0;
+    virtual double progress() const = 0;
+};
+
+/// Smi is any log of a GPU vendor's tool, whose rows are polls.
 enum class Format : std::uint8_t { Long, Wide, Smi };
 
 /// How a file is laid out and spelled.

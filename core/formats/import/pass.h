@@ -22,19 +22,16 @@ private:
 };
 
 /// One reading of a table's records. A row of the wide CSV gives one for each of its hosts.
-class Pass {
+class Pass final : public RecordSource {
 public:
     /// With `only`, other hosts are passed over. The other arguments must outlive it. Throws BadRow.
     Pass(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes,
          std::optional<std::string> only = std::nullopt);
 
-    /// None at the end. Throws BadRow.
-    std::optional<Record> next();
-    /// Of the last record.
-    const std::string& host() const { return current_->first; }
-    /// The time that a host's records count from, once it has had one.
-    WallTime startOf(const std::string& host) const;
-    double progress() const { return rows_.progress(); }
+    std::optional<Record> next() override;
+    const std::string& host() const override { return current_->first; }
+    WallTime startOf(const std::string& host) const override;
+    double progress() const override { return rows_.progress(); }
 
 private:
     using Layouts = std::map<std::string, std::unique_ptr<Layout>>;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace loadline::importing {
 namespace {
@@ -46,11 +47,12 @@ void SeriesPlan::add(const Record& record, Notes& notes)
         throw BadRow("the row is more than the limit of 10 years after the start");
     }
     last_ = record.time;
-    if (!record.entries.empty() && record.entries.front().metric != nullptr && lastReading_ != record.time) {
+    const bool isTick = record.entries.empty() ? format_ == Format::Smi : record.entries.front().metric != nullptr;
+    if (isTick && lastReading_ != record.time) {
         if (lastReading_) {
             pace_.add(record.time - *lastReading_);
         }
-        lastReading_ = record.time;
+        previousReading_ = std::exchange(lastReading_, record.time);
         ++ticks_;
     }
     for (const Entry& entry : record.entries) {
@@ -87,9 +89,11 @@ void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
     if (entry.metric == nullptr) {
         return;
     }
+    // The time that a process was off a tool's list says nothing of its period.
+    const bool wasUnlisted = format_ == Format::Smi && subject.process && series.last != previousReading_;
     if (series.last == time) {
         addRepeat(entry, found->second, notes);
-    } else if (series.lastWasValue && (gap == nullptr || format_ == Format::Smi)) {
+    } else if (series.lastWasValue && !wasUnlisted && (gap == nullptr || format_ == Format::Smi)) {
         series.pace.add(time - series.last);
     }
     series.last = time;

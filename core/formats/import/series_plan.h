@@ -77,6 +77,7 @@ private:
     Pace pace_;
     Nanoseconds last_{};
     std::optional<Nanoseconds> lastReading_;
+    std::optional<Nanoseconds> previousReading_; ///< The tick before that one.
     std::size_t ticks_ = 0;
     std::size_t repeatedTick_ = 0;
     std::set<SeriesId> repeated_; ///< In that tick.

@@ -112,6 +112,7 @@ public:
                 .subject = {.device = device.id, .process = process, .part = std::string(field->part)},
                 .processName = std::string(programName(path)),
                 .reading = reading,
+                .method = "nvidia-smi",
             });
         }
         return record;
