@@ -15,6 +15,7 @@ include(cmake/UnityBuild.cmake)
 if(LOADLINE_LIBRARY_HEADERS)
     include(cmake/LibraryHeaders.cmake)
 endif()
+include(cmake/TextLibraries.cmake)
 include(GNUInstallDirs)
 
 add_subdirectory(core)

@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 add_library(loadline_core STATIC)
 target_include_directories(loadline_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(loadline_core PUBLIC fmt::fmt Threads::Threads PRIVATE spdlog::spdlog ${CMAKE_DL_LIBS})
+target_link_libraries(loadline_core PRIVATE loadline_text_libraries)
 
 add_subdirectory(model)
 add_subdirectory(platform)

@@ -33,7 +33,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "tests/": (*TOP_FOLDERS, "Qt", "QCustomPlot"),
 }
 
-PORTABLE_LIBRARIES = ("fmt/", "spdlog/", "zstd.h")
+PORTABLE_LIBRARIES = ("date/", "fmt/", "rapidjson/", "spdlog/", "utf8.h", "zstd.h")
 OF_ONE_SYSTEM = re.compile(r".*_(linux|windows)\.(cpp|h)")
 
 

@@ -15,6 +15,6 @@ list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/core/)
 
 add_executable(loadline-perf-helper main.cpp ${sources})
 target_include_directories(loadline-perf-helper PRIVATE ${PROJECT_SOURCE_DIR})
-target_link_libraries(loadline-perf-helper PRIVATE fmt::fmt)
+target_link_libraries(loadline-perf-helper PRIVATE fmt::fmt loadline_text_libraries)
 target_compile_options(loadline-perf-helper PRIVATE -ffunction-sections -fdata-sections)
 target_link_options(loadline-perf-helper PRIVATE LINKER:--gc-sections,--as-needed)

@@ -2,36 +2,11 @@
 
 #include "core/model/control_characters.h"
 
+#include <utf8.h>
+
+#include <iterator>
+
 namespace loadline {
-namespace {
-
-struct Sequence {
-    std::size_t length;
-    bool valid;
-};
-
-/// The sequence at the start of `text`. An invalid one is a "maximal subpart", as in Unicode's table 3-7.
-Sequence firstSequence(std::string_view text)
-{
-    const auto lead = static_cast<unsigned char>(text[0]);
-    if (lead < 0xC2 || lead > 0xF4) {
-        return {1, lead < 0x80};
-    }
-    const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-    unsigned low = lead == 0xE0 ? 0xA0 : lead == 0xF0 ? 0x90 : 0x80;
-    unsigned high = lead == 0xED ? 0x9F : lead == 0xF4 ? 0x8F : 0xBF;
-    for (std::size_t i = 1; i < length; ++i) {
-        const unsigned byte = i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
-        if (byte < low || byte > high) {
-            return {i, false};
-        }
-        low = 0x80;
-        high = 0xBF;
-    }
-    return {length, true};
-}
-
-} // namespace
 
 std::string_view trimmed(std::string_view text)
 {
@@ -58,11 +33,7 @@ std::string validUtf8(std::string_view text)
 {
     std::string result;
     result.reserve(text.size());
-    while (!text.empty()) {
-        const Sequence sequence = firstSequence(text);
-        result += sequence.valid ? text.substr(0, sequence.length) : "\uFFFD";
-        text.remove_prefix(sequence.length);
-    }
+    utf8::replace_invalid(text.begin(), text.end(), std::back_inserter(result));
     return result;
 }
 

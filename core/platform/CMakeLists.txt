@@ -8,6 +8,7 @@ target_sources(loadline_core PRIVATE
 if(WIN32)
     target_sources(loadline_core PRIVATE
         clock_windows.cpp
+        code_page_windows.cpp
         command_line_windows.cpp
         files_windows.cpp
         gpu_adapters_windows.cpp
@@ -32,6 +33,7 @@ endif()
 target_sources(loadline_core PRIVATE
     affinity_linux.cpp
     clock_linux.cpp
+    code_page_linux.cpp
     counter_socket_linux.cpp
     duplex_linux.cpp
     file_usage_linux.cpp

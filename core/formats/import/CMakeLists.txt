@@ -10,5 +10,6 @@ target_sources(loadline_core PRIVATE
     smi_layout.cpp
     survey.cpp
     text_import.cpp
+    text_reader.cpp
     times.cpp
 )

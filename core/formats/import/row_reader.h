@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/byte_source.h"
+#include "core/formats/import/text_reader.h"
 
 #include <string>
 #include <vector>
@@ -13,7 +13,7 @@ struct Row {
     bool legacyEncoding = false;    ///< A cell was not UTF-8, and was read as Windows-1252.
 };
 
-/// Splits UTF-8 or UTF-16 text into rows as RFC 4180 does, with any of the three line endings.
+/// Splits text into rows as RFC 4180 does, with any of the three line endings.
 class RowReader {
 public:
     /// Reads the first `size` bytes, so that every pass over a growing file sees the same rows.
@@ -23,28 +23,20 @@ public:
     bool next(Row& row);
     /// Where the last row began, from 1.
     std::size_t line() const { return rowLine_; }
-    double progress() const;
+    double progress() const { return reader_.progress(); }
 
 private:
-    enum class Encoding : std::uint8_t { Utf8, Utf16Little, Utf16Big };
     static constexpr int end = -1;
 
-    bool refill();
-    void detectEncoding(std::string& raw);
-    void decodeUtf16(std::string_view raw);
     int peek();
     int take();
     void readQuoted(std::string& cell);
     int readCell(std::string& cell);
     void readRow(Row& row);
 
-    ByteSource& bytes_;
-    std::uint64_t size_;
+    TextReader reader_;
     char separator_;
-    Encoding encoding_ = Encoding::Utf8;
-    char32_t highSurrogate_ = 0;
-    std::uint64_t offset_ = 0;
-    std::string text_;
+    std::string_view text_;
     std::size_t position_ = 0;
     std::size_t line_ = 1;
     std::size_t rowLine_ = 1;

@@ -3,8 +3,13 @@
 #include "core/formats/import/numbers.h"
 #include "core/formats/import/problems.h"
 
+// date then reads English names, whatever the user's locale.
+#define ONLY_C_LOCALE 1
+#include <date/date.h>
+
 #include <algorithm>
 #include <array>
+#include <istream>
 
 namespace loadline::importing {
 namespace {
@@ -12,35 +17,35 @@ namespace {
 using namespace std::chrono;
 
 constexpr std::string_view digits = "0123456789";
-constexpr std::string_view letters = "abcdefghijklmnopqrstuvwxyz";
 
-/// Takes the run of `allowed` characters off the front of `text`.
-std::string_view takeAll(std::string_view& text, std::string_view allowed)
+std::string_view takeDigits(std::string_view& text)
 {
-    const std::string_view taken = text.substr(0, text.find_first_not_of(allowed));
+    const auto end = std::ranges::find_if_not(text, isDigit);
+    const std::string_view taken(text.begin(), end);
     text.remove_prefix(taken.size());
     return taken;
 }
 
-bool take(std::string_view& text, std::string_view prefix)
+/// Takes the first of `prefixes` that `text` starts with.
+bool takeAny(std::string_view& text, std::initializer_list<std::string_view> prefixes)
 {
-    const bool found = text.starts_with(prefix);
-    text.remove_prefix(found ? prefix.size() : 0);
-    return found;
+    const auto* found = std::ranges::find_if(prefixes, [&](auto prefix) { return text.starts_with(prefix); });
+    text.remove_prefix(found == prefixes.end() ? 0 : found->size());
+    return found != prefixes.end();
 }
 
-/// -1 if it is no number of up to four digits.
-int smallNumber(std::string_view text)
+void skipAll(std::string_view& text, std::initializer_list<std::string_view> fillers)
 {
-    return text.size() <= 4 ? parseNumber<int>(text).value_or(-1) : -1;
+    while (takeAny(text, fillers)) {
+    }
 }
 
-/// Adds the decimals of a `unit` that `text` starts with, if any.
+/// Adds the decimals of a `unit` that `text` starts with, if any. date would not say how many there are.
 void takeFraction(std::string_view& text, Nanoseconds unit, Stamp& stamp)
 {
     stamp.resolution = unit;
-    if (take(text, ".") || take(text, ",")) {
-        for (const char digit : takeAll(text, digits)) {
+    if (takeAny(text, {".", ","})) {
+        for (const char digit : takeDigits(text)) {
             stamp.resolution /= 10;
             stamp.time += stamp.resolution * (digit - '0');
         }
@@ -50,7 +55,7 @@ void takeFraction(std::string_view& text, Nanoseconds unit, Stamp& stamp)
 /// Unix time in seconds or milliseconds, or a spreadsheet's count of days. From 1982 to 2096, their ranges are apart.
 std::optional<Stamp> parseCount(std::string_view text)
 {
-    const auto count = parseNumber<std::int64_t>(takeAll(text, digits)).value_or(0);
+    const auto count = parseNumber<std::int64_t>(takeDigits(text)).value_or(0);
     constexpr std::int64_t spreadsheetDaysTo1970 = 25'569;
     Stamp stamp;
     if (count >= 30'000 && count < 72'000) {
@@ -68,112 +73,168 @@ std::optional<Stamp> parseCount(std::string_view text)
     return text.empty() ? std::optional(stamp) : std::nullopt;
 }
 
-/// From 1; 0 if `word` does not start like one of the `names`, which have three letters each.
-int positionOf(std::string_view word, std::string_view names)
-{
-    const auto at = word.size() >= 3 ? names.find(word.substr(0, 3)) : std::string_view::npos;
-    return at != std::string_view::npos && at % 3 == 0 ? static_cast<int>(at / 3) + 1 : 0;
-}
+struct TimeFields : date::fields<seconds> {
+    minutes offset{};
+};
 
-std::optional<sys_days> takeDate(std::string_view& text, DateOrder order)
+/// Takes what fits a format of date::from_stream() off the front of `text`.
+std::optional<TimeFields> takeFormat(std::string_view& text, const char* format)
 {
-    constexpr std::string_view months = "janfebmaraprmayjunjulaugsepoctnovdec";
-    if (std::string_view rest = text; positionOf(takeAll(rest, letters), "montuewedthufrisatsun") != 0) {
-        text = rest;
-    }
-    std::array<std::string_view, 3> parts;
-    bool dotted = false;
-    if (std::string_view rest = text; takeAll(rest, digits).size() == 8) {
-        parts = {text.substr(0, 4), text.substr(4, 2), text.substr(6, 2)};
-        text = rest;
-    } else {
-        for (std::string_view& part : parts) {
-            dotted = takeAll(text, " ,-/.") == ".";
-            part = takeAll(text, !text.empty() && isDigit(text.front()) ? digits : letters);
-        }
-    }
-    // From here on: day, month, year. No locale puts the month first in a date with dots.
-    if (parts[0].size() == 4 && isDigit(parts[0].front())) {
-        std::swap(parts[0], parts[2]);
-    } else if (positionOf(parts[0], months) != 0 ||
-               (order == DateOrder::MonthFirst && !dotted && positionOf(parts[1], months) == 0)) {
-        std::swap(parts[0], parts[1]);
-    }
-    const int dayNumber = smallNumber(parts[0]);
-    const int monthNumber = std::max(smallNumber(parts[1]), positionOf(parts[1], months));
-    const int yearNumber = smallNumber(parts[2]) + (parts[2].size() == 2 && isDigit(parts[2].front()) ? 2000 : 0);
-    if (dayNumber < 1 || dayNumber > 31 || monthNumber > 12 || yearNumber < 1970 || yearNumber > 2100) {
+    struct Buffer : std::streambuf {
+        using std::streambuf::setg;
+    };
+    // Making a stream would take longer than the parsing.
+    thread_local Buffer buffer;
+    thread_local std::istream stream(&buffer);
+    char* const begin = const_cast<char*>(text.data()); // It is only read.
+    buffer.setg(begin, begin, begin + text.size());
+    stream.clear();
+    TimeFields fields;
+    if (!date::from_stream(stream, format, fields, static_cast<std::string*>(nullptr), &fields.offset)) {
         return std::nullopt;
     }
-    const year_month_day date = year(yearNumber) / monthNumber / dayNumber;
-    return date.ok() ? std::optional<sys_days>(date) : std::nullopt;
+    text = text.substr(text.size() - static_cast<std::size_t>(buffer.in_avail()));
+    return fields;
 }
 
-/// The next field of "10:15:00" or "101500"; -1 if there is none.
-int takeClockField(std::string_view& text)
+struct DateFormat {
+    const char* format;     ///< With "%n " for one or more of the marks that stand between fields.
+    std::size_t lastDigits; ///< How many digits it has to end in, or 0 for any number.
+    DateOrder order = DateOrder::Unknown;
+};
+
+constexpr auto dateFormats = std::to_array<DateFormat>({
+    {"%Y%n %m%n %d", 0},
+    {"%d%n %m%n %Y", 4, DateOrder::DayFirst},
+    {"%m%n %d%n %Y", 4, DateOrder::MonthFirst},
+    {"%d%n %m%n %y", 2, DateOrder::DayFirst},
+    {"%m%n %d%n %y", 2, DateOrder::MonthFirst},
+    {"%Y%m%d", 8},
+    {"%b %d%n %Y", 4},
+    {"%d %b %Y", 4},
+    {"%b %d%n %y", 2},
+    {"%d %b %y", 2},
+    {"%Y %b %d", 0},
+    // ctime() and date(1) put the year after the clock.
+    {"%b %d", 0},
+    {"%d %b", 0},
+});
+
+/// The first of `formats` that fits.
+std::optional<TimeFields> takeFormat(std::string_view& text, std::initializer_list<const char*> formats)
 {
-    std::string_view front = text.substr(0, 2);
-    const std::string_view field = takeAll(front, digits);
-    text.remove_prefix(field.size());
-    return smallNumber(field);
+    for (const char* format : formats) {
+        if (const auto fields = takeFormat(text, format)) {
+            return fields;
+        }
+    }
+    return std::nullopt;
 }
 
 bool takeClock(std::string_view& text, Stamp& stamp)
 {
-    int hour = takeClockField(text);
-    take(text, ":");
-    const int minute = takeClockField(text);
-    stamp.resolution = 1min;
-    if (take(text, ":") || (!text.empty() && isDigit(text.front()))) {
-        const int second = takeClockField(text);
-        if (second < 0 || second > 60) {
-            return false;
-        }
-        stamp.time += seconds(second);
+    auto clock = takeFormat(text, {"%H:%M:%S", "%H%M%S"});
+    if (clock) {
         takeFraction(text, 1s, stamp);
+    } else {
+        clock = takeFormat(text, {"%H:%M", "%H%M"});
+        stamp.resolution = 1min;
     }
-    takeAll(text, " \u00A0\u202F");
-    const bool afternoon = take(text, "pm") || take(text, "p.m.");
-    if (afternoon || take(text, "am") || take(text, "a.m.")) {
-        hour = hour < 1 || hour > 12 ? -1 : hour % 12 + (afternoon ? 12 : 0);
+    if (!clock || clock->tod.hours() >= 24h || clock->tod.minutes() >= 60min || clock->tod.seconds() > 60s) {
+        return false;
     }
-    stamp.time += hours(hour) + minutes(minute);
-    return hour >= 0 && hour < 24 && minute >= 0 && minute < 60;
+    stamp.time += clock->tod.to_duration();
+    skipAll(text, {" ", "\u00A0", "\u202F"});
+    const hours hour = clock->tod.hours();
+    const bool afternoon = takeAny(text, {"pm", "p.m."});
+    if (afternoon || takeAny(text, {"am", "a.m."})) {
+        stamp.time += date::make24(hour, afternoon) - hour;
+        return hour >= 1h && hour <= 12h;
+    }
+    return true;
 }
 
 bool takeZone(std::string_view& text, Stamp& stamp)
 {
-    takeAll(text, " ");
-    stamp.zoned = take(text, "z") || take(text, "utc") || take(text, "gmt");
-    const bool east = take(text, "+");
-    if (!east && !take(text, "-")) {
-        return true;
+    skipAll(text, {" "});
+    stamp.zoned = takeAny(text, {"z", "utc", "gmt"});
+    if (text.starts_with('+') || text.starts_with('-')) {
+        const auto zone =
+            text.find(':') == std::string_view::npos ? takeFormat(text, {"%z", "%Ez"}) : takeFormat(text, "%Ez");
+        stamp.time -= zone ? zone->offset : 0min;
+        stamp.zoned = true;
+        return zone && abs(zone->offset) < 15h;
     }
-    const int hour = takeClockField(text);
-    take(text, ":");
-    const int minute = text.empty() ? 0 : takeClockField(text);
-    stamp.time -= (hours(hour) + minutes(minute)) * (east ? 1 : -1);
-    stamp.zoned = true;
-    return hour >= 0 && hour <= 14 && minute >= 0 && minute < 60;
+    // Abbreviations give no offset, since several zones share each of CST and IST. All but three end in T.
+    const std::string_view word = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
+    if (word.size() >= 3 && word.size() <= 4 && word.ends_with('t')) {
+        text.remove_prefix(word.size());
+    } else {
+        takeAny(text, {"msk", "wib", "wita"});
+    }
+    return true;
+}
+
+/// Completes `day`, which may lack its year, from the `rest` of the text.
+std::optional<Stamp> finishDate(date::year_month_day day, std::string_view rest)
+{
+    Stamp stamp{.resolution = days(1)};
+    skipAll(rest, {" ", ",", "t", "_"});
+    if (!rest.empty() && !(takeClock(rest, stamp) && takeZone(rest, stamp))) {
+        return std::nullopt;
+    }
+    if (!day.year().ok()) {
+        day = takeFormat(rest, " %Y").value_or(TimeFields()).ymd.year() / day.month() / day.day();
+    }
+    if (!rest.empty() || !day.ok() || day.year() < date::year(1970) || day.year() > date::year(2100)) {
+        return std::nullopt;
+    }
+    stamp.time += date::sys_days(day).time_since_epoch();
+    return stamp;
+}
+
+std::optional<Stamp> parseDate(std::string_view text, DateOrder order)
+{
+    if (!isDigit(text.front()) && takeFormat(text, "%a")) {
+        skipAll(text, {" ", ",", "."});
+    }
+    // No locale puts the month first in a date with dots.
+    std::string_view afterNumber = text;
+    takeDigits(afterNumber);
+    order = order == DateOrder::Unknown || afterNumber.starts_with('.') ? DateOrder::DayFirst : order;
+    std::string spaced(text);
+    std::ranges::replace_if(spaced, [](char c) { return c == '-' || c == '/' || c == '.' || c == ','; }, ' ');
+    if (const auto british = spaced.find("sept "); british != std::string::npos) {
+        spaced[british + 3] = ' ';
+    }
+    for (const DateFormat& format : dateFormats) {
+        std::string_view rest = spaced;
+        const bool inOrder = format.order == DateOrder::Unknown || format.order == order;
+        const auto fields = inOrder ? takeFormat(rest, format.format) : std::nullopt;
+        if (!fields || (!rest.empty() && isDigit(rest.front()))) {
+            continue;
+        }
+        const std::string_view taken = text.substr(0, text.size() - rest.size());
+        if (format.lastDigits == 0 || format.lastDigits == taken.size() - (taken.find_last_not_of(digits) + 1)) {
+            if (const auto stamp = finishDate(fields->ymd, text.substr(taken.size()))) {
+                return stamp;
+            }
+        }
+    }
+    return std::nullopt;
 }
 
 } // namespace
 
 std::optional<Stamp> parseTime(std::string_view cell, DateOrder order)
 {
-    const std::string lower = folded(cell);
-    std::string_view text = lower;
-    if (const auto stamp = parseCount(text)) {
-        return stamp;
-    }
-    const auto date = takeDate(text, order);
-    if (!date) {
+    constexpr std::size_t maxSize = 80;
+    if (bare(cell).size() > maxSize || std::ranges::none_of(cell, isDigit)) {
         return std::nullopt;
     }
-    Stamp stamp{.time = *date, .resolution = days(1)};
-    takeAll(text, " ,t_");
-    const bool valid = text.empty() || (takeClock(text, stamp) && takeZone(text, stamp) && text.empty());
-    return valid ? std::optional(stamp) : std::nullopt;
+    const std::string text = folded(cell);
+    const auto stamp = parseCount(text);
+    return stamp ? stamp : parseDate(text, order);
 }
 
 DateOrder provenDateOrder(std::string_view cell)

@@ -1,3 +1,5 @@
 target_sources(loadline-unit-tests PRIVATE
     frames_test.cpp
+    text_reader_test.cpp
+    times_test.cpp
 )

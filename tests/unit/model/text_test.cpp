@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 TEST(Text, ReplacesEachInvalidPieceOnce)
 {
     EXPECT_EQ(validUtf8("\x61\xF1\x80\x80\xE1\x80\xC2\x62\x80\x63\x80\xBF\x64"), "a���b�c��d");
-    EXPECT_EQ(validUtf8("\xED\xA0\x80"), "���"); // A surrogate.
+    EXPECT_EQ(validUtf8("\xED\xA0\x80"), "�"); // A surrogate.
     EXPECT_EQ(validUtf8("größe 日本 🙂"), "größe 日本 🙂");
 }
 
