@@ -10,6 +10,7 @@
 #include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
 #include "ui/prometheus/fleet_control.h"
+#include "ui/remote/jump_options.h"
 #include "ui/remote/ssh_hosts.h"
 #include "ui/theme/text.h"
 #include "ui/workspace/opening.h"
@@ -119,6 +120,7 @@ int run(WindowOptions options, const Launcher& launcher)
 int main(int argc, char** argv)
 {
     using namespace loadline;
+    ui::execForJump(argc, argv);
     if (const auto status = ui::relayPrompt(argc, argv)) {
         return *status;
     }

@@ -1,10 +1,13 @@
 #include "core/platform/spawn_linux.h"
 
+#include "core/platform/exec.h"
+#include "core/platform/exit_status.h"
 #include "core/platform/fork_linux.h"
 #include "core/platform/orphans_linux.h"
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 
 #include <spawn.h>
 #include <unistd.h>
@@ -27,6 +30,14 @@ std::vector<std::string> environmentWith(std::vector<std::string> additions)
 }
 
 } // namespace
+
+void execOrExit(std::vector<std::string> command)
+{
+    const std::vector<char*> arguments = execArray(command);
+    execvp(command.front().c_str(), arguments.data());
+    std::perror(command.front().c_str());
+    _exit(exit_status::notFound);
+}
 
 Result<Pid> spawn(std::vector<std::string> command, SpawnOptions options)
 {

@@ -5,6 +5,7 @@ target_sources(loadline_core PRIVATE
     bounded_directory.cpp
     frame_codec.cpp
     link_failure.cpp
+    login_slot.cpp
     message_stream.cpp
     messages.cpp
     remote_clock.cpp

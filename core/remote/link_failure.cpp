@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/platform/exit_status.h"
+#include "core/remote/ssh_command.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -47,6 +48,30 @@ std::string_view between(std::string_view line, std::string_view before, std::st
 }
 
 } // namespace
+
+bool droppedBeforeBanner(std::optional<int> status, std::string_view errors)
+{
+    // Each hop's ssh reports that its connection was closed, whatever the cause at an earlier hop. So a drop is told by
+    // the lack of any other cause.
+    int closed = 0;
+    int beforeBanner = 0; // OpenSSH 9.2 says so for each hop. Later releases mostly do not.
+    bool otherText = false;
+    for (const std::string_view line : split(errors, '\n')) {
+        if (line.starts_with("Connection closed by ") || line.starts_with("Connection reset by ")) {
+            ++closed;
+        } else if (line.starts_with("kex_exchange_identification: ")) {
+            ++beforeBanner;
+        } else if (line.starts_with("ssh: ") || line.starts_with("stdio forwarding failed") ||
+                   line.starts_with("Stdio forwarding request failed") || sshLoginRefused(line)) {
+            return false;
+        } else if (!line.starts_with("Warning: ")) {
+            otherText = true;
+        }
+    }
+    // Other text is a proxy's error, a reason for a refusal, or the banner of a jump host that was passed. Only the
+    // last of these goes with a drop, which a second hop then confirms.
+    return status == sshFailed && (otherText ? closed > 1 && beforeBanner != 1 : closed > 0);
+}
 
 std::string missingLibraries(std::string_view errors)
 {

@@ -6,6 +6,9 @@ namespace loadline::remote {
 
 LinkState linkDown(LinkState::Cause cause, std::string_view reason);
 
+/// Whether ssh ended because a server closed the connection before its banner, as a busy sshd does.
+bool droppedBeforeBanner(std::optional<int> status, std::string_view errors);
+
 /// The libraries and symbol versions that a program's standard error names as missing, as a printable list.
 std::string missingLibraries(std::string_view errors);
 

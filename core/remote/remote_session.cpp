@@ -5,6 +5,7 @@
 #include "core/platform/log.h"
 #include "core/remote/agent_connection.h"
 #include "core/remote/link_failure.h"
+#include "core/remote/login_slot.h"
 #include "core/remote/session_requests.h"
 #include "core/remote/splicer.h"
 
@@ -47,7 +48,7 @@ public:
         Nanoseconds backOff = timing_.firstRetry;
         while (!requests_.stopped()) {
             upSince_.reset();
-            LinkState down = connect();
+            LinkState down = connectDespiteDrops();
             if (requests_.stopped()) {
                 return;
             }
@@ -69,7 +70,7 @@ private:
     Nanoseconds now() const { return clock_->sinceBoot() - originSinceBoot_; }
 
     /// Returns when the link is over. The state has some `retryIn` if another try could go better.
-    LinkState connect()
+    LinkState connectDespiteDrops()
     {
         const Command command = requests_.take([](Pending& pending) {
             pending.retry = false;
@@ -77,6 +78,35 @@ private:
             return pending.command;
         });
         tell(listener_.link, LinkState());
+        Nanoseconds notBefore = now();
+        for (int drops = 1;; ++drops) {
+            LinkState down = connect(command, notBefore);
+            // Once the host has been reached, run() tries again after any failure.
+            const auto delay = delayAfterDrop(drops, timing_);
+            if (host_ || !delay || !droppedBeforeBanner(down.exitStatus, down.errors)) {
+                return down;
+            }
+            notBefore = now() + *delay;
+        }
+    }
+
+    bool abandoned()
+    {
+        return requests_.take([](const Pending& pending) { return pending.abandon; });
+    }
+
+    static LinkState heldForUser() { return linkDown(Cause::None, "the next login waits for the user"); }
+
+    LinkState connect(const Command& command, Nanoseconds notBefore)
+    {
+        LoginSlot slot;
+        while (now() < notBefore || !slot.tryAcquire()) {
+            if (requests_.stopped() || abandoned()) {
+                return heldForUser();
+            }
+            takeMarkers(0ns);
+            requests_.sleep(std::min(LoginSlot::pollInterval, continueGap()));
+        }
         std::optional<AgentConnection> connection;
         try {
             connection.emplace(command, timing_, *clock_);
@@ -89,8 +119,11 @@ private:
         sent_.reset();
         while (!connection->failure() && !requests_.stopped()) {
             exchange(*connection);
-            if (!upSince_ && requests_.take([](const Pending& pending) { return pending.abandon; })) {
-                connection->fail(linkDown(Cause::None, "the next login waits for the user"));
+            if (connection->greeted()) {
+                slot.release();
+            }
+            if (!upSince_ && abandoned()) {
+                connection->fail(heldForUser());
             }
         }
         if (ProcessListChanges rows = connection->rowsWithoutFigures(); !rows.changed.empty()) {

@@ -14,7 +14,8 @@ namespace loadline {
 /// (docs/agent-protocol.md). It runs on the thread that calls run(), and any thread may steer or stop it.
 ///
 /// Once the host has been reached, a lost link is a gap in every series, and is tried again with back-off. Before
-/// that, and after a version mismatch, a failure waits for retry().
+/// that, and after a version mismatch, a failure waits for retry(). A connection that the server drops before its
+/// banner counts as a failure only after several tries.
 class RemoteSession {
 public:
     /// All are called on run()'s thread, and any may be empty.

@@ -5,6 +5,7 @@
 #include "core/model/version.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -69,6 +70,22 @@ std::string quoteForLoginShell(std::string_view text)
     return word + "'";
 }
 
+std::optional<std::string> proxyWithJumpOptions(std::string_view line)
+{
+    const auto words = split(line, ' ');
+    if (words.size() < 3 || words[0] != "exec" || (words[1] != "ssh" && !words[1].ends_with("/ssh"))) {
+        return std::nullopt;
+    }
+    const auto end = static_cast<std::size_t>(words[1].data() - line.data()) + words[1].size();
+    std::string rest(line.substr(end));
+    // -q would hide a refused key, which would then be tried again like a dropped connection. Without -W, the line has
+    // a remote command, and -q may belong to that.
+    if (const auto quiet = rest.find(" -q "); quiet != std::string::npos && rest.find(" -W") != std::string::npos) {
+        rest.erase(quiet, 3);
+    }
+    return fmt::format("{} {}{}", line.substr(0, end), fmt::join(sshOptionsForEveryHop, " "), rest);
+}
+
 Command sshScriptCommand(const std::string& host, std::string_view script, const std::vector<std::string>& arguments)
 {
     std::string line = "exec sh -c " + quoteForLoginShell(script) + " sh";
@@ -77,12 +94,10 @@ Command sshScriptCommand(const std::string& host, std::string_view script, const
     }
     // As scp does, this sets aside what the user's config holds for interactive logins. A terminal would garble bytes.
     Command command;
-    command.arguments = {"ssh", "-T", "-x", "-a", "-oClearAllForwardings=yes", "-oRemoteCommand=none",
-                         "-oPermitLocalCommand=no",
-                         // An open master is still used. Were this one, its end would take the user's sessions along.
-                         "-oControlMaster=no",
-                         // The reasons for a failure come from its messages.
-                         "-oLogLevel=INFO", "--", host, line};
+    command.arguments = {
+        "ssh", "-T", "-x", "-a", "-oClearAllForwardings=yes", "-oRemoteCommand=none", "-oPermitLocalCommand=no"};
+    command.arguments.insert(command.arguments.end(), sshOptionsForEveryHop.begin(), sshOptionsForEveryHop.end());
+    command.arguments.insert(command.arguments.end(), {"--", host, line});
     return command;
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/platform/piped_process.h"
 
+#include <array>
+
 namespace loadline {
 
 /// A host to record through OpenSSH.
@@ -16,6 +18,13 @@ void checkSshTarget(const SshTarget& target);
 
 /// One word that sh, csh and fish all read back as `text`, which holds no line break.
 std::string quoteForLoginShell(std::string_view text);
+
+/// An open master is still used, but a new one would end the user's sessions when it ends. The reasons for a failure
+/// come from ssh's messages.
+inline constexpr std::array sshOptionsForEveryHop{"-oControlMaster=no", "-oLogLevel=INFO"};
+
+/// `line` with those options, if it is how ssh runs a ProxyJump or a ProxyCommand that is ssh: "exec ssh …".
+std::optional<std::string> proxyWithJumpOptions(std::string_view line);
 
 /// Has sh on `host` run `script`, which is one line. `arguments` reach it as $1 and on, and no shell interprets them.
 Command sshScriptCommand(const std::string& host, std::string_view script, const std::vector<std::string>& arguments);

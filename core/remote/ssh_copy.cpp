@@ -6,11 +6,13 @@
 #include "core/platform/input_file.h"
 #include "core/platform/installation.h"
 #include "core/remote/link_failure.h"
+#include "core/remote/login_slot.h"
 #include "core/remote/ssh_command.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <thread>
 
 namespace loadline {
 namespace {
@@ -67,6 +69,7 @@ public:
     }
 
     std::optional<int> status() const { return process_.status(); }
+    bool dropped() const { return remote::droppedBeforeBanner(status(), process_.errors()); }
     std::string complaint() const
     {
         if (const std::string missing = remote::missingLibraries(process_.errors()); !missing.empty()) {
@@ -92,6 +95,16 @@ private:
     std::string output_;
     std::chrono::steady_clock::time_point lastAdvance_ = std::chrono::steady_clock::now();
 };
+
+/// False if it was stopped.
+bool awaitSlot(remote::LoginSlot& slot, Nanoseconds delay, const std::stop_token& stop)
+{
+    const auto notBefore = std::chrono::steady_clock::now() + delay;
+    while (!stop.stop_requested() && (std::chrono::steady_clock::now() < notBefore || !slot.tryAcquire())) {
+        std::this_thread::sleep_for(remote::LoginSlot::pollInterval);
+    }
+    return !stop.stop_requested();
+}
 
 } // namespace
 
@@ -133,8 +146,18 @@ Command sshCopyCommand(const std::string& host)
 bool copyRecorder(const Command& command, const std::stop_token& stop, const std::function<void(double)>& progress,
                   const std::function<std::string(std::string_view kind)>& choose)
 {
-    Receiver receiver(command, stop);
-    const std::string kind = receiver.awaitKind();
+    std::optional<Receiver> login;
+    std::string kind;
+    std::optional<Nanoseconds> delay = 0ns;
+    for (int drops = 1; delay; ++drops) {
+        remote::LoginSlot slot;
+        if (!awaitSlot(slot, *delay, stop)) {
+            return false;
+        }
+        kind = login.emplace(command, stop).awaitKind();
+        delay = kind.empty() && login->dropped() ? remote::delayAfterDrop(drops, {}) : std::nullopt;
+    }
+    Receiver& receiver = login.value();
     std::string path;
     if (!kind.empty()) {
         path = choose(kind);

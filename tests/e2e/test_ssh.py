@@ -3,6 +3,8 @@
 import contextlib
 import itertools
 import os
+import shutil
+import socket
 from pathlib import Path
 
 import pytest
@@ -90,6 +92,102 @@ def test_a_cut_link_is_a_gap_and_the_same_series_go_on(server, spawn):
     assert (window.wait(PATIENCE), window.stderr.read()) == (0, "")
     wait_until(lambda: not agent().exists())
     assert not list(Path(os.environ["XDG_RUNTIME_DIR"]).glob("loadline-*"))
+
+
+ROUTES = {
+    "jump": "ProxyJump jump",
+    "chain": "ProxyJump outer,jump",
+    "command": "ProxyCommand ssh -q -W %h:%p jump",
+    "path": "ProxyCommand {ssh} -F {folder}/config -W %h:%p jump",
+    "script": "ProxyCommand sh -c 'true && ssh -W %h:%p jump'",
+}
+
+
+def route(server, name):
+    return ROUTES[name].format(ssh=shutil.which("ssh", path=os.defpath), folder=server.folder)
+
+
+def answers(session):
+    session.stdin.write("echo here\n")
+    session.stdin.flush()
+    return session.stdout.readline() == "here\n"
+
+
+@pytest.mark.parametrize("way, persist", [*((way, "no") for way in ROUTES), ("chain", "20")])
+def test_closing_spares_the_users_sessions_and_leaves_no_master(server, spawn, way, persist):
+    server.configure(f"""
+        ControlMaster auto
+        ControlPath {server.folder}/master-%n
+        ControlPersist {persist}
+        Host gpu7
+            {route(server, way)}""")
+    window = spawn(loadline("--ssh", "gpu7"))
+    wait_for_text(log(), "gpu7: Connected")
+    masters = list(server.folder.glob("master-*"))
+    sessions = [spawn(["ssh", host, "sh"]) for host in ("gpu7", "jump")]
+    assert all(map(answers, sessions))
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 0
+    assert all(map(answers, sessions))
+    assert not masters
+
+
+def test_the_users_master_for_a_jump_host_is_used_and_outlives_the_window(server, spawn):
+    server.configure(f"ControlMaster auto\nControlPath {server.folder}/master-%n")
+    session = spawn(["ssh", "jump", "sh"])
+    assert answers(session)
+    window = spawn(loadline("--ssh", "behind"))
+    wait_for_text(log(), "behind: Connected")
+    assert (server.folder / "sshd.log").read_text().count("Accepted publickey") == 2
+    window.kill()
+    window.wait()
+    assert answers(session)
+
+
+def hosts_up(spawn, hosts, first=()):
+    spawn(loadline("--interval", "5s", *(f"--ssh={host}" for host in (*first, *hosts))))
+
+    def up(times):
+        text = log().read_text() if log().exists() else ""
+        assert "Not connected" not in text and "cannot connect" not in text.split("Link lost")[0].lower()
+        return all(text.count(f"{host}: Connected") >= times for host in hosts)
+    return up
+
+
+def test_many_hosts_behind_one_jump_host_all_come_up_and_come_back(server, spawn):
+    server.configure(f"Host gpu*\nProxyJump bastion\nHost bastion\nPort {server.start_daemon('-oMaxStartups=10')}")
+    up = hosts_up(spawn, [f"gpu{number}" for number in range(24)])
+    wait_until(lambda: up(1))
+    server.cut()
+    server.restore()
+    wait_until(lambda: up(2))
+
+
+def test_hosts_that_hang_do_not_hold_up_the_others(server, spawn):
+    with socket.create_server(("127.0.0.1", 0)) as mute:
+        server.configure(f"Host mute*\nPort {mute.getsockname()[1]}")
+        up = hosts_up(spawn, ["gpu7"], first=[f"mute{number}" for number in range(12)])
+        wait_until(lambda: up(1))
+
+
+@pytest.mark.parametrize("host", ["gpu7", "behind"])
+def test_a_first_connection_that_is_dropped_is_tried_again(server, spawn, host):
+    server.drops = 2
+    up = hosts_up(spawn, [host])
+    wait_until(lambda: up(1))
+
+
+@pytest.mark.parametrize("way", ["jump", "command"])
+@pytest.mark.parametrize("mistake, cause", [
+    ("Host jump\nIdentitiesOnly yes\nPreferredAuthentications publickey\nUser nobody", "Permission denied"),
+    ("Host gpu7\nPort 1", "open failed"),
+], ids=["key", "target"])
+def test_a_mistake_behind_a_jump_host_fails_at_the_first_try(server, spawn, way, mistake, cause):
+    server.configure(f"{mistake}\nHost gpu7\n{route(server, way)}\nHost jump\nLogLevel QUIET")
+    server.configure(f'Match originalhost jump exec "echo try >>{server.folder}/tries"')
+    spawn(loadline("--ssh", "gpu7"))
+    wait_for_text(log(), cause)
+    assert (server.folder / "tries").read_text() == "try\n"
 
 
 def test_patterns_and_paths_run_nothing(server, spawn):

@@ -22,6 +22,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 
 SSHD = Path("/usr/sbin/sshd")
@@ -34,6 +35,7 @@ class SshServer:
         self.home = folder / "home"
         self.bytes_up = 0
         self.bytes_down = 0
+        self.drops = 0  # So many of the next connections are closed before the banner.
         self._refusing = False
         self._flowing = threading.Event()
         self._flowing.set()
@@ -53,6 +55,24 @@ class SshServer:
     def search_path(self) -> str:
         """The PATH with which `ssh` leads here."""
         return f"{self.folder}/bin:{os.environ['PATH']}"
+
+    def configure(self, text: str) -> None:
+        """Puts `text` first in the client's config, where it wins."""
+        config = self.folder / "config"
+        config.write_text(text + "\n" + config.read_text())
+
+    def start_daemon(self, *options: str) -> int:
+        """Starts an sshd that listens by itself, as only such a one applies MaxStartups. Returns its port."""
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            port = free.getsockname()[1]
+        ready = self.folder / "daemon.pid"
+        daemon = subprocess.Popen([SSHD, "-D", "-f", self.folder / "sshd_config", "-E", self.folder / "daemon.log",
+                                   f"-oListenAddress=127.0.0.1:{port}", f'-oPidFile="{ready}"', *options])
+        self._servers.append(daemon)
+        while not ready.exists():
+            assert daemon.poll() is None
+            time.sleep(0.01)
+        return int(port)
 
     def cut(self) -> None:
         """Breaks the connections, and each new one until restore()."""
@@ -140,7 +160,8 @@ class SshServer:
             while True:
                 client = self._listener.accept()[0]
                 with self._lock:
-                    if self._refusing:
+                    if self._refusing or self.drops > 0:
+                        self.drops = max(self.drops - 1, 0)
                         client.close()
                     else:
                         self._serve(client)

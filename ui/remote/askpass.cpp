@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/platform/log.h"
+#include "ui/remote/jump_options.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -66,6 +67,9 @@ AskpassServer::AskpassServer(QString program)
         log::fault("ssh cannot prompt: " +
                    (folder_.isValid() ? server_->errorString() : folder_.errorString()).toStdString());
     }
+    if (folder_.isValid()) {
+        createJumpLinks(folder_.path(), program_);
+    }
     connect(server_, &QLocalServer::newConnection, this, [this] {
         while (QLocalSocket* asker = server_->nextPendingConnection()) {
             connect(asker, &QLocalSocket::disconnected, asker, &QObject::deleteLater);
@@ -83,7 +87,7 @@ Command AskpassServer::attach(Command command)
                                std::string(socketVariable) + "=" +
                                    QFile::encodeName(server_->fullServerName()).toStdString()};
     }
-    return command;
+    return folder_.isValid() ? withJumpOptions(std::move(command), folder_.path()) : command;
 }
 
 void AskpassServer::receive(QLocalSocket& asker)

@@ -44,10 +44,10 @@ class AskpassServer final : public QObject {
     Q_OBJECT
 
 public:
-    /// `program` calls relayPrompt().
+    /// `program` calls relayPrompt() and execForJump().
     explicit AskpassServer(QString program);
 
-    /// Has the ssh in `command` put its questions here.
+    /// Has the ssh in `command` put its questions here, and pass its options on to jump hosts.
     Command attach(Command command);
 
 signals:

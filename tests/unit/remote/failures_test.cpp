@@ -61,6 +61,8 @@ TEST(LinkFailures, AFirstTryThatFailsNamesItsCauseAndWaits)
          Cause::Transport, "cannot connect: channel 0: open failed: connect failed: No route to host"},
         {R"("$CLI" agenda 2>&1 | sed s/agenda/agent/ >&2; exit 2)", Cause::VersionMismatch,
          "the host's loadline-cli is too old to have an agent"},
+        {"echo 'Connection closed by 192.0.2.1 port 22' >&2; exit 255", Cause::Transport,
+         "cannot connect: Connection closed by 192.0.2.1 port 22"},
         {"echo This account is not available; exit 1", Cause::Ended,
          "the command ended with status 1 before any hello"},
         {"yes", Cause::BadStream, "the host's stream is refused: it has more than 1048576 bytes of text before"},

@@ -1,6 +1,8 @@
 #include "core/remote/ssh_command.h"
 
 #include "core/model/error.h"
+#include "core/remote/link_failure.h"
+#include "core/remote/login_slot.h"
 #include "tests/unit/ssh/login_shell.h"
 
 #include <gtest/gtest.h>
@@ -71,6 +73,49 @@ TEST(SshCommand, TellsARefusedLoginFromOtherFailures)
     EXPECT_FALSE(
         sshLoginRefused("Permission denied, please try again.\r\nclient_loop: send disconnect: Broken pipe\r\n"));
     EXPECT_EQ(sshComplaint("Welcome\n\x1b[2Jgone\n"), "\\x1b[2Jgone");
+}
+
+TEST(SshCommand, OnlyAProxyThatIsSshGetsItsOptions)
+{
+    EXPECT_EQ(proxyWithJumpOptions("exec /usr/bin/ssh -l ada -q -W '[gpu7]:22' jump"),
+              "exec /usr/bin/ssh -oControlMaster=no -oLogLevel=INFO -l ada -W '[gpu7]:22' jump");
+    EXPECT_EQ(proxyWithJumpOptions("exec ssh jump nc -q 0 gpu7 22"),
+              "exec ssh -oControlMaster=no -oLogLevel=INFO jump nc -q 0 gpu7 22");
+    for (const char* line : {"exec cloudflared access ssh --hostname gpu7", "exec sshpass ssh jump", "exec", ""}) {
+        EXPECT_EQ(proxyWithJumpOptions(line), std::nullopt) << line;
+    }
+}
+
+TEST(SshCommand, TellsADropBeforeTheBannerFromAMistake)
+{
+    // As OpenSSH 9.2 words them. Later releases leave out the line that ends in "remote host".
+    const std::string kex = "kex_exchange_identification: Connection closed by remote host\r\n";
+    const std::string closed = "Connection closed by 192.0.2.1 port 22\r\n";
+    const std::string hop = "Connection closed by UNKNOWN port 65535\r\n";
+    for (const std::string& errors :
+         {kex + closed, closed, kex + closed + kex + hop, closed + hop, "Authorised use only\n" + kex + hop + kex + hop,
+          "kex_exchange_identification: read: Connection reset by peer\r\nConnection reset by 192.0.2.1 port 22\r\n" +
+              hop}) {
+        EXPECT_TRUE(remote::droppedBeforeBanner(255, errors)) << errors;
+    }
+    for (const std::string& errors :
+         {std::string(), "ssh: Could not resolve hostname jmup: Name or service not known\r\n" + hop + hop,
+          "channel 0: open failed: connect failed: No route to host\r\nstdio forwarding failed\r\n" + hop + hop,
+          "ada@jump: Permission denied (publickey).\r\n" + hop + hop, "sh: 1: exec: proxy: not found\n" + kex + hop,
+          "Your account has expired\n" + closed + kex + hop}) {
+        EXPECT_FALSE(remote::droppedBeforeBanner(255, errors)) << errors;
+    }
+}
+
+TEST(LoginSlot, FewerLoginsThanMaxStartupsRunAtOnceAndNoneHoldsItsSlotForLong)
+{
+    const auto now = std::chrono::steady_clock::now();
+    std::array<remote::LoginSlot, 10> logins;
+    EXPECT_EQ(std::ranges::count_if(logins, [&](auto& login) { return login.tryAcquire(now); }), 8);
+    logins[0].release();
+    EXPECT_TRUE(logins[8].tryAcquire(now));
+    EXPECT_FALSE(logins[9].tryAcquire(now));
+    EXPECT_TRUE(logins[9].tryAcquire(now + std::chrono::seconds(1)));
 }
 
 } // namespace

@@ -60,6 +60,17 @@ TEST_F(SshCopy, IsWhatTheNextLoginStarts)
     EXPECT_EQ(filesThere(), 1);
 }
 
+TEST_F(SshCopy, IsTriedAgainAfterADropBeforeTheBanner)
+{
+    here.write("/recorder", good);
+    Command ssh = sshCopyCommand("gpu7");
+    ssh.arguments.back().insert(
+        0, "[ -e dropped ] || { : >dropped; echo 'Connection closed by 192.0.2.1 port 22' >&2; exit 255; }; ");
+    EXPECT_TRUE(copyRecorder(
+        asLogin(ssh, home), {}, [](double) {}, [this](std::string_view) { return here.path("/recorder"); }));
+    EXPECT_EQ(startAgent(), "good agent\n");
+}
+
 TEST_F(SshCopy, ThatDoesNotRunThereSaysWhyAndReplacesNothing)
 {
     ASSERT_TRUE(copy(good));
