@@ -145,7 +145,7 @@ std::string comparisonJson(const Comparison& comparison)
             entry["b_subject"] = subjectJson(row.subjectB);
         }
     }
-    return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return jsonText(document);
 }
 
 } // namespace

@@ -135,7 +135,7 @@ std::string diagnosisJson(const Diagnosis& diagnosis)
     if (diagnosis.dram) {
         document["dram_measurement"] = dramMeasurementJson(*diagnosis.dram);
     }
-    return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return jsonText(document);
 }
 
 } // namespace loadline

@@ -72,7 +72,7 @@ std::string reportJson(std::span<const HostReport> reports)
         append("findings", findingsJson(report.findings));
         append("unchecked", uncheckedJson(report.findings));
     }
-    return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+    return jsonText(document);
 }
 
 } // namespace loadline

@@ -2,6 +2,7 @@
 #include "app/cli/phase_report.h"
 #include "app/cli/report_findings.h"
 #include "core/formats/csv/csv_text.h"
+#include "core/model/control_characters.h"
 #include "core/model/text.h"
 #include "core/model/units.h"
 
@@ -28,15 +29,15 @@ std::string titleOf(const NamedSeries& series)
     const Subject& subject = series.subject;
     std::string title;
     if (subject.process) {
-        title = fmt::format("{} (PID {})", series.process, subject.process.id);
+        title = fmt::format("{} (PID {})", printable(series.process), subject.process.id);
     }
     if (subject.thread) {
-        title += fmt::format(", thread {} ({})", series.thread, subject.thread.id);
+        title += fmt::format(", thread {} ({})", printable(series.thread), subject.thread.id);
     }
     if (!subject.device.empty()) {
         title += subject.process ? " on " : "Device ";
         const bool named = !series.device.empty() && series.device != subject.device;
-        title += named ? fmt::format("{} ({})", series.device, subject.device) : subject.device;
+        title += named ? fmt::format("{} ({})", printable(series.device), subject.device) : subject.device;
     }
     return title.empty() ? "Machine" : printable(trimmed(title));
 }
@@ -45,7 +46,9 @@ std::string tableRow(std::string_view name, std::string_view count, std::string_
                      std::string_view maximum)
 {
     constexpr std::size_t nameWidth = 32;
-    const bool fits = name.size() <= nameWidth; // A cgroup's path has no bound, and must not push its figures aside.
+    // A cgroup's path has no bound, and must not push its figures aside. A terminal that shows right-to-left text may
+    // ignore the mark after it, and reverse them.
+    const bool fits = name.size() <= nameWidth && !name.ends_with(leftToRightMark);
     return fmt::format("{}  {:<{}} {:>6} {:>11} {:>11} {:>11}", fits ? "" : fmt::format("  {}\n", name),
                        fits ? name : "", nameWidth, count, minimum, mean, maximum);
 }

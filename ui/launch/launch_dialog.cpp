@@ -106,8 +106,9 @@ QLayout* LaunchDialog::recentRow(RecentLaunches& recent)
     recent_->setPlaceholderText(tr("None"));
     recent_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     for (const LaunchRequest& request : recent.all()) {
-        recent_->addItem(request.command.simplified().left(120));
-        recent_->setItemData(recent_->count() - 1, plainToolTip(tr("%1\nin %2").arg(request.command, request.folder)),
+        recent_->addItem(displayLines(request.command.simplified().left(120)));
+        recent_->setItemData(recent_->count() - 1,
+                             plainToolTip(displayLines(tr("%1\nin %2").arg(request.command, request.folder))),
                              Qt::ToolTipRole);
     }
     recent_->setCurrentIndex(0);
@@ -146,7 +147,7 @@ void LaunchDialog::accept()
         launch_({command_->text(), folder_->text(), environment_->toPlainText()});
         QDialog::accept();
     } catch (const BadRequest& problem) {
-        complain(QString::fromUtf8(problem.what()));
+        complain(displayText(problem.what()));
         pointAt(problem);
     } catch (const Failure& failure) {
         complain(tr("Nothing was launched: %1").arg(displayText(failure.what())));

@@ -1,5 +1,7 @@
 #include "ui/launch/terminal_text.h"
 
+#include "core/model/control_characters.h"
+
 #include <algorithm>
 
 namespace loadline::ui {
@@ -68,14 +70,14 @@ void TerminalText::takeText(char32_t character)
         column_ -= std::min<std::size_t>(column_, 1);
     } else if (character == U'\t') {
         column_ += tabWidth - column_ % tabWidth;
-    } else if (const auto kind = QChar::category(character); kind != QChar::Other_Control) {
+    } else if (const auto kind = QChar::category(character);
+               !isControlCharacter(character) || kind == QChar::Separator_Paragraph || kind == QChar::Separator_Line) {
         if (column_ >= columns) {
             moveTo(row_ + 1);
             column_ = 0;
         }
         // A QTextDocument would start a new block at these.
-        const bool breaks =
-            kind == QChar::Separator_Paragraph || kind == QChar::Separator_Line || QChar::isNonCharacter(character);
+        const bool breaks = isControlCharacter(character) || QChar::isNonCharacter(character);
         std::u32string& line = lines_[row_];
         line.resize(std::max(line.size(), column_ + 1), U' ');
         line[column_++] = breaks ? U' ' : character;

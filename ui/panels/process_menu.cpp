@@ -57,8 +57,8 @@ void ProcessMenu::addRules(const ProcessNode& node, ProcessRules& rules)
 
 void ProcessMenu::addCopy(const char* name, const QString& text, const std::string& bytes)
 {
-    QAction* action =
-        addAction(text, this, [bytes] { QGuiApplication::clipboard()->setText(QString::fromStdString(bytes)); });
+    QAction* action = addAction(
+        text, this, [bytes] { QGuiApplication::clipboard()->setText(displayLines(QString::fromStdString(bytes))); });
     action->setObjectName(name);
     action->setEnabled(!bytes.empty());
 }

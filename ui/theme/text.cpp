@@ -1,5 +1,6 @@
 #include "ui/theme/text.h"
 
+#include "core/model/control_characters.h"
 #include "core/model/text.h"
 
 #include <QStringList>
@@ -12,7 +13,14 @@ namespace loadline::ui {
 
 QString displayText(std::string_view bytes)
 {
-    return QString::fromStdString(printable(bytes));
+    QString text = QString::fromStdString(printable(bytes));
+    // Qt lays a line out in the direction of its first letter, so the figures after such a name would come before it.
+    return text.isRightToLeft() ? QString::fromUtf8(leftToRightMark) + text : text;
+}
+
+QString displayLines(const QString& text)
+{
+    return QString::fromStdString(escapeControls(text.toStdString()));
 }
 
 QString plainToolTip(const QString& text)

@@ -11,6 +11,9 @@ namespace loadline::ui {
 /// Raw bytes, such as a process name, as one printable line. Labels that show it need Qt::PlainText.
 QString displayText(std::string_view bytes);
 
+/// Text that may have several lines, such as a command, with its other control characters escaped.
+QString displayLines(const QString& text);
+
 /// A tooltip that shows `text` as it is, line breaks included. Qt would take a name like "<b>x" for markup.
 QString plainToolTip(const QString& text);
 

@@ -8,7 +8,7 @@ namespace loadline {
 /// A snapshot has one JSON object on each line, and its times are microseconds.
 inline std::string lineOf(const Json& object)
 {
-    return object.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+    return jsonText(object, -1);
 }
 
 inline std::int64_t microsecondsOf(Nanoseconds time)

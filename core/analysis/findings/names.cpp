@@ -1,6 +1,7 @@
 #include "core/analysis/findings/names.h"
 
 #include "core/analysis/findings/finding.h"
+#include "core/model/text.h"
 
 #include <fmt/format.h>
 
@@ -9,7 +10,8 @@ namespace loadline {
 std::string nameOf(const Directory& directory, const Subject& subject)
 {
     const auto named = [](const auto* task, std::string_view otherwise, TaskId id) {
-        return fmt::format("{} ({})", task != nullptr && !task->name.empty() ? task->name : otherwise, id.id);
+        return fmt::format("{} ({})", printable(task != nullptr && !task->name.empty() ? task->name : otherwise),
+                           id.id);
     };
     if (subject.thread) {
         return named(directory.thread(subject.thread), "thread", subject.thread);

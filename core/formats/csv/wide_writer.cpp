@@ -1,6 +1,7 @@
 #include "core/formats/csv/wide_writer.h"
 
 #include "core/formats/csv/csv_text.h"
+#include "core/model/control_characters.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -13,14 +14,21 @@ namespace {
 
 std::string quotedName(std::string_view name)
 {
-    const bool isUtf8 = validUtf8(name) == name;
     std::string text = "\"";
-    for (const char c : name) {
-        const auto byte = static_cast<unsigned char>(c);
-        if (byte < 0x20 || byte == 0x7f || (byte > 0x7f && !isUtf8)) {
-            text += fmt::format("\\x{:02x}", byte);
-        } else {
-            text.append(c == '"' || c == '\\' ? "\\" : "") += c;
+    const auto append = [&](std::string_view bytes, bool escaped) {
+        for (const char c : bytes) {
+            if (escaped) {
+                text += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+            } else {
+                text.append(c == '"' || c == '\\' ? "\\" : "") += c;
+            }
+        }
+    };
+    if (validUtf8(name) == name) {
+        forEachCharacter(name, [&](char32_t c, std::string_view bytes) { append(bytes, isControlCharacter(c)); });
+    } else {
+        for (const char& c : name) {
+            append({&c, 1}, static_cast<unsigned char>(c) < 0x20 || static_cast<unsigned char>(c) >= 0x7f);
         }
     }
     return text += '"';

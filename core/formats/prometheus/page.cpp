@@ -1,5 +1,7 @@
 #include "core/formats/prometheus/page.h"
 
+#include "core/model/control_characters.h"
+
 #include <fmt/format.h>
 
 #include <cmath>
@@ -24,7 +26,8 @@ std::string written(const Labels& labels)
     for (const auto& [key, value] : labels) {
         out += out.empty() ? '{' : ',';
         out.append(key).append("=\"");
-        appendEscaped(out, value, true);
+        // Label values end up in terminals and dashboards, which would act on control characters.
+        appendEscaped(out, escapeControls(value), true);
         out += '"';
     }
     return out.empty() ? out : out + '}';
