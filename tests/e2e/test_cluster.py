@@ -184,9 +184,9 @@ def test_a_host_that_was_blanked_or_respelt_is_not_taken_for_another(host, messa
     assert result.returncode == 1 and "line 7" in result.stderr and message in result.stderr
 
 
-def test_a_row_of_totals_is_not_blamed_on_its_host():
+def test_a_row_of_totals_needs_no_host():
     result = run_cli("report", "-", input=BOTH + "Total,2.6,,,,,,,,,,271,,\n", stdin=None)
-    assert result.returncode == 1 and "line 9: 'Total' is not a date" in result.stderr
+    assert result.returncode == 0 and "line 9: skipped the row 'Total'" in result.stderr
 
 
 def test_wide_headings_name_the_host_and_are_read_back(files):

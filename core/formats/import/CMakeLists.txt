@@ -1,5 +1,7 @@
 target_sources(loadline_core PRIVATE
+    data_rows.cpp
     frame_builder.cpp
+    last_cells.cpp
     layout.cpp
     loadline_layouts.cpp
     numbers.cpp

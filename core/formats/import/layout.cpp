@@ -54,6 +54,12 @@ std::string_view cellAt(const Row& row, std::optional<std::size_t> column)
     return column && *column < row.cells.size() ? std::string_view(row.cells[*column]) : std::string_view();
 }
 
+bool hasOneCell(const Row& row)
+{
+    return std::all_of(row.cells.begin() + 1, row.cells.end(),
+                       [](std::string_view cell) { return bare(cell).empty(); });
+}
+
 std::string readText(std::string_view cell)
 {
     constexpr std::string_view guarded = "=+-@\t\r'";
@@ -101,7 +107,7 @@ void noteFirstTime(const Stamp& stamp, std::string_view cell, Notes& notes)
     if (!stamp.zoned) {
         notes.add("zone", shown(bare(cell)) + " names no time zone, so the times are taken as UTC");
     }
-    if (stamp.resolution >= std::chrono::seconds(1)) {
+    if (stamp.resolution > std::chrono::seconds(1)) {
         notes.add("cut", shown(bare(cell)) + " has lost its last digits, so clock times may be off by that much");
     }
 }

@@ -49,6 +49,8 @@ struct Table {
     char separator = ',';
     std::vector<std::string> headings;
     std::size_t firstLine = 0; ///< Of the header, or of the first row if there is none.
+    /// The rows have no time, but a line from date(1) precedes each poll. DataRows makes it the first cell.
+    bool timesFromDateLines = false;
     std::optional<char> decimalMark;
     DateOrder dateOrder = DateOrder::Unknown;
     std::vector<WallTime> firstTimes;                            ///< Of the first rows of an nvidia-smi log.
@@ -91,6 +93,8 @@ const Metric* headingMetric(std::string_view heading);
 
 /// Empty if there is no such column, or the row ends before it.
 std::string_view cellAt(const Row& row, std::optional<std::size_t> column);
+/// Whether nothing follows the first cell.
+bool hasOneCell(const Row& row);
 /// Throws BadRow if the row has more in it than the header has columns.
 void requireFit(const Row& row, const Table& table);
 /// A process or thread id; 0 for an empty cell.

@@ -1,7 +1,6 @@
 #include "core/formats/import/pass.h"
 
 #include "core/formats/import/numbers.h"
-#include "core/formats/import/survey.h"
 
 #include <fmt/format.h>
 
@@ -12,28 +11,6 @@ namespace {
 constexpr std::size_t mostHosts = 1024;
 
 } // namespace
-
-DataRows::DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes)
-    : reader_(bytes, size, table.separator), table_(table), notes_(notes)
-{
-    notes.moveTo(table.firstLine);
-}
-
-const Row* DataRows::next()
-{
-    try {
-        while (reader_.next(row_)) {
-            notes_.moveTo(reader_.line());
-            if (isData(row_, table_, notes_)) {
-                return &row_;
-            }
-        }
-    } catch (const BadRow&) {
-        notes_.moveTo(reader_.line());
-        throw;
-    }
-    return nullptr;
-}
 
 Pass::Pass(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes, std::optional<std::string> only)
     : rows_(bytes, size, table, notes),
@@ -68,9 +45,6 @@ Pass::Layouts::iterator Pass::layoutOf(const std::string& host)
     }
     // Either would split one host's readings between two.
     for (const auto& [other, layout] : layouts_) {
-        if (host.empty() && row_ != nullptr) {
-            layout->read(*row_); // A row of totals has no host either, and its other cells tell more.
-        }
         if (host.empty() || other.empty()) {
             throw BadRow("some readings name the host " + shown(host + other) +
                          " and some name none. Give each its host");
@@ -89,7 +63,7 @@ std::optional<Record> Pass::next()
 {
     while (upcoming_ != end_ || nextRow()) {
         current_ = upcoming_++;
-        if (auto record = row_->terminated || rowCount_ == 1 ? read() : readLastRow()) {
+        if (auto record = row_->terminated || rows_.count() == 1 ? read() : readLastRow()) {
             return record;
         }
     }
@@ -102,11 +76,6 @@ bool Pass::nextRow()
     while ((row_ = rows_.next()) != nullptr) {
         if (row_->legacyEncoding) {
             notes_.add("encoding", "the text is not UTF-8, and is read as Windows-1252");
-        }
-        // A log whose writer was killed often ends within a row.
-        if (++rowCount_ > 1 && !row_->terminated && row_->cells.size() < table_.headings.size()) {
-            notes_.add("end", "skipped the last row, which seems cut short: it has too few cells");
-            continue;
         }
         if (table_.format == Format::Wide) {
             upcoming_ = layouts_.begin();
@@ -131,12 +100,7 @@ std::optional<Record> Pass::read()
 std::optional<Record> Pass::readLastRow()
 {
     try {
-        auto record = read();
-        if (const std::string_view cell = bare(row_->cells.back());
-            upcoming_ == end_ && !cell.empty() && isDigit(cell.back())) {
-            notes_.add("end", "the file ends without a line break, so " + shown(cell) + " may be cut short");
-        }
-        return record;
+        return read();
     } catch (const BadRow& problem) {
         notes_.add("end", fmt::format("skipped the last row, which seems cut short: {}", problem.what()));
         return std::nullopt;

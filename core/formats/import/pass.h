@@ -1,25 +1,8 @@
 #pragma once
 
-#include "core/formats/import/layout.h"
+#include "core/formats/import/data_rows.h"
 
 namespace loadline::importing {
-
-/// The rows of a table that hold readings, from top to bottom. It keeps `notes` at the line being read.
-class DataRows {
-public:
-    /// The arguments must outlive it.
-    DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes);
-
-    /// Null at the end. Throws BadRow.
-    const Row* next();
-    double progress() const { return reader_.progress(); }
-
-private:
-    RowReader reader_;
-    const Table& table_;
-    Notes& notes_;
-    Row row_;
-};
 
 /// One reading of a table's records. A row of the wide CSV gives one for each of its hosts.
 class Pass final : public RecordSource {
@@ -51,7 +34,6 @@ private:
     std::unique_ptr<Layout> unused_; ///< Made to check the header, before any row has named a host.
     const Layout* first_ = nullptr;  ///< Of the first record.
     const Row* row_ = nullptr;
-    std::size_t rowCount_ = 0;
     Layouts::iterator current_;
     Layouts::iterator upcoming_; ///< From here to `end_`, the hosts that the row is still to be read for.
     Layouts::iterator end_;

@@ -56,7 +56,8 @@ int RowReader::take()
     return c;
 }
 
-void RowReader::readQuoted(std::string& cell)
+/// False if the file ends before the closing quotation mark.
+bool RowReader::readQuoted(std::string& cell)
 {
     const std::size_t firstLine = line_;
     for (int c = take(); c != '"' || peek() == '"'; c = take()) {
@@ -64,19 +65,21 @@ void RowReader::readQuoted(std::string& cell)
             if (line_ != firstLine) {
                 throw BadRow("a quotation mark is never closed");
             }
-            return; // The file was cut in its last line.
+            return false;
         }
         cell += static_cast<char>(c == '"' ? take() : c);
     }
     while (peek() == ' ') {
         take();
     }
+    return true;
 }
 
 /// Returns the character that ended the cell.
 int RowReader::readCell(std::string& cell)
 {
     bool mayOpen = true;
+    quoteClosed_ = false;
     for (;;) {
         const int c = take();
         if (c == separator_ || c == '\n' || c == '\r' || c == end) {
@@ -84,7 +87,7 @@ int RowReader::readCell(std::string& cell)
         }
         if (c == '"' && mayOpen) {
             cell.clear();
-            readQuoted(cell);
+            quoteClosed_ = readQuoted(cell);
         } else {
             cell += static_cast<char>(c);
         }
@@ -121,6 +124,7 @@ void RowReader::readRow(Row& row)
         row.legacyEncoding = convertLegacyText(cell) || row.legacyEncoding;
     } while (last == separator_);
     row.terminated = last != end;
+    row.endsWithQuote = quoteClosed_;
 }
 
 bool RowReader::next(Row& row)

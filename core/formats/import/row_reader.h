@@ -10,6 +10,7 @@ namespace loadline::importing {
 struct Row {
     std::vector<std::string> cells; ///< In UTF-8, without their quotes, and with any white space.
     bool terminated = true;         ///< False if the file ends before the line does.
+    bool endsWithQuote = false;     ///< Its last cell has a closing quotation mark.
     bool legacyEncoding = false;    ///< A cell was not UTF-8, and was read as Windows-1252.
 };
 
@@ -30,7 +31,7 @@ private:
 
     int peek();
     int take();
-    void readQuoted(std::string& cell);
+    bool readQuoted(std::string& cell);
     int readCell(std::string& cell);
     void readRow(Row& row);
 
@@ -41,6 +42,7 @@ private:
     std::size_t line_ = 1;
     std::size_t rowLine_ = 1;
     std::size_t rowSize_ = 0;
+    bool quoteClosed_ = false; ///< In the cell that was read last.
 };
 
 } // namespace loadline::importing

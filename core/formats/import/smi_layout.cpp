@@ -245,7 +245,7 @@ private:
     {
         if (!rhythm_) {
             rhythm_ = findRhythm(table_.firstTimes);
-            if (!rhythm_ || (coarse_ && rhythm_->gpus > 1)) {
+            if (!rhythm_ || (coarse_ && rhythm_->gpus > 1 && !table_.timesFromDateLines)) {
                 throw BadRow(fmt::format("the log is ambiguous: rows come at almost the same time, and nothing says "
                                          "which GPU each is of. {}",
                                          indexAdvice));

@@ -20,17 +20,38 @@ std::optional<Format> formatOf(const Row& row)
     if (has("metric") && has("value")) {
         return Format::Long;
     }
-    if ((has("time") || has("elapsed_s")) && std::ranges::any_of(row.cells, headingMetric)) {
+    // memory.used is both a metric and a field, and a script that adds the time may well call it so.
+    const auto isOnlyField = [](std::string_view cell) {
+        return findSmiField(columnName(cell)) && !headingMetric(cell);
+    };
+    if ((has("elapsed_s") || (has("time") && std::ranges::none_of(row.cells, isOnlyField))) &&
+        std::ranges::any_of(row.cells, headingMetric)) {
         return Format::Wide;
     }
     const bool smi = std::ranges::any_of(names, findSmiField) || (has("timestamp") && has("pid"));
     return smi ? std::optional(Format::Smi) : std::nullopt;
 }
 
-bool isTime(std::string_view cell)
+bool startsWithDigit(std::string_view cell)
 {
-    return cell.find(':') != std::string_view::npos &&
-           (parseTime(cell, DateOrder::DayFirst) || parseTime(cell, DateOrder::MonthFirst));
+    return !bare(cell).empty() && isDigit(bare(cell).front());
+}
+
+bool isFigureHeading(std::string_view cell)
+{
+    return findSmiField(columnName(cell)) != nullptr || headingMetric(cell) != nullptr;
+}
+
+/// A count of bytes looks like a Unix time, so only the first cell is taken for one.
+std::optional<std::size_t> findTimeCell(const Row& row)
+{
+    for (std::size_t column = 0; column < row.cells.size(); ++column) {
+        const std::string_view cell = row.cells[column];
+        if ((column == 0 || cell.find(':') != std::string_view::npos) && isClockTime(cell)) {
+            return column;
+        }
+    }
+    return std::nullopt;
 }
 
 bool looksLikeSmiRow(const Row& row)
@@ -40,7 +61,17 @@ bool looksLikeSmiRow(const Row& row)
         return !cell.empty() && isDigit(cell.front()) && cell.find_first_of(",;\t|") == std::string_view::npos &&
                (cell.ends_with(" MiB") || cell.ends_with(" %") || cell.ends_with(" W"));
     };
-    return row.cells.size() > 1 && (std::ranges::any_of(row.cells, isTime) || std::ranges::any_of(row.cells, hasUnit));
+    return row.cells.size() > 1 && (findTimeCell(row) || std::ranges::any_of(row.cells, hasUnit));
+}
+
+bool hasFiguresOf(const Row& row, const std::vector<std::string>& fields)
+{
+    for (std::size_t column = 0; column < fields.size() && fields.size() == row.cells.size(); ++column) {
+        if (findSmiField(columnName(fields[column])) != nullptr && startsWithDigit(row.cells[column])) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /// The first of the rows at the top that `matches`, as a table's header.
@@ -72,20 +103,114 @@ std::optional<Table> findRow(ByteSource& bytes, std::uint64_t size, Predicate ma
     return best;
 }
 
-/// Throws BadRow for the header of other columns. A column of remarks that someone added may hold anything.
+/// Gives a header that is partly the user's own the names in `fields`. A header that names other figures stays: one
+/// field list goes to all the files that are opened together.
+void renameColumns(Table& table, const std::vector<std::string>& fields)
+{
+    std::vector<std::string> headings = table.headings;
+    if (headings.size() != fields.size()) {
+        return;
+    }
+    for (std::size_t column = 0; column < fields.size(); ++column) {
+        if (const std::string name = columnName(headings[column]); name != columnName(fields[column])) {
+            if (isFigureHeading(headings[column]) || name == "metric") {
+                return;
+            }
+            headings[column] = fields[column];
+        }
+    }
+    table.format = Format::Smi;
+    table.headings = std::move(headings);
+    ++table.firstLine;
+}
+
+/// Whether the first row of readings has a date line above it, and another follows. One alone dates the job.
+bool hasDateLines(ByteSource& bytes, std::uint64_t size, const Table& table)
+{
+    RowReader reader(bytes, size, table.separator);
+    Row row;
+    bool dated = false;
+    bool sawReadings = false;
+    try {
+        for (std::size_t rows = 0; rows < 2 * mostTitleRows && reader.next(row); ++rows) {
+            if (dateLine(row)) {
+                if (sawReadings) {
+                    return dated;
+                }
+                dated = true;
+            } else if (reader.line() >= table.firstLine && std::ranges::any_of(row.cells, startsWithDigit)) {
+                sawReadings = true;
+            }
+        }
+    } catch (const BadRow&) {
+        return false; // It is reported, with its line, when the rows are read.
+    }
+    return false;
+}
+
+/// Finds the time of a log whose query had no timestamp, in a column that a script added or else in lines.
+void findOtherTimes(ByteSource& bytes, std::uint64_t size, Table& table, const std::optional<Table>& firstData)
+{
+    const bool fits =
+        firstData && firstData->separator == table.separator && firstData->headings.size() == table.headings.size();
+    const auto column = fits ? findTimeCell(Row{firstData->headings}) : std::nullopt;
+    if (column && !isFigureHeading(table.headings[*column])) {
+        table.headings[*column] = "timestamp";
+    } else if (hasDateLines(bytes, size, table)) {
+        table.headings.insert(table.headings.begin(), "timestamp");
+        table.timesFromDateLines = true;
+    }
+}
+
+} // namespace
+
+std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::string_view columns, Notes& notes)
+{
+    const auto list = split(columns.substr(columns.find('=') + 1), ',');
+    const std::vector<std::string> fields(list.begin(), list.end());
+    auto table = findRow(bytes, size, formatOf);
+    const auto firstData = findRow(bytes, size, [&fields](const Row& row) {
+        return (looksLikeSmiRow(row) || hasFiguresOf(row, fields)) && !dateLine(row);
+    });
+    if (table) {
+        const std::size_t headerLine = table->firstLine;
+        notes.moveTo(headerLine);
+        table->format = *formatOf(Row{table->headings});
+        renameColumns(*table, fields);
+        // Rows above a header are data too if they are as wide as it is: the top of the log was cut off.
+        if (firstData && firstData->firstLine < headerLine && firstData->separator == table->separator &&
+            firstData->headings.size() == table->headings.size() &&
+            isClockTime(cellAt(Row{firstData->headings}, table->timeColumn()))) {
+            table->firstLine = firstData->firstLine;
+        }
+    } else if (firstData) {
+        notes.moveTo(firstData->firstLine);
+        if (fields.empty()) {
+            throw BadRow("there is no header that Loadline knows, so the columns are ambiguous. For an nvidia-smi log, "
+                         "give the field list of its query, as in --columns timestamp,utilization.gpu,memory.used");
+        }
+        table = firstData;
+        table->format = Format::Smi;
+        table->headings = fields;
+    }
+    if (table && table->format == Format::Smi && !table->timeColumn()) {
+        findOtherTimes(bytes, size, *table, firstData);
+    }
+    return table;
+}
+
 bool repeatsHeader(const Row& row, const Table& table)
 {
-    const auto startsWithDigit = [](std::string_view cell) { return !bare(cell).empty() && isDigit(bare(cell)[0]); };
     if (std::ranges::count_if(row.cells, startsWithDigit) > 1 || !formatOf(row)) {
         return false;
     }
-    const auto isFigure = [](std::string_view cell) { return findSmiField(columnName(cell)) || headingMetric(cell); };
-    const Row header{table.headings};
+    const Row header{{table.headings.begin() + (table.timesFromDateLines ? 1 : 0), table.headings.end()}};
     std::size_t others = 0;
     for (std::size_t column = 0; column < std::max(row.cells.size(), header.cells.size()); ++column) {
         const std::string_view cell = cellAt(row, column);
         const std::string_view heading = cellAt(header, column);
-        if (columnName(cell) != columnName(heading) && (isFigure(cell) || isFigure(heading) || ++others > 1)) {
+        if (columnName(cell) != columnName(heading) &&
+            (isFigureHeading(cell) || isFigureHeading(heading) || ++others > 1)) {
             throw BadRow("this header has " + shown(bare(cell)) + " where " + shown(bare(heading)) +
                          " was expected. Keep logs of different columns in files of their own");
         }
@@ -93,53 +218,29 @@ bool repeatsHeader(const Row& row, const Table& table)
     return true;
 }
 
-} // namespace
-
-std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::string_view columns, Notes& notes)
+std::optional<std::string> dateLine(const Row& row)
 {
-    auto table = findRow(bytes, size, formatOf);
-    const auto firstData = findRow(bytes, size, looksLikeSmiRow);
-    if (table) {
-        table->format = *formatOf(Row{table->headings});
-        // Rows above a header are data too if they are as wide as it is: the top of the log was cut off.
-        if (firstData && firstData->firstLine < table->firstLine && firstData->separator == table->separator &&
-            firstData->headings.size() == table->headings.size() &&
-            isTime(cellAt(Row{firstData->headings}, table->timeColumn()))) {
-            table->firstLine = firstData->firstLine;
-        }
-    } else if (firstData) {
-        notes.moveTo(firstData->firstLine);
-        if (columns.empty()) {
-            throw BadRow("there is no header that Loadline knows, so the columns are ambiguous. For an nvidia-smi log, "
-                         "give the field list of its query, as in --columns timestamp,utilization.gpu,memory.used");
-        }
-        table = firstData;
-        table->format = Format::Smi;
-        const auto fields = split(columns.substr(columns.find('=') + 1), ',');
-        table->headings.assign(fields.begin(), fields.end());
+    // `date -R` has a comma after the day of the week.
+    const bool afterWeekday = row.cells.size() == 2 && row.cells[0].size() == 3 && !startsWithDigit(row.cells[0]) &&
+                              row.cells[1].find(':') != std::string::npos;
+    if (!afterWeekday && !hasOneCell(row)) {
+        return std::nullopt;
     }
-    return table;
+    const std::string line = afterWeekday ? row.cells[0] + ',' + row.cells[1] : row.cells[0];
+    constexpr std::string_view ornaments = "-=*#_~[]<> \t";
+    std::string_view text = line;
+    if (const auto label = text.find(": ");
+        label != std::string_view::npos && label < text.find_first_of("0123456789")) {
+        text.remove_prefix(label + 2);
+    }
+    text.remove_prefix(std::min(text.find_first_not_of(ornaments), text.size()));
+    text = text.substr(0, text.find_last_not_of(ornaments) + 1);
+    text.remove_suffix(text.ends_with(':') ? 1 : 0);
+    return isClockTime(text) ? std::optional<std::string>(text) : std::nullopt;
 }
 
-bool isData(const Row& row, const Table& table, Notes& notes)
-{
-    if (notes.line() < table.firstLine) {
-        return false;
-    }
-    if (repeatsHeader(row, table)) {
-        return false;
-    }
-    const std::string_view first = bare(row.cells.front());
-    const auto filled = [](std::string_view cell) { return !bare(cell).empty(); };
-    if (first.starts_with('#') ||
-        (!first.empty() && !isDigit(first.front()) && std::none_of(row.cells.begin() + 1, row.cells.end(), filled))) {
-        notes.add("prose", "skipped " + shown(first) + ", which is not a row of readings");
-        return false;
-    }
-    return true;
-}
-
-Survey::Survey(Table& table) : table_(table), time_(table.timeColumn()), elapsed_(table.find("elapsed_s"))
+Survey::Survey(Table& table)
+    : table_(table), time_(table.timeColumn()), elapsed_(table.find("elapsed_s")), orderMatters_(time_.has_value())
 {
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string name = columnName(table.headings[column]);
@@ -162,9 +263,8 @@ bool Survey::add(const Row& row)
         }
     }
     const std::string_view time = bare(cellAt(row, time_));
-    if (orderMatters_) {
-        table_.dateOrder = provenDateOrder(time);
-        orderMatters_ = time_ && table_.dateOrder == DateOrder::Unknown && time.find_first_of("-/") != 4;
+    if (orderMatters_ && time != previousTime_) {
+        findDateOrder(time);
     }
     const bool wantsTimes = table_.format == Format::Smi && firstTimes_.size() < rhythmRows;
     if (wantsTimes) {
@@ -173,8 +273,24 @@ bool Survey::add(const Row& row)
     return wantsTimes || orderMatters_ || !table_.decimalMark;
 }
 
+void Survey::findDateOrder(std::string_view time)
+{
+    table_.dateOrder = provenDateOrder(time);
+    const auto stamp = parseTime(time, table_.dateOrder);
+    orderMatters_ = table_.dateOrder == DateOrder::Unknown && (!stamp || stamp->needsOrder);
+    // Most rows are of the same day as the one before, which shows without parsing them again.
+    const std::size_t dateSize = time.find(':') == std::string_view::npos ? time.size() : time.find(':');
+    if (midnightOrder_ == DateOrder::Unknown && !previousTime_.starts_with(time.substr(0, dateSize))) {
+        midnightOrder_ = midnightDateOrder(previousTime_, time);
+    }
+    previousTime_ = time;
+}
+
 void Survey::finish()
 {
+    if (table_.dateOrder == DateOrder::Unknown) {
+        table_.dateOrder = midnightOrder_;
+    }
     // elapsed_s is written with three decimals, and the time column shows up a wrong reading of it.
     if (!table_.decimalMark && time_) {
         table_.decimalMark = elapsedMark_;

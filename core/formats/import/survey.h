@@ -4,12 +4,16 @@
 
 namespace loadline::importing {
 
-/// Looks for a header in the first lines, with each separator. Failing that, `columns`, an nvidia-smi field list,
-/// stands in for it. Throws BadRow, at notes.line(), for a log that needs `columns`; none for any other text.
+/// Looks for a header in the first lines, with each separator. `columns`, an nvidia-smi field list, stands in for one
+/// that is missing or of the user's own. Throws BadRow, at notes.line(), for a log that needs `columns`; none for any
+/// other text.
 std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::string_view columns, Notes& notes);
 
-/// False for the title, the header, its repeats and lines of prose; the last are noted. Throws BadRow.
-bool isData(const Row& row, const Table& table, Notes& notes);
+/// Throws BadRow for the header of other columns. A column of remarks that someone added may hold anything.
+bool repeatsHeader(const Row& row, const Table& table);
+
+/// The time, if the row is only that, as date(1) or `echo "=== $(date) ==="` prints it.
+std::optional<std::string> dateLine(const Row& row);
 
 /// Finds a table's decimal mark and date order in its rows.
 class Survey {
@@ -21,12 +25,16 @@ public:
     void finish();
 
 private:
+    void findDateOrder(std::string_view time);
+
     Table& table_;
     std::optional<std::size_t> time_;
     std::optional<std::size_t> elapsed_;
     std::vector<std::size_t> numbers_;
     std::vector<std::string> firstTimes_;
-    bool orderMatters_ = true;
+    bool orderMatters_;
+    std::string previousTime_;
+    DateOrder midnightOrder_ = DateOrder::Unknown;
     bool sawComma_ = false;
     std::optional<char> elapsedMark_;
 };

@@ -201,7 +201,8 @@ std::optional<Stamp> parseDate(std::string_view text, DateOrder order)
     // No locale puts the month first in a date with dots.
     std::string_view afterNumber = text;
     takeDigits(afterNumber);
-    order = order == DateOrder::Unknown || afterNumber.starts_with('.') ? DateOrder::DayFirst : order;
+    const bool dotted = afterNumber.starts_with('.');
+    order = order == DateOrder::Unknown || dotted ? DateOrder::DayFirst : order;
     std::string spaced(text);
     std::ranges::replace_if(spaced, [](char c) { return c == '-' || c == '/' || c == '.' || c == ','; }, ' ');
     if (const auto british = spaced.find("sept "); british != std::string::npos) {
@@ -216,7 +217,8 @@ std::optional<Stamp> parseDate(std::string_view text, DateOrder order)
         }
         const std::string_view taken = text.substr(0, text.size() - rest.size());
         if (format.lastDigits == 0 || format.lastDigits == taken.size() - (taken.find_last_not_of(digits) + 1)) {
-            if (const auto stamp = finishDate(fields->ymd, text.substr(taken.size()))) {
+            if (auto stamp = finishDate(fields->ymd, text.substr(taken.size()))) {
+                stamp->needsOrder = format.order != DateOrder::Unknown && !dotted;
                 return stamp;
             }
         }
@@ -237,6 +239,13 @@ std::optional<Stamp> parseTime(std::string_view cell, DateOrder order)
     return stamp ? stamp : parseDate(text, order);
 }
 
+bool isClockTime(std::string_view cell)
+{
+    auto stamp = parseTime(cell, DateOrder::DayFirst);
+    stamp = stamp ? stamp : parseTime(cell, DateOrder::MonthFirst);
+    return stamp && (stamp->zoned || cell.find(':') != std::string_view::npos);
+}
+
 DateOrder provenDateOrder(std::string_view cell)
 {
     const bool dayFirst = parseTime(cell, DateOrder::DayFirst).has_value();
@@ -244,15 +253,26 @@ DateOrder provenDateOrder(std::string_view cell)
     return dayFirst == monthFirst ? DateOrder::Unknown : dayFirst ? DateOrder::DayFirst : DateOrder::MonthFirst;
 }
 
+DateOrder midnightDateOrder(std::string_view before, std::string_view after)
+{
+    const auto follows = [&](DateOrder order) {
+        const auto from = parseTime(before, order);
+        const auto to = parseTime(after, order);
+        return from && to && abs(to->time - from->time) <= 12h;
+    };
+    const bool dayFirst = follows(DateOrder::DayFirst);
+    const bool monthFirst = follows(DateOrder::MonthFirst);
+    return dayFirst == monthFirst ? DateOrder::Unknown : dayFirst ? DateOrder::DayFirst : DateOrder::MonthFirst;
+}
+
 Stamp readTime(std::string_view cell, DateOrder order)
 {
-    const std::string fix = ". Use the original file, or format the column as yyyy-mm-dd hh:mm:ss.000";
+    constexpr const char* fix = ". Use the original file, or format the column as yyyy-mm-dd hh:mm:ss.000";
     const auto stamp = parseTime(cell, order);
     if (!stamp) {
         throw BadRow(shown(bare(cell)) + " is not a date and time" + fix);
     }
-    const bool yearFirst = bare(cell).find_first_not_of(digits) == 4;
-    if (order == DateOrder::Unknown && !yearFirst) {
+    if (order == DateOrder::Unknown && stamp->needsOrder) {
         const auto other = parseTime(cell, DateOrder::MonthFirst);
         if (!other || other->time != stamp->time) {
             throw BadRow(shown(bare(cell)) + " is ambiguous: no date in the file shows whether the day or the month " +

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "core/formats/import/last_cells.h"
+#include "core/formats/import/layout.h"
+
+namespace loadline::importing {
+
+/// The rows of a table that hold readings, from top to bottom. It keeps `notes` at the line being read.
+class DataRows {
+public:
+    /// The arguments must outlive it.
+    DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes);
+
+    /// Null at the end. Throws BadRow.
+    const Row* next();
+    /// How many rows next() has given.
+    std::size_t count() const { return count_; }
+    double progress() const { return reader_.progress(); }
+
+private:
+    bool readRow();
+    bool skipBetweenPolls();
+    bool skipProse();
+    bool skipUnits();
+    bool skipTotals();
+    bool skipCutRow();
+
+    RowReader reader_;
+    const Table& table_;
+    Notes& notes_;
+    std::optional<std::size_t> keyColumn_; ///< Readings have a time or a number in it, and totals do not.
+    Row row_;
+    std::size_t count_ = 0;
+    std::vector<std::string> userHeader_;
+    std::string lastDateLine_;
+    std::optional<std::size_t> lineWithoutTime_;
+    LastCells lastCells_;
+};
+
+} // namespace loadline::importing

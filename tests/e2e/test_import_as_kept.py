@@ -1,0 +1,169 @@
+"""CSV logs as shell loops, killed writers and spreadsheets leave them. All the text here is synthetic."""
+
+import re
+
+import pytest
+
+from harness import parse_csv, select, values
+from test_import import LONG, MIB, export, imported
+
+LOADS = [15, 25, 35, 45]
+UNIX = 1_790_000_000  # 2026-09-21T14:13:20Z
+TIMES = [f"2026-09-21T14:13:{20 + 5 * poll}.000Z" for poll in range(4)]
+
+
+def loop(poll_text):
+    """What a loop prints in four polls, 5 s apart."""
+    return "".join(poll_text.format(unix=UNIX + 5 * poll, clock=f"14:13:{20 + 5 * poll}", load=load)
+                   for poll, load in enumerate(LOADS))
+
+
+def loads(result, device="gpu0"):
+    assert result.returncode == 0, result.stderr
+    rows = select(parse_csv(result.stdout), "gpu.utilization", device=device)
+    return [(row["time"], float(row["value"])) for row in rows]
+
+
+def warnings(result):
+    return [line for line in result.stderr.splitlines() if "in.txt" in line and "taken as UTC" not in line]
+
+
+SMI_ROW = "2026/09/21 {clock}.000, 0, {load}\n"
+FIELDS = "timestamp,index,utilization.gpu"
+QUIET = {
+    "Unix seconds": (loop("{unix},0, {load}\n"), FIELDS),
+    "Unix seconds last": (loop("0, {load},{unix}\n"), "index,utilization.gpu,timestamp"),
+    "Unix seconds under a header": (FIELDS + "\n" + loop("{unix},0, {load}\n"), None),
+    "own header": ("at;gpu;load\n" + loop("{unix}.000;0;{load}\n"), FIELDS),
+    "own header in the loop": (loop("at,gpu,load\n{unix},0,{load}\n"), FIELDS),
+    "partly own header": (loop("time,gpu,load,memory.used\n{unix},0,{load},7\n"), FIELDS + ",memory.used"),
+    "own time column": ("time, utilization.gpu [%], memory.used [MiB]\n" + loop("{unix}, {load} %, 7 MiB\n"), None),
+    "field list of another file": ("timestamp,utilization.gpu,index\n" + loop("{unix},{load},0\n"), FIELDS),
+    "dates and rules": (loop("2026-09-21 {clock}\n" + SMI_ROW + "----\n"), FIELDS),
+    "dates and headers": (loop("=====\nMon Sep 21 {clock} CEST 2026\n" + FIELDS + "\n" + SMI_ROW), None),
+    "only date lines": (loop("Mon Sep 21 {clock} UTC 2026\nindex, utilization.gpu [%]\n0, {load} %\n"), None),
+    "only date lines, no header": (loop("Mon, 21 Sep 2026 {clock} +0000\n0, {load}\n"), "index,utilization.gpu"),
+    "only date lines, one column": (loop("{unix}\n{load}\n"), "utilization.gpu"),
+    "only date lines, with ornaments": (loop("=== Time: 2026-09-21 {clock} ===\n{load} %\n"), "utilization.gpu"),
+}
+
+
+@pytest.mark.parametrize("name", QUIET)
+def test_a_loop_gives_its_readings_without_a_warning(name):
+    content, fields = QUIET[name]
+    result = export(content, *(["--columns", fields] if fields else []))
+    assert loads(result) == list(zip(TIMES, LOADS))
+    assert warnings(result) == []
+
+
+def test_whole_unix_seconds_draw_no_warning_at_all():
+    assert "in.txt" not in export(loop("{unix},0, {load}\n"), "--columns", FIELDS).stderr
+
+
+def test_an_own_header_asks_for_the_columns():
+    result = export("at,gpu,load\n" + loop("{unix},0,{load}\n"))
+    assert result.returncode == 1 and "--columns" in result.stderr
+
+
+def test_the_rows_under_a_date_line_are_gpus():
+    result = export(loop("2026-09-21 {clock}\nutilization.gpu [%]\n{load} %\n99 %\n"))
+    assert loads(result) == list(zip(TIMES, LOADS))
+    assert loads(result, "gpu1") == [(time, 99) for time in TIMES]
+
+
+def test_the_date_of_a_job_is_not_the_time_of_its_rows():
+    result = export("2026-09-21 14:13:20\nutilization.gpu [%]\n" + loop("{load} %\n"))
+    assert result.returncode == 1 and "does not say when" in result.stderr
+
+
+@pytest.mark.parametrize("dates, expected", [
+    (["02/03/2026", "03/03/2026"], ["2026-03-02", "2026-03-03"]),
+    (["02/03/2026", "02/04/2026"], ["2026-02-03", "2026-02-04"]),
+    (["2-3-26", "2-4-26"], ["2026-02-03", "2026-02-04"]),
+])
+def test_a_midnight_settles_day_against_month(dates, expected):
+    result = export(f"timestamp,utilization.gpu\n{dates[0]} 23:59:30,1\n{dates[1]} 00:00:30,2\n")
+    assert loads(result) == [(f"{expected[0]}T23:59:30.000Z", 1), (f"{expected[1]}T00:00:30.000Z", 2)]
+
+
+def test_a_day_apart_could_be_a_month_apart():
+    result = export("timestamp,utilization.gpu\n01/03/2026 09:00:00,1\n02/03/2026 09:00:00,2\n")
+    assert result.returncode == 1 and "is ambiguous" in result.stderr
+
+
+def test_a_day_past_the_twelfth_outweighs_a_midnight():
+    result = export("timestamp,utilization.gpu\n02/03/2026 23:59:30,1\n02/04/2026 00:00:30,2\n13/04/2026 10:00:00,3\n")
+    assert [time[:10] for time, _ in loads(result)] == ["2026-03-02", "2026-04-02", "2026-04-13"]
+
+
+def ending_in(field, cells):
+    rows = [f"{UNIX + poll}, 1, {cell}" for poll, cell in enumerate(cells)]
+    return export(f"timestamp, utilization.memory, {field}\n" + "\n".join(rows))
+
+
+@pytest.mark.parametrize("field, cells", [
+    ("memory.used", ["9 MiB", "8 MiB", "71234 MiB"]),
+    ("memory.used", ["51234", "61234", "71234"]),
+    ("power.draw", ["99.50", "80.00", "312.25"]),
+    ("power.draw", ["99.50 W", "80.00 W", "312.25 W"]),
+    ("utilization.gpu", ["100", "100", "100"]),
+    ("name", ["Some GPU", "Some GPU", "Some GPU"]),
+])
+def test_a_last_row_is_dropped_wherever_its_last_cell_is_cut(field, cells):
+    for size in range(len(cells[-1]) + 1):
+        result = ending_in(field, [*cells[:-1], cells[-1][:size]])
+        whole = size == len(cells[-1])
+        assert len(values(parse_csv(result.stdout), "gpu.memory.activity")) == (3 if whole else 2), size
+        assert ("line 4: skipped the last row" in result.stderr) != whole
+
+
+@pytest.mark.parametrize("field, cells", [
+    ("memory.used", ["51234", "15", "51234", "15"]),
+    ("memory.used", ["51234", "0"]),
+    ("memory.used", ["51234", '"512"']),
+    ("memory.used", ["51234 MiB", "[N/A]"]),
+    ("power.draw", ["312.25", "9.50"]),
+    ("utilization.gpu", ["100", "60"]),
+])
+def test_a_short_last_cell_is_kept_where_the_file_shows_that_it_is_whole(field, cells):
+    result = ending_in(field, cells)
+    assert len(values(parse_csv(result.stdout), "gpu.memory.activity")) == len(cells)
+    assert warnings(result) == []
+
+
+def test_a_long_csv_needs_no_last_line_break():
+    result = export(LONG.rstrip())
+    assert result.stdout == LONG and warnings(result) == []
+
+
+def test_a_wide_csv_loses_a_row_that_is_cut_in_its_last_number():
+    wide = "elapsed_s,gpu.memory.used device=a [B]\n1,1048576\n2,2097152"
+    assert values(parse_csv(imported(wide)), "gpu.memory.used") == [MIB, 2 * MIB]
+    assert values(parse_csv(imported(wide[:-1])), "gpu.memory.used") == [MIB]
+
+
+@pytest.mark.parametrize("labels", [["Total"], ["Summe", "Average of 4 rows"], [""]])
+@pytest.mark.parametrize("layout", ["long", "wide", "nvidia-smi", "time last"])
+def test_totals_are_dropped(layout, labels):
+    content = {
+        "long": lambda: LONG,
+        "wide": lambda: imported(LONG, "--wide"),
+        "nvidia-smi": lambda: FIELDS + "\n" + loop(SMI_ROW),
+        "time last": lambda: "index,utilization.gpu,timestamp\n" + loop("0,{load},{unix}\n"),
+    }[layout]()
+    commas = content.splitlines()[0].count(",")
+    totals = "".join(f"{label},120{',' * (commas - 1)}\n" for label in labels)
+    result = export(content + totals)
+    assert result.stdout == imported(content)
+    assert re.search(f"line {len(content.splitlines()) + 1}: skipped (the|a) row", result.stderr)
+
+
+def test_a_reading_without_its_time_is_no_total():
+    result = export(FIELDS + "\n" + loop("{unix},0,{load}\n,1,{load}\n"))
+    assert result.returncode == 1 and "line 3: the row has no timestamp" in result.stderr
+
+
+def test_a_row_of_units_is_skipped():
+    result = export(FIELDS + "\ns,,%\n" + loop("{unix},0,{load}\n"))
+    assert loads(result) == list(zip(TIMES, LOADS))
+    assert "line 2: skipped a row" in result.stderr
