@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/byte_source.h"
+#include "core/model/error.h"
 #include "core/model/frame_stream.h"
 
 #include <functional>
@@ -16,6 +17,12 @@ struct ImportOptions {
     std::function<void(double)> progress; ///< From 0 to 1; may be empty.
 };
 
+/// A file has rows of readings, and may open with ImportOptions::columns.
+class UnknownColumns : public Failure {
+public:
+    using Failure::Failure;
+};
+
 /// One host's recording, as files hold it.
 struct HostRecording {
     Recording recording;
@@ -24,7 +31,7 @@ struct HostRecording {
     std::function<std::unique_ptr<FrameSource>(Nanoseconds from)> open;
 };
 
-/// Opens a capture, Loadline's own CSV or an nvidia-smi log, whichever the content shows it to be. A CSV can hold
+/// Opens a capture, Loadline's own CSV or a GPU log, whichever the content shows it to be. A CSV can hold
 /// several hosts. `name` is what messages call the bytes. Throws Failure, naming them, the cause and, for text, the
 /// line.
 std::vector<HostRecording> openHosts(std::shared_ptr<ByteSource> bytes, std::string_view name,

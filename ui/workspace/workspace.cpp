@@ -1,5 +1,6 @@
 #include "ui/workspace/workspace.h"
 
+#include "core/formats/open_recording.h"
 #include "core/platform/log.h"
 #include "ui/desktop/window_memory.h"
 #include "ui/feeds/file_feed.h"
@@ -20,10 +21,9 @@
 namespace loadline::ui {
 namespace {
 
-/// An import that cannot tell a log's columns names the option that gives them.
 bool needsColumns(const std::exception& error)
 {
-    return std::string_view(error.what()).find("--columns") != std::string_view::npos;
+    return dynamic_cast<const UnknownColumns*>(&error) != nullptr;
 }
 
 } // namespace

@@ -1,5 +1,6 @@
 target_sources(loadline_core PRIVATE
     data_rows.cpp
+    amd_layout.cpp
     frame_builder.cpp
     last_cells.cpp
     layout.cpp
@@ -10,6 +11,11 @@ target_sources(loadline_core PRIVATE
     series_plan.cpp
     smi_fields.cpp
     smi_layout.cpp
+    smi_log.cpp
+    smi_log_parser.cpp
+    smi_monitor_parser.cpp
+    smi_polls.cpp
+    smi_table_parser.cpp
     survey.cpp
     text_import.cpp
     text_reader.cpp

@@ -11,6 +11,13 @@
 
 namespace loadline::importing {
 
+std::vector<std::string> Table::names() const
+{
+    std::vector<std::string> all(headings.size());
+    std::ranges::transform(headings, all.begin(), columnName);
+    return all;
+}
+
 std::optional<std::size_t> Table::find(std::string_view name) const
 {
     std::optional<std::size_t> found;
@@ -74,6 +81,15 @@ void requireFit(const Row& row, const Table& table)
             throw BadRow(
                 fmt::format("the row has {} cells, but there are {} columns", row.cells.size(), table.headings.size()));
         }
+    }
+}
+
+void requireAllCells(const Row& row, const Table& table)
+{
+    requireFit(row, table);
+    const std::size_t columns = table.headings.size();
+    if (row.cells.size() < columns && !bare(table.headings[row.cells.size()]).empty()) {
+        throw BadRow(fmt::format("the row has {} cells, but there are {} columns", row.cells.size(), columns));
     }
 }
 

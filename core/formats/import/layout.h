@@ -7,6 +7,8 @@
 
 namespace loadline::importing {
 
+struct SmiOutput;
+
 /// One reading or event, as a row gives it.
 struct Entry {
     const Metric* metric = nullptr; ///< Null for an event.
@@ -56,6 +58,8 @@ struct Table {
     std::vector<WallTime> firstTimes;                            ///< Of the first rows of an nvidia-smi log.
     std::map<std::string, std::vector<std::size_t>> hostColumns; ///< Of the wide CSV: the series of each host.
 
+    /// The columnName() of each heading.
+    std::vector<std::string> names() const;
     /// The column whose columnName() is `name`. Throws BadRow if there are two.
     std::optional<std::size_t> find(std::string_view name) const;
     std::optional<std::size_t> timeColumn() const { return find(format == Format::Smi ? "timestamp" : "time"); }
@@ -77,7 +81,9 @@ public:
 // Each throws BadRow if the header will not do. The arguments must outlive the layout.
 std::unique_ptr<Layout> makeLongLayout(const Table& table, Notes& notes);
 std::unique_ptr<Layout> makeWideLayout(const Table& table, const std::string& host, Notes& notes);
+/// For the CSV of nvidia-smi or of amd-smi.
 std::unique_ptr<Layout> makeSmiLayout(const Table& table, Notes& notes);
+std::unique_ptr<Layout> makeAmdLayout(const Table& table, const SmiOutput& output, Notes& notes);
 
 /// For Table::hostColumns. Throws BadRow.
 std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& table, Notes& notes);
@@ -97,6 +103,8 @@ std::string_view cellAt(const Row& row, std::optional<std::size_t> column);
 bool hasOneCell(const Row& row);
 /// Throws BadRow if the row has more in it than the header has columns.
 void requireFit(const Row& row, const Table& table);
+/// The same, or if it ends before the header does.
+void requireAllCells(const Row& row, const Table& table);
 /// A process or thread id; 0 for an empty cell.
 Pid readId(std::string_view cell, std::optional<char> decimalMark);
 /// `value` at the metric's resolution. Throws BadRow, quoting `cell`, if the metric cannot have it.

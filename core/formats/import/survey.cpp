@@ -28,7 +28,8 @@ std::optional<Format> formatOf(const Row& row)
         std::ranges::any_of(row.cells, headingMetric)) {
         return Format::Wide;
     }
-    const bool smi = std::ranges::any_of(names, findSmiField) || (has("timestamp") && has("pid"));
+    const bool smi =
+        std::ranges::any_of(names, findSmiField) || (has("timestamp") && has("pid")) || findAmdOutput(names) != nullptr;
     return smi ? std::optional(Format::Smi) : std::nullopt;
 }
 

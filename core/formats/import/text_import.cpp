@@ -2,6 +2,7 @@
 
 #include "core/formats/import/frame_builder.h"
 #include "core/formats/import/pass.h"
+#include "core/formats/import/smi_log.h"
 #include "core/formats/import/survey.h"
 
 #include <fmt/format.h>
@@ -10,6 +11,11 @@
 
 namespace loadline::importing {
 namespace {
+
+constexpr std::string_view whatIsRead =
+    "Loadline reads its own CSV, nvidia-smi's tables, dmon, pmon and CSV queries, and amd-smi's CSV. To make a log, "
+    "run \"nvidia-smi --query-gpu=timestamp,uuid,utilization.gpu,memory.used,power.draw --format=csv -l 1 >gpu.csv\" "
+    "or \"amd-smi metric --csv --watch 1 >gpu.csv\"";
 
 /// Text is read more than once, so what a pipe gives has to be kept.
 class DrainedPipe final : public ByteSource {
@@ -49,12 +55,19 @@ struct CheckedText {
     std::uint64_t size = 0;
     std::string name;
     Table table;
+    std::optional<SmiLog> log; ///< If the text is no CSV. Of `table`, only the format is then set.
     std::map<std::string, Host> hosts;
     std::vector<std::string> warnings;
 
     std::string located(std::size_t line, std::string_view text) const
     {
         return fmt::format("{}, line {}: {}", name, line, text);
+    }
+
+    std::unique_ptr<RecordSource> read(Notes& notes, std::optional<std::string> only = std::nullopt) const
+    {
+        return log ? readSmiLog(*bytes, size, *log, notes, std::move(only))
+                   : std::make_unique<Pass>(*bytes, size, table, notes, std::move(only));
     }
 };
 
@@ -66,13 +79,10 @@ public:
     void run()
     {
         try {
-            auto table = findTable(*file_.bytes, file_.size, options_.columns, notes_);
-            if (!table) {
-                throw Failure(file_.name + " is not a Loadline capture, a Loadline CSV file or an nvidia-smi log: "
-                                           "there is no header of one within the limits of 100 rows and 16 MiB a row");
+            findFormat();
+            if (!file_.log) {
+                survey();
             }
-            file_.table = std::move(*table);
-            survey();
             notes_ = {};
             plan();
         } catch (const BadRow& problem) {
@@ -96,6 +106,30 @@ private:
         }
     }
 
+    /// A CSV header decides, unless it is that of a query with no times, which jobs print as they print tables.
+    void findFormat()
+    {
+        std::optional<Table> table;
+        std::optional<std::string> problem;
+        try {
+            table = findTable(*file_.bytes, file_.size, options_.columns, notes_);
+        } catch (const BadRow& error) {
+            problem = file_.located(notes_.line(), error.what());
+        }
+        if (!table || (table->format == Format::Smi && !table->timeColumn())) {
+            file_.log = findSmiLog(*file_.bytes, file_.size, options_.columns);
+        }
+        if (file_.log) {
+            file_.table.format = Format::Smi;
+        } else if (table) {
+            file_.table = std::move(*table);
+        } else if (problem) {
+            throw UnknownColumns(*problem);
+        } else {
+            throw Failure(fmt::format("{} is not a Loadline capture or a known log. {}", file_.name, whatIsRead));
+        }
+    }
+
     void survey()
     {
         DataRows rows(*file_.bytes, file_.size, file_.table, notes_);
@@ -113,12 +147,12 @@ private:
         if (table.format == Format::Wide) {
             table.hostColumns = findHostColumns(table, notes_);
         }
-        Pass pass(*file_.bytes, file_.size, table, notes_);
+        const auto pass = file_.read(notes_);
         SeriesPlan::Usage usage;
-        while (const auto record = pass.next()) {
-            auto& plan = file_.hosts[pass.host()].plan;
+        while (const auto record = pass->next()) {
+            auto& plan = file_.hosts[pass->host()].plan;
             (plan ? *plan : plan.emplace(table.format, usage)).add(*record, notes_);
-            report(0.25 + pass.progress() * 0.75);
+            report(0.25 + pass->progress() * 0.75);
         }
         std::erase_if(file_.hosts, [](const auto& entry) { return entry.second.plan->empty(); });
         if (file_.hosts.empty()) {
@@ -128,8 +162,8 @@ private:
         const bool counted = table.format != Format::Smi && table.find("elapsed_s");
         for (auto& [name, host] : file_.hosts) {
             host.shift = counted ? Nanoseconds{0} : host.plan->tick();
-            host.recording.host = name;
-            host.recording.start = pass.startOf(name) - host.shift;
+            host.recording.host = file_.log && file_.hosts.size() == 1 ? "" : name;
+            host.recording.start = pass->startOf(name) - host.shift;
         }
     }
 
@@ -145,7 +179,7 @@ public:
         : file_(std::move(file)),
           host_(file_->hosts.at(host)),
           builder_(*host_.plan, file_->table.format, host_.shift),
-          pass_(std::in_place, *file_->bytes, file_->size, file_->table, notes_, host)
+          pass_(file_->read(notes_, host))
     {
     }
 
@@ -181,7 +215,7 @@ private:
     const CheckedText::Host& host_;
     Notes notes_;
     FrameBuilder builder_;
-    std::optional<Pass> pass_;
+    std::unique_ptr<RecordSource> pass_;
 };
 
 } // namespace

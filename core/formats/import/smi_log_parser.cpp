@@ -1,0 +1,35 @@
+#include "core/formats/import/smi_log_parser.h"
+
+#include "core/formats/import/numbers.h"
+
+#include <algorithm>
+
+namespace loadline::importing {
+
+void addToPoll(Poll& poll, Record record)
+{
+    if (poll.records.size() == 20'000) {
+        throw BadRow("one poll has more than the limit of 20,000 rows");
+    }
+    poll.records.push_back(std::move(record));
+}
+
+void splitWords(std::string_view text, bool delimited, std::vector<std::string_view>& words)
+{
+    words.clear();
+    const auto separates = [delimited](char c) {
+        return c == ' ' || c == '\t' || (delimited && (c == ',' || c == ';'));
+    };
+    for (auto first = text.begin(); (first = std::find_if_not(first, text.end(), separates)) != text.end();) {
+        const auto last = std::find_if(first, text.end(), separates);
+        words.emplace_back(first, last);
+        first = last;
+    }
+}
+
+std::optional<int> parseIndex(std::string_view word)
+{
+    return word.size() <= 9 && std::ranges::all_of(word, isDigit) ? parseNumber<int>(word) : std::nullopt;
+}
+
+} // namespace loadline::importing

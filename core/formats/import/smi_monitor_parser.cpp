@@ -1,0 +1,321 @@
+// `nvidia-smi dmon` and `pmon`, with spaces or, after --format csv, commas between the cells:
+//
+//   #Date       Time         gpu         pid   type     sm    mem     fb    command
+//   #YYYYMMDD   HH:MM:SS     Idx           #    C/G      %      %     MB    name
+//    20260101   10:00:00       0        4121     C      10      5   4000    python
+
+#include "core/formats/import/numbers.h"
+#include "core/formats/import/smi_fields.h"
+#include "core/formats/import/smi_log_parser.h"
+#include "core/formats/import/smi_polls.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace loadline::importing {
+namespace {
+
+using namespace std::chrono_literals;
+using Words = std::span<const std::string_view>;
+
+constexpr std::size_t maxMonitorLine = 2048;
+
+struct MonitorHeader {
+    std::size_t prefix = 0; ///< Words that another program has put before each line.
+    std::vector<std::string> names;
+};
+
+std::optional<MonitorHeader> parseMonitorHeader(Words words)
+{
+    const auto nameOf = [](std::string_view word) { return folded(word.substr(word.starts_with('#') ? 1 : 0)); };
+    const auto mark = std::ranges::find_if(words, [](std::string_view word) { return word.starts_with('#'); });
+    MonitorHeader header{.prefix = mark != words.end() ? static_cast<std::size_t>(mark - words.begin()) : 0};
+    for (const std::string_view word : words.subspan(header.prefix)) {
+        if (word != "#") {
+            header.names.push_back(nameOf(word));
+        }
+    }
+    auto name = header.names.begin();
+    const auto take = [&](std::string_view wanted) {
+        const bool found = name != header.names.end() && *name == wanted;
+        name += found ? 1 : 0;
+        return found;
+    };
+    take("date");
+    take("time");
+    if (!take("gpu")) {
+        return std::nullopt;
+    }
+    const bool ofProcesses = take("pid") && take("type");
+    const SmiOutput& output = ofProcesses ? smiPmon() : smiDmon();
+    const auto known = std::count_if(name, header.names.end(), [&](const auto& each) { return output.find(each); });
+    // Without the mark, a header of someone's own such as "gpu,mem,temp" would pass.
+    const bool marked = mark != words.end() || std::ranges::count(header.names, "pwr") > 0 ||
+                        std::ranges::count(header.names, "sm") > 0;
+    const bool fits = ofProcesses ? header.names.back() == "command" : 3 * known >= header.names.end() - name;
+    return known > 0 && marked && fits ? std::optional(std::move(header)) : std::nullopt;
+}
+
+bool isMonitorFigure(std::string_view word)
+{
+    const auto isNumeric = [](char c) { return isDigit(c) || c == '.'; };
+    return word == "-" || word == "N/A" || (isDigit(word.front()) && std::ranges::all_of(word, isNumeric));
+}
+
+/// A time of day, alone or with its date, that another program has put in the log.
+std::optional<Stamp> parseBareTime(std::string_view text)
+{
+    const auto stamp = text.size() <= 64 ? parseTime(text, DateOrder::Unknown) : std::nullopt;
+    const auto other = stamp ? parseTime(text, DateOrder::MonthFirst) : std::nullopt;
+    return other && other->time == stamp->time && stamp->resolution <= 1s &&
+                   (stamp->zoned || text.find(':') != std::string_view::npos)
+               ? stamp
+               : std::nullopt;
+}
+
+class MonitorParser final : public SmiLogParser {
+public:
+    MonitorParser(std::string_view header, Notes& notes) : notes_(notes)
+    {
+        splitWords(header, true, words_);
+        useHeader(parseMonitorHeader(words_).value());
+    }
+
+    std::optional<Poll> read(std::string_view line, bool terminated) override
+    {
+        line.remove_prefix(line.size() - std::min(line.size(), maxMonitorLine));
+        splitWords(line, true, words_);
+        if (words_.empty()) {
+            return std::nullopt;
+        }
+        const std::size_t length = trimmed(line).size();
+        if (const auto start = findRow()) {
+            // The columns have fixed widths, so a whole row is as long as the one before.
+            if (!terminated && poll_ && (length < rowLength_ || line.find(',') != std::string_view::npos)) {
+                notes_.add("end", "skipped the last row, which seems cut short");
+                return std::nullopt;
+            }
+            rowLength_ = length;
+            return readRow(*start);
+        }
+        if (auto header = line.find("gpu") != std::string_view::npos ? parseMonitorHeader(words_) : std::nullopt) {
+            // A process list can change wholly from one run to the next.
+            pollEnded_ = pollEnded_ || pid_ || header->names != header_.names;
+            useHeader(std::move(*header));
+        } else if (const auto stamp = parseBareTime(trimmed(line))) {
+            announced_ = Poll{.stamp = stamp, .timeText = std::string(trimmed(line))};
+            day_ = std::chrono::floor<std::chrono::days>(stamp->time);
+            pollEnded_ = true;
+        } else if (startsLikeRow()) {
+            notes_.add(terminated ? "damage" : "end",
+                       "skipped " + shown(trimmed(line)) + ", which does not fit the header");
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Poll> finish() override { return std::exchange(poll_, {}); }
+
+private:
+    void useHeader(MonitorHeader header)
+    {
+        const bool changed = header.names != header_.names;
+        header_ = std::move(header);
+        if (changed) {
+            SmiHeader columns(header_.names);
+            date_ = columns.claim({"date"});
+            time_ = columns.claim({"time"});
+            gpu_ = columns.claim({"gpu"}).value();
+            type_ = columns.claim({"type"});
+            pid_ = type_ && header_.names.back() == "command" ? columns.claim({"pid"}) : std::nullopt;
+            columns.claim({"command"});
+            values_ = columns.claimValues(pid_ ? smiPmon() : smiDmon(), pid_.has_value());
+            unnoted_ = std::move(columns);
+        }
+    }
+
+    bool fitsColumn(std::string_view word, std::size_t column) const
+    {
+        if (column == date_ || column == time_) {
+            return isDigit(word.front()) && (word.find(':') != std::string_view::npos) == (column == time_);
+        }
+        return column == gpu_    ? parseIndex(word).has_value()
+               : column == type_ ? word.find_first_not_of("CGMO+-") == std::string_view::npos
+                                 : isMonitorFigure(word);
+    }
+
+    bool startsLikeRow() const
+    {
+        return words_.size() > header_.prefix + gpu_ + 1 && fitsColumn(words_[header_.prefix], 0) &&
+               fitsColumn(words_[header_.prefix + gpu_], gpu_) && isMonitorFigure(words_[header_.prefix + gpu_ + 1]);
+    }
+
+    /// A job's own line can end in a few numbers too.
+    bool isRowAfterText(std::size_t start) const
+    {
+        return !isMonitorFigure(words_[start - 1]) &&
+               (time_ || pid_ || order_.contains(parseIndex(words_[start + gpu_]).value_or(-1)));
+    }
+
+    /// The word at which a row starts. A progress bar, which ends no line, may stand before it.
+    std::optional<std::size_t> findRow() const
+    {
+        const std::size_t fixed = header_.names.size() - (pid_ ? 1 : 0); // A command can be any number of words.
+        if (words_.size() < fixed) {
+            return std::nullopt;
+        }
+        const std::size_t last = words_.size() - fixed;
+        for (std::size_t start = pid_ ? 0 : last; start <= last; ++start) {
+            std::size_t column = 0;
+            while (column < fixed && fitsColumn(words_[start + column], column)) {
+                ++column;
+            }
+            if (column == fixed && (start == 0 || start == header_.prefix || isRowAfterText(start))) {
+                return start;
+            }
+        }
+        return std::nullopt;
+    }
+
+    std::optional<Poll> readRow(std::size_t start)
+    {
+        const Words row = Words(words_).subspan(start);
+        const int index = *parseIndex(row[gpu_]);
+        const TaskId process{pid_ ? parseIndex(row[*pid_]).value_or(0) : 0};
+        DeviceInfo device{.id = idOfGpuIndex(index), .driver = "nvidia", .index = index};
+        const std::optional<Stamp> before = stamp_;
+        Record record;
+        try {
+            readClock(row);
+            readValues(row, device.id, process, record);
+        } catch (const BadRow& problem) {
+            stamp_ = before;
+            notes_.add("damage", std::string("skipped a row: ") + problem.what());
+            return std::nullopt;
+        }
+        if (unnoted_) {
+            std::exchange(unnoted_, {})->noteUnused(notes_);
+        }
+        record.device = devices_.add(device, {});
+
+        // Each poll goes through the GPUs in the same order, and may take some time for each. pmon gives a GPU with no
+        // process one row of dashes.
+        const std::size_t position = order_.try_emplace(index, order_.size()).first->second;
+        const Nanoseconds step = stamp_ && before ? std::chrono::abs(stamp_->time - before->time) : 0s;
+        const bool late = std::exchange(pollEnded_, false) || position < position_ || step > 1s ||
+                          (position == position_ && (step > 0s || !process || !hadProcess_));
+        position_ = position;
+        hadProcess_ = static_cast<bool>(process);
+        std::optional<Poll> closed;
+        if (members_.add(device.id, process.id, late)) {
+            closed = std::exchange(poll_, beginPoll(Words(words_).first(start)));
+        }
+        addToPoll(*poll_, std::move(record));
+        return closed;
+    }
+
+    void readValues(Words row, const std::string& device, TaskId process, Record& record) const
+    {
+        if (pid_ && !process) {
+            return;
+        }
+        std::string_view name;
+        if (pid_ && row.size() >= header_.names.size()) {
+            name = {row[header_.names.size() - 1].data(), row.back().data() + row.back().size()};
+        }
+        record.entries.reserve(values_.size());
+        for (const SmiColumn& column : values_) {
+            record.entries.push_back(column.read(row[column.index], '.', device, process, name == "-" ? "" : name));
+        }
+    }
+
+    /// Sets `stamp_` to the row's own time. Throws BadRow.
+    void readClock(Words row)
+    {
+        if (!time_) {
+            stamp_.reset();
+            return;
+        }
+        std::string text = std::string(date_ ? row[*date_] : "1970-01-01").append(" ").append(row[*time_]);
+        if (stamp_ && text == timeText_) {
+            return;
+        }
+        auto stamp = parseTime(text, DateOrder::Unknown);
+        if (!stamp) {
+            throw BadRow(shown(text) + " is not a date and time");
+        }
+        if (!date_) {
+            // Summer time sets the clock back an hour at most, and midnight further.
+            if (stamp_ && stamp_->time - (stamp->time + day_.time_since_epoch()) > 1h) {
+                day_ += 24h;
+            }
+            stamp->time += day_.time_since_epoch();
+            if (!stamp_ && day_ == WallTime()) {
+                notes_.add("date",
+                           "the times have no date, so the log is taken to start on 1 January 1970. With -o DT, "
+                           "nvidia-smi writes both");
+            }
+        }
+        stamp_ = stamp;
+        timeText_ = std::move(text);
+    }
+
+    /// The time is the row's own, else one that `ts` or `docker logs -t` put before it, else that of a `date` line.
+    Poll beginPoll(Words prefix)
+    {
+        Poll poll = std::exchange(announced_, {});
+        poll.line = notes_.line();
+        if (stamp_) {
+            poll.stamp = stamp_;
+            poll.timeText = date_ ? timeText_ : timeText_.substr(timeText_.find(' ') + 1);
+        } else if (!prefix.empty()) {
+            const std::string_view text(prefix.front().data(), prefix.back().data() + prefix.back().size());
+            if (const auto stamp = parseBareTime(text)) {
+                poll.stamp = stamp;
+                poll.timeText = text;
+            }
+        }
+        return poll;
+    }
+
+    Notes& notes_;
+    MonitorHeader header_;
+    std::optional<SmiHeader> unnoted_; ///< Until the header has had a row.
+    std::optional<std::size_t> date_, time_, pid_, type_;
+    std::size_t gpu_ = 0;
+    std::vector<SmiColumn> values_;
+    std::vector<std::string_view> words_;
+    std::size_t rowLength_ = 0;
+
+    std::optional<Stamp> stamp_; ///< Of the last row.
+    std::string timeText_;
+    WallTime day_;
+    Poll announced_; ///< By a line that is only a time.
+
+    DeviceList devices_;
+    std::map<int, std::size_t> order_; ///< Of the GPUs in a poll, by index.
+    std::size_t position_ = 0;
+    bool hadProcess_ = false;
+    bool pollEnded_ = false;
+    PollMembers members_;
+    std::optional<Poll> poll_;
+};
+
+} // namespace
+
+bool isMonitorHeader(std::string_view line)
+{
+    if (line.size() > maxMonitorLine || line.find("gpu") == std::string_view::npos) {
+        return false;
+    }
+    std::vector<std::string_view> words;
+    splitWords(line, true, words);
+    return parseMonitorHeader(words).has_value();
+}
+
+std::unique_ptr<SmiLogParser> makeMonitorParser(std::string_view header, Notes& notes)
+{
+    return std::make_unique<MonitorParser>(header, notes);
+}
+
+} // namespace loadline::importing
