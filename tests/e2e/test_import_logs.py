@@ -142,6 +142,8 @@ KEPT = {
     "among a job's output": tables(between=JOB),
     "after much output": "compiling\n" * 5000 + "x" * 200_000 + "\n" + tables(),
     "after a query with no times": "name, memory.total [MiB]\nExample Card 2000, 16160 MiB\n" + tables(),
+    "after a job's own table": "| metric | value |\n| loss | 0.5 |\n" + tables(),
+    "with a query after each": tables(between="utilization.gpu [%]\n5 %\n").split("\n", 2)[2],
     "progress bar before each row": prefixed(tables(), "\r 7%|▋   | 7/100 [00:01<00:09]"),
     "docker logs -t": prefixed(tables(), "2026-03-01T10:15:00.123456789Z "),
     "srun --label": "starting\n" + prefixed(tables(), " 0: "),
@@ -205,8 +207,8 @@ def test_tables_go_on_past_the_end_of_summer_time(period):
 
 
 def test_the_tasks_of_srun_are_hosts():
-    lines = zip(prefixed(tables(), "0: ").splitlines(True), prefixed(tables().replace("212W", " 99W"), "1: ").splitlines(True))
-    log = Log("".join(one + other for one, other in lines))
+    lines = tables().splitlines(keepends=True)
+    log = Log("".join(f"0: {line}1: {line.replace('212W', ' 99W')}" for line in lines))
     assert (log.values("gpu.power", host="task 0"), log.values("gpu.power", host="task 1")) == ([212] * 6, [99] * 6)
 
 
@@ -373,4 +375,4 @@ def test_amd_smi_in_a_shell_loop_says_that_it_has_no_times():
 def test_any_other_file_is_told_what_opens(content):
     result = export(content)
     assert result.returncode == 1 and "--columns" not in result.stderr
-    assert all(word in result.stderr for word in ("tables", "dmon", "pmon", "nvidia-smi --query-gpu=", "amd-smi metric"))
+    assert all(word in result.stderr for word in ("tables", "dmon", "pmon", "nvidia-smi --query-gpu", "amd-smi metric"))

@@ -1,6 +1,6 @@
 target_sources(loadline_core PRIVATE
-    data_rows.cpp
     amd_layout.cpp
+    data_rows.cpp
     frame_builder.cpp
     last_cells.cpp
     layout.cpp

@@ -100,7 +100,7 @@ private:
                 noteCounting();
             }
         } else if (!last_) {
-            noteFirstTime({.time = poll.stamp->time, .zoned = poll.stamp->zoned}, poll.timeText, notes_);
+            noteFirstTime(*poll.stamp, poll.timeText, notes_);
         } else if (poll.stamp->time < *last_ && *last_ - poll.stamp->time <= 1min) {
             notes_.add("order",
                        "skipped the readings of " + shown(poll.timeText) +
@@ -298,7 +298,7 @@ std::optional<SmiLog> findSmiLog(ByteSource& bytes, std::uint64_t size, std::str
     if (banners.empty() && headers.empty()) {
         return std::nullopt;
     }
-    // Many jobs print a table at their start and their end, whatever else they log.
+    log.sparse = headers.empty() && banners.size() <= 2;
     const bool tables = headers.empty() || (banners.size() > 2 && banners.size() + 1 >= headers.size());
     const auto& other = tables ? headers : banners;
     log.header = tables ? "" : log.header;

@@ -8,6 +8,7 @@ namespace loadline::importing {
 struct SmiLog {
     std::string header;          ///< The first of dmon or pmon; empty for a log of tables.
     bool labelled = false;       ///< Lines start with the number of a task, as after `srun --label`.
+    bool sparse = false;         ///< Only a table or two, as many jobs print whatever else they log.
     std::size_t otherKindAt = 0; ///< The first line of dmon or pmon among tables, or the reverse; 0 if none.
 };
 

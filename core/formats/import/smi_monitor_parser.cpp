@@ -8,6 +8,7 @@
 #include "core/formats/import/smi_fields.h"
 #include "core/formats/import/smi_log_parser.h"
 #include "core/formats/import/smi_polls.h"
+#include "core/formats/import/survey.h"
 
 #include <algorithm>
 #include <span>
@@ -63,15 +64,13 @@ bool isMonitorFigure(std::string_view word)
     return word == "-" || word == "N/A" || (isDigit(word.front()) && std::ranges::all_of(word, isNumeric));
 }
 
-/// A time of day, alone or with its date, that another program has put in the log.
+/// The time, if `text` is one that another program has put in the log, and can be read in only one way.
 std::optional<Stamp> parseBareTime(std::string_view text)
 {
-    const auto stamp = text.size() <= 64 ? parseTime(text, DateOrder::Unknown) : std::nullopt;
-    const auto other = stamp ? parseTime(text, DateOrder::MonthFirst) : std::nullopt;
-    return other && other->time == stamp->time && stamp->resolution <= 1s &&
-                   (stamp->zoned || text.find(':') != std::string_view::npos)
-               ? stamp
-               : std::nullopt;
+    const auto time = text.size() <= 80 ? dateLine(Row{{std::string(text)}}) : std::nullopt;
+    const DateOrder order = time ? provenDateOrder(*time) : DateOrder::Unknown;
+    const auto stamp = time ? parseTime(*time, order) : std::nullopt;
+    return stamp && (!stamp->needsOrder || order != DateOrder::Unknown) ? stamp : std::nullopt;
 }
 
 class MonitorParser final : public SmiLogParser {

@@ -62,7 +62,16 @@ bool looksLikeSmiRow(const Row& row)
         return !cell.empty() && isDigit(cell.front()) && cell.find_first_of(",;\t|") == std::string_view::npos &&
                (cell.ends_with(" MiB") || cell.ends_with(" %") || cell.ends_with(" W"));
     };
-    return row.cells.size() > 1 && (findTimeCell(row) || std::ranges::any_of(row.cells, hasUnit));
+    // Any program's log has lines that start with a time, and with a comma before the milliseconds.
+    const auto isFigure = [](std::string_view cell) {
+        const bool isNumber = bare(cell).find_first_not_of("0123456789.,%WMiBHz ") == std::string_view::npos;
+        return startsWithDigit(cell) ? isNumber : !bare(cell).empty() && isMissing(cell);
+    };
+    const auto time = row.cells.size() > 1 ? findTimeCell(row) : std::nullopt;
+    if (time) {
+        return std::ranges::count_if(row.cells, isFigure) > (isFigure(row.cells[*time]) ? 1 : 0);
+    }
+    return row.cells.size() > 1 && std::ranges::any_of(row.cells, hasUnit);
 }
 
 bool hasFiguresOf(const Row& row, const std::vector<std::string>& fields)

@@ -106,7 +106,7 @@ private:
         }
     }
 
-    /// A CSV header decides, unless it is that of a query with no times, which jobs print as they print tables.
+    /// A CSV header decides, if it has a column of times: a job may print a query, or a "metric | value" of its own.
     void findFormat()
     {
         std::optional<Table> table;
@@ -116,8 +116,12 @@ private:
         } catch (const BadRow& error) {
             problem = file_.located(notes_.line(), error.what());
         }
-        if (!table || (table->format == Format::Smi && !table->timeColumn())) {
+        const bool timed = table && (table->timeColumn() || table->find("elapsed_s"));
+        if (!timed || table->timesFromDateLines) {
             file_.log = findSmiLog(*file_.bytes, file_.size, options_.columns);
+        }
+        if (file_.log && timed && file_.log->sparse) {
+            file_.log.reset();
         }
         if (file_.log) {
             file_.table.format = Format::Smi;
