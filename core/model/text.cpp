@@ -56,7 +56,12 @@ std::string printable(std::string_view text)
     result.reserve(utf8.size());
     bool endsRightToLeft = false;
     forEachCharacter(utf8, [&](char32_t c, std::string_view bytes) {
-        // The mark that is added below stays, since a message can hold a name that is printable already.
+        // An arrow is not mirrored, so between two right-to-left names it would point at the first.
+        if (endsRightToLeft && c == 0x2192) {
+            result += leftToRightMark;
+            endsRightToLeft = false;
+        }
+        // A mark that was added here stays, since a message can hold a name that is printable already.
         if (isControlCharacter(c) && !(anyRightToLeft && bytes == leftToRightMark)) {
             result += c == '\n' ? "\\n" : escapedCharacter(c);
         } else {

@@ -68,7 +68,8 @@ def test_reports_messages_and_the_log_are_inert_and_data_keeps_the_name(job):
     assert HEBREW in report and not re.search(HEBREW + r"[ (]*\d", report)
 
     assert json.dumps(NAME) in json.dumps(json.loads(document))
-    assert run_cli("export", capture, "-o", "run.csv").returncode == 0
+    assert run_cli("export", capture, "--wide", "-o", "wide.csv").returncode == 0
+    assert run_cli("export", "wide.csv", "-o", "run.csv").returncode == 0
     assert NAME in {row["process"] for row in read_csv("run.csv")}
 
 

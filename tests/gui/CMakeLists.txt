@@ -22,6 +22,7 @@ add_executable(loadline-gui-tests
     process_model_test.cpp
     replay_test.cpp
     ssh_test.cpp
+    text_test.cpp
     thread_map_test.cpp
     thread_model_test.cpp
     timeline_test.cpp

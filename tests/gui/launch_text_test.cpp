@@ -112,6 +112,10 @@ private slots:
         row("two bars", "outer 1\n\rinner 1\033[A\router 2\n\rinner 2\033[A", "outer 2\ninner 2");
         row("colours", "\033[1;38;5;9mred\033(B\033[0m\033[?25l", "red");
         row("title and link", "\033]0;title\aa\033]8;;file:///x\033\\b", "ab");
+        row("direction override",
+            "a\xE2\x80\xAE"
+            "12\xE2\x80\xAC",
+            "a12");
         row("broken sequence", "\033]0;never ends\nnext", "\nnext");
         row("markup", "<b>x</b> &amp;\a", "<b>x</b> &amp;");
         row("tab and backspace", "a\tbc\bd", "a       bd");
