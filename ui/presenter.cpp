@@ -62,6 +62,7 @@ Host& Presenter::keep(Feed& feed, std::size_t hosts)
         const QString name = host->name();
         emit troubled(hosts_.size() > 1 && !message.contains(name) ? tr("%1: %2").arg(name, message) : message);
     });
+    connect(host, &Host::recovered, this, &Presenter::recovered);
     return *host;
 }
 

@@ -73,6 +73,7 @@ signals:
     /// True while the view waits for its original samples.
     void loadingChanged(bool loading);
     void troubled(const QString& message);
+    void recovered(const QString& message);
 
 private:
     Host& keep(Feed& feed, std::size_t hosts);

@@ -7,6 +7,7 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
+#include "core/platform/file_system.h"
 #include "core/platform/log.h"
 #include "core/platform/output_file.h"
 #include "core/platform/signals.h"
@@ -26,12 +27,6 @@ namespace {
 bool anyMatches(const std::vector<std::string>& globs, std::string_view id)
 {
     return std::ranges::any_of(globs, [id](const std::string& glob) { return globMatches(glob, std::string(id)); });
-}
-
-/// On Windows, a path that is made from plain chars is not read as UTF-8.
-std::filesystem::path asPath(const std::string& name)
-{
-    return std::u8string(name.begin(), name.end());
 }
 
 /// A percentage that overwrites itself on a terminal, and is wiped at the end.

@@ -4,8 +4,8 @@
 #include "app/gui/display.h"
 #include "app/gui/program.h"
 #include "app/gui/supervisor.h"
+#include "core/formats/capture/spool.h"
 #include "core/platform/log.h"
-#include "core/platform/user_folders.h"
 #include "ui/feeds/live_feed.h"
 #include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
@@ -46,7 +46,7 @@ std::vector<ui::StoredRecording> openFiles(const WindowOptions& options)
 void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const Options& options,
               Supervisor& supervisor)
 {
-    auto owned = std::make_unique<ui::LiveFeed>(std::move(sampler), options.settings, cacheFolder());
+    auto owned = std::make_unique<ui::LiveFeed>(std::move(sampler), options.settings, KeptRecordings::ofUser());
     ui::LiveFeed& feed = *owned;
     feed.start();
     ui::MainWindow& window = workspace.showLive(std::move(owned));
@@ -65,7 +65,7 @@ void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecordi
                  const Settings& commandLine, Supervisor& supervisor, ui::FleetControl& fleet)
 {
     ui::Workspace workspace(commandLine);
-    ui::SshHosts ssh(workspace, commandLine, {cacheFolder(), QCoreApplication::applicationFilePath(), {}});
+    ui::SshHosts ssh(workspace, commandLine, {KeptRecordings::ofUser(), QCoreApplication::applicationFilePath(), {}});
     fleet.attach(workspace); // After all that adds to menus, since it may open a window.
     if (!options.hosts.empty()) {
         ssh.show(options.hosts);
@@ -111,6 +111,7 @@ int run(WindowOptions options, const Launcher& launcher)
         showWindows(std::move(sampler), std::move(files), options, commandLine, supervisor, fleet);
         return 0;
     });
+    Spool::closeAll();
     return withCommand ? supervisor.finish() : windowStatus;
 }
 

@@ -1,6 +1,7 @@
 add_subdirectory(capture)
 add_subdirectory(csv)
 add_subdirectory(import)
+add_subdirectory(kept)
 add_subdirectory(merge)
 add_subdirectory(trace)
 if(NOT WIN32)

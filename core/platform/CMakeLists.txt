@@ -1,6 +1,8 @@
 target_sources(loadline_core PRIVATE
+    file_system.cpp
     kept_file.cpp
     log.cpp
+    private_files.cpp
     process_names.cpp
     worker.cpp
 )
@@ -17,6 +19,7 @@ if(WIN32)
         launch_windows.cpp
         memory_file_windows.cpp
         output_file_windows.cpp
+        private_files_windows.cpp
         processors_windows.cpp
         shared_library_windows.cpp
         signals_windows.cpp

@@ -3,8 +3,6 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 
-#include <cstdlib>
-
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -19,24 +17,9 @@ namespace {
     throw Failure("cannot write " + printable(path) + ": " + error.message());
 }
 
-/// The lock is on a file and not on the folder, because NFS locks only what is open for writing (flock(2)).
-std::string lockPath(const std::string& folder)
+File openPrivately(const std::string& path, int flags)
 {
-    return folder + "/lock";
-}
-
-File openLock(const std::string& folder, int flags)
-{
-    return File(
-        TEMP_FAILURE_RETRY(open(lockPath(folder).c_str(), O_RDWR | O_CLOEXEC | O_NOFOLLOW | flags, S_IRUSR | S_IWUSR)));
-}
-
-/// Closing the lock comes before removing the folder, in which NFS keeps an open file under another name.
-void removeLockAndFolder(const std::string& folder, File lock)
-{
-    unlink(lockPath(folder).c_str());
-    lock = File();
-    rmdir(folder.c_str());
+    return File(TEMP_FAILURE_RETRY(open(path.c_str(), O_CLOEXEC | flags, S_IRUSR | S_IWUSR)));
 }
 
 } // namespace
@@ -52,91 +35,67 @@ void createPrivateFolders(const std::string& path)
     }
 }
 
-PrivateFolder::PrivateFolder(const std::string& parent, std::string_view prefix)
-    : path_(parent + "/" + std::string(prefix) + "XXXXXX")
+void syncFolder(const std::string& path)
 {
-    createPrivateFolders(parent);
-    if (mkdtemp(path_.data()) == nullptr) {
-        failToWrite(parent);
+    if (const File folder = openPrivately(path, O_RDONLY | O_DIRECTORY)) {
+        fsync(folder.descriptor());
     }
-    lock_ = openLock(path_, O_CREAT | O_EXCL);
-    if (!lock_) {
-        const int cause = errno;
-        rmdir(path_.c_str());
-        errno = cause;
-        failToWrite(parent);
-    }
-    // It waits at most for a claimAll() that finds the folder empty. Where locks fail, claims fail too.
-    TEMP_FAILURE_RETRY(flock(lock_.descriptor(), LOCK_EX));
 }
 
-PrivateFolder::~PrivateFolder()
+bool touch(const std::string& path)
 {
-    removeLockAndFolder(path_, std::move(lock_));
+    return utimensat(AT_FDCWD, path.c_str(), nullptr, 0) == 0;
 }
 
-std::vector<AbandonedFolder> AbandonedFolder::claimAll(const std::string& parent, std::string_view prefix)
+LockState lockState(const std::string& path)
 {
-    std::vector<AbandonedFolder> claimed;
-    for (std::string& path : FileRoot().list(parent).valueOr({})) {
-        if (!path.starts_with(prefix)) {
-            continue;
-        }
-        path.insert(0, parent + "/");
-        if (File lock = openLock(path, 0); lock && flock(lock.descriptor(), LOCK_EX | LOCK_NB) == 0) {
-            // One without a file may be so new that its owner has yet to lock it.
-            if (AbandonedFolder folder(path, std::move(lock)); !folder.files().empty()) {
-                claimed.push_back(std::move(folder));
-            }
-        }
+    // A shared lock, so that two who ask do not take each other for the holder.
+    const File file = openPrivately(path, O_RDONLY | O_NOFOLLOW);
+    if (file && flock(file.descriptor(), LOCK_SH | LOCK_NB) == 0) {
+        return LockState::Free;
     }
-    return claimed;
-}
-
-std::vector<std::string> AbandonedFolder::files() const
-{
-    std::vector<std::string> paths = FileRoot().list(path_).valueOr({});
-    for (std::string& path : paths) {
-        path.insert(0, path_ + "/");
-    }
-    std::erase(paths, lockPath(path_));
-    return paths;
-}
-
-void AbandonedFolder::remove() const
-{
-    for (const std::string& path : files()) {
-        if (unlink(path.c_str()) != 0 && errno != ENOENT) {
-            const std::error_code error = lastError();
-            throw Failure("cannot remove " + printable(path) + ": " + error.message());
-        }
-    }
-    removeLockAndFolder(path_, {});
+    return file && errno == EWOULDBLOCK ? LockState::Held : LockState::Unknown;
 }
 
 PrivateFile::PrivateFile(std::string path)
-    : path_(std::move(path)),
-      file_(TEMP_FAILURE_RETRY(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)))
+    : path_(std::move(path)), file_(openPrivately(path_, O_WRONLY | O_CREAT | O_NOFOLLOW))
 {
     if (!file_) {
         failToWrite(path_);
     }
 }
 
-PrivateFile::~PrivateFile()
-{
-    unlink(path_.c_str());
-}
-
-void PrivateFile::append(std::string_view bytes) const
+void PrivateFile::write(std::uint64_t offset, std::string_view bytes) const
 {
     while (!bytes.empty()) {
-        const ssize_t count = TEMP_FAILURE_RETRY(write(file_.descriptor(), bytes.data(), bytes.size()));
+        const ssize_t count =
+            TEMP_FAILURE_RETRY(pwrite(file_.descriptor(), bytes.data(), bytes.size(), static_cast<off_t>(offset)));
         if (count < 0) {
             failToWrite(path_);
         }
         bytes.remove_prefix(static_cast<std::size_t>(count));
+        offset += static_cast<std::uint64_t>(count);
     }
+}
+
+void PrivateFile::truncate(std::uint64_t size) const
+{
+    if (TEMP_FAILURE_RETRY(ftruncate(file_.descriptor(), static_cast<off_t>(size))) != 0) {
+        failToWrite(path_);
+    }
+}
+
+void PrivateFile::sync() const
+{
+    if (fdatasync(file_.descriptor()) != 0 && errno != EINVAL) { // EINVAL: the file system cannot sync.
+        failToWrite(path_);
+    }
+}
+
+bool PrivateFile::lock() const
+{
+    // It waits at most for a lockState().
+    return TEMP_FAILURE_RETRY(flock(file_.descriptor(), LOCK_EX)) == 0;
 }
 
 } // namespace loadline

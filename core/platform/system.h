@@ -11,6 +11,16 @@ namespace loadline {
 std::optional<Nanoseconds> processCpuTime(Pid pid);
 Nanoseconds ownCpuTime();
 
+/// Tells a process from those of other containers, boots and machines. A text is empty where the system has none.
+struct ProcessIdentity {
+    std::string host;
+    std::string machineId;
+    std::string bootId;
+    std::string pidNamespace;
+    Pid pid = 0;
+};
+
+ProcessIdentity ownIdentity();
 std::string hostName();
 /// The number itself if it has no name. This can ask a directory server, and so can block.
 std::string userName(std::uint32_t uid);

@@ -1,5 +1,7 @@
 #include "core/platform/system.h"
 
+#include "core/platform/files.h"
+
 #include <algorithm>
 #include <array>
 #include <climits>
@@ -37,6 +39,16 @@ std::optional<Nanoseconds> processCpuTime(Pid pid)
 Nanoseconds ownCpuTime()
 {
     return readCpuClock(CLOCK_PROCESS_CPUTIME_ID).value();
+}
+
+ProcessIdentity ownIdentity()
+{
+    const FileRoot root;
+    return {.host = hostName(),
+            .machineId = root.readTrimmed("/etc/machine-id").valueOr(""),
+            .bootId = root.readTrimmed("/proc/sys/kernel/random/boot_id").valueOr(""),
+            .pidNamespace = root.readLink("/proc/self/ns/pid").valueOr(""),
+            .pid = getpid()};
 }
 
 std::string hostName()

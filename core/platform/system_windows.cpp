@@ -59,6 +59,11 @@ Nanoseconds ownCpuTime()
     return cpuTimeOf(GetCurrentProcess()).value();
 }
 
+ProcessIdentity ownIdentity()
+{
+    return {.host = hostName(), .pid = static_cast<Pid>(GetCurrentProcessId())};
+}
+
 std::string hostName()
 {
     std::array<wchar_t, 256> name{};

@@ -4,8 +4,9 @@
 
 namespace loadline {
 
-// Loadline's own folders under the user's. Neither is created here, and each is empty if the user has no home.
+// Loadline's own folders under the user's. None is created here, and each is empty if the user has no home.
 std::string stateFolder();
 std::string cacheFolder();
+std::string dataFolder();
 
 } // namespace loadline

@@ -28,6 +28,11 @@ std::string stateFolder()
     return xdgFolder("XDG_STATE_HOME", "/.local/state");
 }
 
+std::string dataFolder()
+{
+    return xdgFolder("XDG_DATA_HOME", "/.local/share");
+}
+
 std::string cacheFolder()
 {
     return xdgFolder("XDG_CACHE_HOME", "/.cache");

@@ -10,6 +10,11 @@ std::string stateFolder()
     return base.empty() ? base : base + "\\Loadline";
 }
 
+std::string dataFolder()
+{
+    return stateFolder();
+}
+
 std::string cacheFolder()
 {
     const std::string base = stateFolder();

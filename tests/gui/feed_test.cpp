@@ -76,7 +76,7 @@ class FeedTest : public QObject {
 private slots:
     void aBusyWindowLosesNoFrame()
     {
-        const auto feed = startLiveFeed({.interval = 10ms}, cacheFolder(), /*backlogCapacity=*/50);
+        const auto feed = startLiveFeed({.interval = 10ms}, KeptRecordings::ofUser(), /*backlogCapacity=*/50);
         std::vector<FramePtr> arrived;
         connect(feed.get(), &Feed::frameArrived, this, [&](const FramePtr& frame) { arrived.push_back(frame); });
         constexpr std::size_t stalledFor = 40; // Frames; several times what the backlog holds.
@@ -125,13 +125,15 @@ private slots:
         QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(patience));
     }
 
-    void quittingDoesNotWaitForTheNextTickAndRemovesTheSpool()
+    void quittingDoesNotWaitForTheNextTickAndKeepsTheRecording()
     {
         const ScratchTree tree;
-        auto feed = startLiveFeed({.interval = 1h}, tree.path());
-        QCOMPARE(tree.root().list("/")->size(), 1U);
+        const KeptRecordings store(tree.path("/kept"), tree.path("/cache"));
+        auto feed = startLiveFeed({.interval = 1h}, store);
+        QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(patience));
         feed.reset();
-        QVERIFY(tree.root().list("/")->empty());
+        QTRY_VERIFY_WITH_TIMEOUT(store.list().size() == 1 && tree.root().list("/cache")->empty(), patience);
+        QCOMPARE(store.list().at(0).state, KeptRecording::State::Closed);
     }
 
     void aCancelledExportLeavesTheOldFile()

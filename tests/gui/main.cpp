@@ -1,5 +1,6 @@
 // Usage: loadline-gui-tests --list | [CLASS[::FUNCTION]] [Qt Test's own arguments]
 
+#include "core/formats/capture/spool.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
 
@@ -67,6 +68,7 @@ int main(int argc, char** argv)
             ++ran;
         }
     }
+    loadline::Spool::closeAll();
     if (ran == 0) {
         qCritical("No test class matches \"%s\".", qUtf8Printable(only));
     }

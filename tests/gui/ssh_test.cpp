@@ -33,7 +33,7 @@ class SshTest : public QObject {
     {
         workspace_ = std::make_unique<Workspace>();
         hosts_ = std::make_unique<SshHosts>(*workspace_, settings,
-                                            SshSetup{cacheFolder(), SshHost::program("loadline"), timing_});
+                                            SshSetup{KeptRecordings::ofUser(), SshHost::program("loadline"), timing_});
         connect(hosts_.get(), &SshHosts::started, this, [this](SshFeed& feed) { feeds_.push_back(&feed); });
         window_ = &hosts_->show(targets);
     }

@@ -80,9 +80,9 @@ class WindowTest : public QObject {
     int redraws_ = 0;
     int frames_ = 0;
 
-    void open(const std::string& spoolFolder = cacheFolder())
+    void open(const KeptRecordings& store = KeptRecordings::ofUser())
     {
-        feed_ = startLiveFeed({.interval = 50ms}, spoolFolder);
+        feed_ = startLiveFeed({.interval = 50ms}, store);
         window_ = std::make_unique<MainWindow>(*feed_);
         for (const QAbstractItemView* view : window_->findChildren<QAbstractItemView*>()) {
             new QAbstractItemModelTester(view->model(), view->model());
@@ -273,20 +273,24 @@ private slots:
         QVERIFY(feed_->settings().devices.empty());
     }
 
-    void anUnwritableCacheIsReportedAndTheChartsGoOn()
+    void whileTheCacheIsUnwritableTheRecordingIsHeldInMemory()
     {
         const ScratchTree tree;
         tree.write("/file", "");
-        open(tree.path("/file/cache"));
+        open({KeptRecordings::ofUser().folder(), tree.path("/file/cache")});
         const auto& banner = find<Banner>();
-        QCOMPARE(banner.messages().size(), 1);
+        const auto& status = find<QLabel>("statusStorage");
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, patience);
         QVERIFY(banner.messages().front().contains("/file/cache"));
+        QTRY_VERIFY_WITH_TIMEOUT(status.text().endsWith("held in memory"), patience);
 
         exportTo(QString::fromStdString(tree.path("/run.csv")));
-        QTRY_VERIFY_WITH_TIMEOUT(banner.messages().back().startsWith("Nothing was exported."), patience);
-        QVERIFY(!tree.root().exists("/run.csv"));
-        clickButton(banner, "Dismiss");
-        QCOMPARE(banner.messages().size(), 1);
+        QTRY_VERIFY_WITH_TIMEOUT(tree.root().read("/run.csv").valueOr("").find("host.cpu") != std::string::npos,
+                                 patience);
+
+        QVERIFY(QFile::remove(QString::fromStdString(tree.path("/file"))));
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().filter("held in memory").size(), 0, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!status.text().contains("memory"), patience);
     }
 
     void theStatusBarWritesNumbersAsTheChartsDoUnderAnyLocale()

@@ -70,7 +70,7 @@ def opened(command: Sequence[str], environment: Mapping[str, str], home: Path, l
         assert xvfb.stdout is not None
         window = Window(look, {
             **environment,
-            **{f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "STATE")},
+            **{f"XDG_{kind}_HOME": str(home) for kind in ("CACHE", "CONFIG", "DATA", "STATE")},
             "DBUS_SESSION_BUS_ADDRESS": f"unix:path={home}/no-bus",
             "DISPLAY": ":" + xvfb.stdout.readline().strip(),
             "QT_QPA_PLATFORM": "xcb",

@@ -80,7 +80,7 @@ def staged(scene: Scene, build: Path, folder: Path) -> Iterator[tuple[list[str],
     (folder / "no-gpus.json").write_text('{"gpus": []}')
     environment = {
         **os.environ,
-        **{f"XDG_{kind}_HOME": str(folder) for kind in ("CACHE", "CONFIG", "STATE")},
+        **{f"XDG_{kind}_HOME": str(folder) for kind in ("CACHE", "CONFIG", "DATA", "STATE")},
         "LD_LIBRARY_PATH": str(build / "fake-nvml"),
         "LOADLINE_FAKE_NVML": str(SUPPORT / scene.gpus if scene.gpus else folder / "no-gpus.json"),
         "TRAINER_PID": "4121",

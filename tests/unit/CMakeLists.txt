@@ -6,7 +6,7 @@ add_executable(loadline-unit-tests)
 target_link_libraries(loadline-unit-tests PRIVATE loadline_test_support GTest::gtest_main)
 gtest_discover_tests(loadline-unit-tests TEST_PREFIX unit. NO_PRETTY_VALUES PROPERTIES LABELS unit)
 
-foreach(area model platform process host limits sampling nvidia drm wddm dram probe history capture csv import export fleet exporter analysis alerts remote ssh sdk app windows)
+foreach(area model platform process host limits sampling nvidia drm wddm dram probe history capture kept csv import export fleet exporter analysis alerts remote ssh sdk app windows)
     add_subdirectory(${area})
 endforeach()
 

@@ -16,6 +16,10 @@ void Feed::mark(const QString& /*label*/, Event::Kind /*kind*/) {}
 
 void Feed::setSizeCap(std::uint64_t /*sizeCap*/) {}
 
+void Feed::setNote(const RecordingNote& /*note*/) {}
+
+void Feed::setKeptLimits(const KeptLimits& /*limits*/) {}
+
 void Feed::reconnect() {}
 
 void Feed::setLink(const Link& link)

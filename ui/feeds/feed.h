@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/kept/kept_recordings.h"
 #include "core/model/digest.h"
 #include "core/model/frame_stream.h"
 #include "core/model/process_list.h"
@@ -47,7 +48,8 @@ public:
         std::uint64_t size = 0;
         std::uint64_t cap = 0;
         Nanoseconds droppedUntil{}; ///< Zero until the cap is reached.
-        bool failed = false;        ///< Nothing more is kept.
+        std::uint64_t held = 0;     ///< Bytes that wait in memory for a stalled or full disk. 0 while all is well.
+        bool failed = false;        ///< That memory is full too, so what comes now is not kept.
 
         bool operator==(const Storage&) const = default;
     };
@@ -84,6 +86,17 @@ public:
     virtual void mark(const QString& label, Event::Kind kind);
     /// Past this many bytes, the oldest part of the recording goes. Only for a live feed.
     virtual void setSizeCap(std::uint64_t sizeCap);
+    /// What the list of kept recordings says of this one, also after a crash. Without Settings::commandLines, only the
+    /// command's first word is stored. Only for a live feed.
+    virtual void setNote(const RecordingNote& note);
+    /// A live feed's recording is kept when the feed goes, and these are then applied. Without them, nothing is
+    /// removed.
+    virtual void setKeptLimits(const KeptLimits& limits);
+    /// Ends a live feed's recording now and not only when the feed goes. Whoever is reading it back then no longer
+    /// waits for a stalled disk.
+    virtual void close() {}
+    /// The KeptRecording::path of its own recording. Empty if it has none, or none yet.
+    virtual std::string spoolPath() const { return {}; }
 
     const Link& link() const { return link_; }
     /// Tries at once to restore a link that is down.
@@ -107,6 +120,8 @@ signals:
     void storageChanged(const loadline::ui::Feed::Storage& storage);
     /// Something the user should know, as plain text. The feed goes on.
     void troubled(const QString& message);
+    /// What troubled() said with this message is over.
+    void recovered(const QString& message);
     /// No more frames will come; the message says why.
     void failed(const QString& message);
 

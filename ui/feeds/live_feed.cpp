@@ -4,9 +4,9 @@
 
 namespace loadline::ui {
 
-LiveFeed::LiveFeed(std::unique_ptr<Sampler> sampler, const Settings& settings, const std::string& spoolFolder,
+LiveFeed::LiveFeed(std::unique_ptr<Sampler> sampler, const Settings& settings, const KeptRecordings& store,
                    std::size_t backlogCapacity)
-    : SpooledFeed(sampler->recording(), settings, spoolFolder, backlogCapacity), sampler_(std::move(sampler))
+    : SpooledFeed(sampler->recording(), settings, store, backlogCapacity), sampler_(std::move(sampler))
 {
     sampler_->apply(settings);
     begin(recording());

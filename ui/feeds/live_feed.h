@@ -10,8 +10,8 @@ class LiveFeed final : public SpooledFeed {
     Q_OBJECT
 
 public:
-    /// `sampler` has been started, and goes on with `settings`. The spool is made in `spoolFolder`.
-    LiveFeed(std::unique_ptr<Sampler> sampler, const Settings& settings, const std::string& spoolFolder,
+    /// `sampler` has been started, and goes on with `settings`. Its recording is spooled and kept in `store`.
+    LiveFeed(std::unique_ptr<Sampler> sampler, const Settings& settings, const KeptRecordings& store,
              std::size_t backlogCapacity = Backlog::defaultCapacity);
     ~LiveFeed() override;
 

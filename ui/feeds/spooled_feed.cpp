@@ -25,12 +25,12 @@ private:
 };
 
 /// The next frames after `time`, up to about `weight`. Fewer, or none, if the spool cannot give them.
-std::vector<FramePtr> readBack(Spool* spool, Nanoseconds time, std::size_t weight)
+std::vector<FramePtr> readBack(Spool& spool, Nanoseconds time, std::size_t weight)
 {
     std::vector<FramePtr> frames;
     try {
-        const auto source = spool != nullptr ? spool->read(time + Nanoseconds{1}) : nullptr;
-        for (std::size_t read = 0; source && read < weight;) {
+        const auto source = spool.read(time + Nanoseconds{1});
+        for (std::size_t read = 0; read < weight;) {
             FramePtr frame = source->next();
             if (!frame) {
                 break;
@@ -46,20 +46,32 @@ std::vector<FramePtr> readBack(Spool* spool, Nanoseconds time, std::size_t weigh
 
 } // namespace
 
-SpooledFeed::SpooledFeed(Recording known, const Settings& settings, std::string spoolFolder,
-                         std::size_t backlogCapacity)
+SpooledFeed::SpooledFeed(Recording known, const Settings& settings, KeptRecordings store, std::size_t backlogCapacity)
     : Feed(settings),
       recording_(std::move(known)),
-      spoolFolder_(std::move(spoolFolder)),
+      store_(std::move(store)),
       sizeCap_(Spool::defaultSizeCap),
+      hadCommandLines_(settings.commandLines),
       backlog_(backlogCapacity)
 {
+    storageTimer_.setInterval(std::chrono::seconds(2));
+    connect(&storageTimer_, &QTimer::timeout, this, &SpooledFeed::reportStorage);
+    connect(this, &Feed::settingsChanged, this, &SpooledFeed::configureSpool);
 }
 
 SpooledFeed::~SpooledFeed()
 {
+    close(); // A replay or a saver may hold the spool for longer.
     if (refiller_) {
         refiller_->wait();
+    }
+}
+
+void SpooledFeed::close()
+{
+    if (begun_) {
+        configureSpool();
+        spool_->close();
     }
 }
 
@@ -89,22 +101,14 @@ void SpooledFeed::joinWorker()
 void SpooledFeed::begin(const Recording& recording)
 {
     recordingInFull_ = recording;
-    try {
-        if (spoolFolder_.empty()) {
-            throw Failure("neither HOME nor XDG_CACHE_HOME is set");
-        }
-        spool_ = std::make_shared<Spool>(recording, spoolFolder_);
-    } catch (const Failure& failure) {
-        spoolProblem_ = failure.what();
-        warn(tr("The charts are live, but nothing is kept to save or export. %1").arg(sentence(spoolProblem_)));
-    }
+    spool_ = std::make_shared<Spool>(recording, store_);
     begun_ = true;
     wakeWindow();
 }
 
 void SpooledFeed::take(const FramePtr& frame)
 {
-    writeToSpool(*frame);
+    spool_->write(*frame);
     backlog_.push(frame);
     wakeWindow();
 }
@@ -120,39 +124,52 @@ Feed::Replay SpooledFeed::replay() const
     if (!begun_) {
         return [recording = recording_](Nanoseconds) { return std::make_unique<NoFrames>(recording); };
     }
-    return [spool = spool_, problem = spoolProblem_](Nanoseconds from) {
-        if (!spool) {
-            throw Failure(problem);
-        }
-        return spool->read(from);
-    };
+    return [spool = spool_](Nanoseconds from) { return spool->read(from); };
 }
 
 Feed::Saver SpooledFeed::saver(bool commandLines) const
 {
-    return begun_ && spool_ ? spoolSaver([spool = spool_] { return spool->contents(); }, commandLines)
-                            : Feed::saver(commandLines);
+    return begun_ ? spoolSaver([spool = spool_] { return spool->contents(); }, commandLines)
+                  : Feed::saver(commandLines);
 }
 
 void SpooledFeed::setSizeCap(std::uint64_t sizeCap)
 {
     sizeCap_ = sizeCap;
-    if (begun_ && spool_) {
-        spool_->setSizeCap(sizeCap);
-    }
+    configureSpool();
     wakeWindow();
 }
 
-void SpooledFeed::writeToSpool(const Frame& frame)
+void SpooledFeed::setNote(const RecordingNote& note)
 {
-    if (!spool_ || spoolFailed_) {
+    note_ = note;
+    configureSpool();
+}
+
+void SpooledFeed::setKeptLimits(const KeptLimits& limits)
+{
+    keptLimits_ = limits;
+    configureSpool();
+}
+
+std::string SpooledFeed::spoolPath() const
+{
+    return begun_ ? spool_->path() : std::string();
+}
+
+void SpooledFeed::configureSpool()
+{
+    const bool commandLines = settings().commandLines;
+    hadCommandLines_ = hadCommandLines_ || commandLines;
+    if (!begun_) {
         return;
     }
-    try {
-        spool_->write(frame);
-    } catch (const Failure& failure) {
-        spoolFailed_ = true;
-        warn(tr("The charts stay live, but what can be saved or exported ends here. %1").arg(sentence(failure.what())));
+    spool_->setSizeCap(sizeCap_);
+    spool_->setNote(
+        {note_.command.substr(0, commandLines ? std::string::npos : note_.command.find(' ')), note_.exitStatus},
+        /*removeCommandLines=*/hadCommandLines_ && !commandLines);
+    if (keptLimits_) {
+        spool_->setKeptLimits(*keptLimits_);
     }
 }
 
@@ -166,7 +183,7 @@ void SpooledFeed::wakeWindow()
 void SpooledFeed::warn(const QString& message)
 {
     log::fault(message.toStdString());
-    QMetaObject::invokeMethod(this, [this, message] { emit troubled(message); }, Qt::QueuedConnection);
+    emit troubled(message);
 }
 
 void SpooledFeed::deliver()
@@ -176,7 +193,7 @@ void SpooledFeed::deliver()
         return;
     }
     if (const auto recording = std::exchange(recordingInFull_, std::nullopt)) {
-        setSizeCap(sizeCap_);
+        configureSpool();
         if (std::exchange(recording_, *recording) != *recording) {
             emit recordingChanged();
         }
@@ -197,8 +214,13 @@ void SpooledFeed::deliver()
 
 void SpooledFeed::reportStorage()
 {
-    const Storage now =
-        spool_ ? Storage{spool_->size(), sizeCap_, spool_->droppedUntil(), spoolFailed_} : Storage{.failed = true};
+    storageTimer_.start();
+    const LiveWriter::Status status = spool_->status();
+    const Storage now{.size = spool_->size(),
+                      .cap = sizeCap_,
+                      .droppedUntil = spool_->droppedUntil(),
+                      .held = status.problem.empty() ? 0 : status.queued,
+                      .failed = status.overflowing};
     const Storage before = std::exchange(storage_, now);
     if (now.droppedUntil > before.droppedUntil) {
         emit droppedBefore(now.droppedUntil);
@@ -208,8 +230,23 @@ void SpooledFeed::reportStorage()
                      .arg(displayText(formatValue(static_cast<double>(now.cap), "B"))));
         }
     }
+    reportDiskProblem(status.problem);
+    if (now.failed && !before.failed) {
+        warn(tr("The disk has failed for too long, so the recording has a gap from here until it works again."));
+    }
     if (now != before) {
         emit storageChanged(now);
+    }
+}
+
+void SpooledFeed::reportDiskProblem(const std::string& problem)
+{
+    if (problem.empty() && !diskProblem_.isEmpty()) {
+        log::info("the spool is being written again");
+        emit recovered(std::exchange(diskProblem_, {}));
+    } else if (!problem.empty() && diskProblem_.isEmpty()) {
+        diskProblem_ = tr("The recording is held in memory until it can be written. %1").arg(sentence(problem));
+        warn(diskProblem_);
     }
 }
 
@@ -224,8 +261,8 @@ void SpooledFeed::deliver(const std::vector<FramePtr>& frames)
 void SpooledFeed::refill()
 {
     const auto frames = std::make_shared<std::vector<FramePtr>>();
-    refiller_.reset(QThread::create(
-        [this, frames, time = delivered_] { *frames = readBack(spool_.get(), time, backlog_.capacity()); }));
+    refiller_.reset(
+        QThread::create([this, frames, time = delivered_] { *frames = readBack(*spool_, time, backlog_.capacity()); }));
     connect(refiller_.get(), &QThread::finished, this, [this, frames] {
         refiller_->wait();
         refiller_.reset();

@@ -3,6 +3,8 @@
 #include "ui/feeds/backlog.h"
 #include "ui/feeds/feed.h"
 
+#include <QTimer>
+
 #include <atomic>
 
 class QThread;
@@ -13,8 +15,8 @@ class Spool;
 
 namespace loadline::ui {
 
-/// A live feed whose frames come from a thread of its own. That thread also writes the spool, so a busy window loses
-/// nothing.
+/// A live feed whose frames come from a thread of its own. That thread also feeds the spool, so a busy window loses
+/// nothing. The recording is kept when the feed goes.
 class SpooledFeed : public Feed {
     Q_OBJECT
 
@@ -25,10 +27,14 @@ public:
     Replay replay() const final;
     Saver saver(bool commandLines) const final;
     void setSizeCap(std::uint64_t sizeCap) final;
+    void setNote(const RecordingNote& note) final;
+    void setKeptLimits(const KeptLimits& limits) final;
+    void close() final;
+    std::string spoolPath() const final;
 
 protected:
-    /// `known` is what can be said of the recording before begin(). The spool is made in `spoolFolder`.
-    SpooledFeed(Recording known, const Settings& settings, std::string spoolFolder, std::size_t backlogCapacity);
+    /// `known` is what can be said of the recording before begin().
+    SpooledFeed(Recording known, const Settings& settings, KeptRecordings store, std::size_t backlogCapacity);
 
     /// If `work` throws, the feed fails.
     void startWorker(const QString& name, std::function<void()> work);
@@ -43,27 +49,31 @@ protected:
 
 private:
     // On the worker's thread.
-    void writeToSpool(const Frame& frame);
     void wakeWindow();
-    void warn(const QString& message);
 
     // On the GUI thread.
     void deliver();
     void deliver(const std::vector<FramePtr>& frames);
     void refill();
+    void configureSpool();
     void reportStorage();
+    void reportDiskProblem(const std::string& problem);
+    void warn(const QString& message);
 
     Recording recording_;
-    const std::string spoolFolder_;
+    const KeptRecordings store_;
 
-    std::atomic<bool> begun_ = false;          ///< The GUI thread leaves the next three alone until it is set.
+    std::atomic<bool> begun_ = false;          ///< The GUI thread leaves the next two alone until it is set.
     std::optional<Recording> recordingInFull_; ///< Until it has been announced.
-    std::shared_ptr<Spool> spool_;             ///< Null if it could not be made; then `spoolProblem_` says why.
-    std::string spoolProblem_;
+    std::shared_ptr<Spool> spool_;
 
-    std::atomic<bool> spoolFailed_ = false;
     std::uint64_t sizeCap_;
-    Storage storage_; ///< As last reported.
+    RecordingNote note_;
+    std::optional<KeptLimits> keptLimits_;
+    bool hadCommandLines_; ///< At any time.
+    Storage storage_;      ///< As last reported.
+    QString diskProblem_;  ///< As reported, until it is over.
+    QTimer storageTimer_;  ///< For when frames are rare.
 
     Backlog backlog_;
     std::atomic<bool> wakePending_ = false;

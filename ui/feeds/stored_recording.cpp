@@ -22,19 +22,17 @@ namespace {
 class NamelessFile final : public ByteSink {
 public:
     explicit NamelessFile(const std::string& parent)
-        : folder_(parent, "import-"),
-          output_(folder_.path() + "/import.loadline"),
-          input_(std::make_shared<InputFile>(output_.path()))
+        : output_(parent + "/import-" + randomName()), input_(std::make_shared<InputFile>(output_.path()))
     {
-        QDir(QFile::decodeName(folder_.path().c_str())).removeRecursively();
+        QFile::remove(QFile::decodeName(output_.path().c_str()));
     }
 
-    void write(std::string_view bytes) override { output_.append(bytes); }
+    void write(std::string_view bytes) override { output_.write(std::exchange(size_, size_ + bytes.size()), bytes); }
     const std::shared_ptr<InputFile>& input() const { return input_; }
 
 private:
-    PrivateFolder folder_;
     PrivateFile output_;
+    std::uint64_t size_ = 0;
     std::shared_ptr<InputFile> input_;
 };
 
@@ -42,6 +40,7 @@ std::unique_ptr<NamelessFile> makeNamelessFile()
 {
     if (const std::string cache = cacheFolder(); !cache.empty()) {
         try {
+            createPrivateFolders(cache);
             return std::make_unique<NamelessFile>(cache);
         } catch (const Failure& failure) {
             log::fault(failure.what());

@@ -64,6 +64,7 @@ void Host::connectHistory()
 void Host::connectStatus()
 {
     connect(&feed_, &Feed::troubled, this, &Host::troubled);
+    connect(&feed_, &Feed::recovered, this, &Host::recovered);
     connect(&feed_, &Feed::linkChanged, this, &Host::statusChanged);
     connect(&feed_, &Feed::failed, this, [this](const QString& message) {
         failed_ = true;

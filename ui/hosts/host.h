@@ -42,6 +42,7 @@ signals:
     /// state(), failed(), storage() or the feed's settings.
     void statusChanged();
     void troubled(const QString& message);
+    void recovered(const QString& message);
 
 private:
     void connectHistory();

@@ -48,6 +48,15 @@ void Banner::post(const QString& message)
     row->layout()->addWidget(button);
 }
 
+void Banner::withdraw(const QString& message)
+{
+    for (QWidget* row : rows(problemName)) {
+        if (row->accessibleName().endsWith(message)) {
+            dismiss(row);
+        }
+    }
+}
+
 QObject* Banner::offer(const QString& message, const std::vector<Choice>& choices)
 {
     QWidget* row = addRow(message, QColor(0x3c8cf0));

@@ -20,6 +20,8 @@ public:
 
     /// Plain text. A message that is already there is not repeated.
     void post(const QString& message);
+    /// Removes what was posted as `message`, also after a host's name.
+    void withdraw(const QString& message);
     /// Plain text, with a button for each choice. It stays until the caller deletes what this returns.
     QObject* offer(const QString& message, const std::vector<Choice>& choices);
     QStringList messages() const;

@@ -81,6 +81,9 @@ void StatusLine::setStorage(const Feed::Storage& storage)
     if (storage.droppedUntil > Nanoseconds{0}) {
         text += tr(", the first %1 dropped").arg(displayText(formatDuration(storage.droppedUntil)));
     }
+    if (storage.held > 0) {
+        text += tr(", %1 held in memory").arg(bytes(storage.held));
+    }
     storage_->setText(separator + text);
 }
 

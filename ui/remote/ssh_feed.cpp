@@ -36,7 +36,7 @@ Kind obstacleFor(LinkState::Cause cause)
 } // namespace
 
 SshFeed::SshFeed(SshTarget target, const Settings& settings, WallTime origin, const SshSetup& setup)
-    : SpooledFeed(unreached(target, origin), settings, setup.spoolFolder, Backlog::defaultCapacity),
+    : SpooledFeed(unreached(target, origin), settings, setup.store, Backlog::defaultCapacity),
       target_(std::move(target)),
       askpass_(setup.askpassProgram),
       session_(askpass_.attach(sshAgentCommand(target_)), settings, origin, setup.timing)

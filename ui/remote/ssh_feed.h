@@ -13,7 +13,7 @@ class Job;
 
 /// What the hosts of one program share.
 struct SshSetup {
-    std::string spoolFolder;
+    KeptRecordings store;
     QString askpassProgram; ///< It calls relayPrompt().
     LinkTiming timing;
 };

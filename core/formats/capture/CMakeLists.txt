@@ -7,11 +7,12 @@ target_sources(loadline_core PRIVATE
     frames_block.cpp
     live_capture_writer.cpp
     records.cpp
+    spool_contents.cpp
     summary_block.cpp
     wire.cpp
 )
 if(NOT WIN32) # Only the window has spools.
-    target_sources(loadline_core PRIVATE abandoned_spool.cpp spool.cpp spool_contents.cpp)
+    target_sources(loadline_core PRIVATE spool.cpp)
 endif()
 
 if(LOADLINE_ZSTD_ARCHIVE)

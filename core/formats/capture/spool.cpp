@@ -1,121 +1,226 @@
 #include "core/formats/capture/spool.h"
 
-#include "core/formats/capture/block.h"
-#include "core/formats/capture/live_capture_writer.h"
-#include "core/model/error.h"
-#include "core/platform/input_file.h"
+#include "core/formats/capture/capture_writer.h"
+#include "core/formats/kept/kept_folder.h"
+#include "core/formats/kept/spool_writer.h"
+#include "core/model/text.h"
 #include "core/platform/log.h"
-#include "core/platform/private_files.h"
 
-#include <algorithm>
-#include <atomic>
-#include <deque>
-#include <mutex>
+#include <thread>
 
 #include <fmt/format.h>
 
 namespace loadline {
 namespace {
 
-/// The cap drops a sixteenth at a time. Pieces are smaller while the spool is, in case the cap is lowered.
-std::uint64_t fullPieceSize(std::uint64_t spoolSize, std::uint64_t sizeCap)
-{
-    return std::min(sizeCap / 16, std::max(spoolSize / 4, std::uint64_t{1} << 20));
-}
+using namespace std::chrono_literals;
+using SteadyClock = std::chrono::steady_clock;
+
+/// How long closing waits for the spool's disk before it turns to the folder of kept recordings, and between attempts.
+constexpr auto drainTimeout = 1s;
+/// At exit: for a disk that makes no progress, and for one whose trouble began so recently that it may well pass.
+constexpr auto progressTimeout = 3s;
+constexpr auto outageTimeout = 15s;
+/// At exit: for copying a spool that is safe, which the next start can do as well.
+constexpr auto copyTimeout = 30s;
 
 } // namespace
 
-/// Spreads a capture over files that each start with a directory block, so the oldest can go and the rest still opens.
-class Spool::Pieces final : public ByteSink {
+/// Shared with the threads that beat and close, which may be stuck in the disk for longer than the Spool lives.
+class Spool::State : public std::enable_shared_from_this<State> {
 public:
-    Pieces(const std::string& folder, std::uint64_t sizeCap) : folder_(folder, folderPrefix), sizeCap_(sizeCap) {}
-
-    void write(std::string_view block) override
+    State(const Recording& recording, KeptRecordings store, std::uint64_t sizeCap)
+        : files(std::make_shared<kept::SpoolWriter>(store.spoolFolder(), sizeCap)),
+          writer([&](ByteSink& output) { return makeCaptureWriter(recording, output); }, files),
+          host_(recording.host),
+          store_(std::move(store))
     {
-        const capture::BlockHeader header = capture::decodeHeader(block).value();
-        const std::scoped_lock lock(mutex_);
-        if (pieces_.empty() ||
-            (header.kind == capture::BlockKind::Directory && pieces_.back().size >= fullPieceSize(size_, sizeCap_))) {
-            pieces_.emplace_back(fmt::format("{}/{:08}.loadline", folder_.path(), ++piecesMade_), header.after);
+    }
+
+    /// Those of this process, after adding `added` if it is not null.
+    static std::vector<std::shared_ptr<State>> all(const std::shared_ptr<State>& added = {})
+    {
+        static std::mutex mutex;
+        static std::vector<std::weak_ptr<State>> known;
+        const std::scoped_lock lock(mutex);
+        known.push_back(added);
+        std::erase_if(known, std::mem_fn(&std::weak_ptr<State>::expired));
+        std::vector<std::shared_ptr<State>> states;
+        for (const auto& each : known) {
+            if (auto state = each.lock()) {
+                states.push_back(std::move(state));
+            }
         }
-        pieces_.back().file.append(block);
-        pieces_.back().size += block.size();
-        size_ += block.size();
-        until_ = header.until;
-        while (size_ > sizeCap_ && pieces_.size() > 1) {
-            size_ -= pieces_.front().size;
-            pieces_.pop_front();
-            droppedUntil_ = std::max(pieces_.front().after, Nanoseconds{0});
+        return states;
+    }
+
+    void write(const Frame& frame)
+    {
+        const std::scoped_lock lock(mutex_);
+        if (!closedAt_) {
+            writer.write(frame);
         }
     }
 
-    SpoolContents contents() const
+    SpoolContents contents()
+    {
+        writer.flush();
+        return files->contents(writer.unsynced());
+    }
+
+    void setKeptLimits(const KeptLimits& limits)
     {
         const std::scoped_lock lock(mutex_);
-        std::vector<SpoolContents::Piece> pieces;
-        pieces.reserve(pieces_.size());
-        for (const Piece& piece : pieces_) {
-            pieces.push_back({piece.input, piece.size});
-        }
-        return {folder_.path(), std::move(pieces), until_};
+        limits_ = limits;
     }
+
+    void close()
+    {
+        const std::scoped_lock lock(mutex_);
+        if (closedAt_) {
+            return;
+        }
+        closedAt_ = progressAt_ = SteadyClock::now();
+        writer.finish();
+        files->timeOutReads();
+        std::thread([self = shared_from_this(), limits = limits_] {
+            becomeBackgroundThread("keep");
+            try {
+                self->keep(limits);
+            } catch (const std::exception& error) {
+                log::fault(error.what());
+            }
+            const std::scoped_lock finishing(self->mutex_);
+            self->done_ = true;
+            self->changed_.notify_all();
+        }).detach();
+    }
+
+    /// After close(). A message if some of the recording is still only in memory.
+    std::optional<std::string> waitUntilKept()
+    {
+        std::unique_lock lock(mutex_);
+        while (!done_ && SteadyClock::now() < deadline()) {
+            changed_.wait_for(lock, 100ms);
+        }
+        if (isSafe()) {
+            return std::nullopt;
+        }
+        return fmt::format("the recording of {} is lost{}: {}", printable(host_),
+                           files->size() > 0 ? " from where the disk failed" : "", writer.status().problem);
+    }
+
+    const std::shared_ptr<kept::SpoolWriter> files;
+    LiveWriter writer;
 
 private:
-    friend class Spool;
+    bool isSafe() const { return saved_ || writer.status().queued == 0; }
 
-    struct Piece {
-        Piece(std::string path, Nanoseconds frameBefore)
-            : file(std::move(path)), input(std::make_shared<InputFile>(file.path())), after(frameBefore)
-        {
+    SteadyClock::time_point deadline() const
+    {
+        const SteadyClock::time_point idle = std::max(progressAt_, files->lastSuccess()) + progressTimeout;
+        return isSafe() ? std::min(idle, *closedAt_ + copyTimeout)
+                        : std::max(idle, files->lastSuccess() + outageTimeout);
+    }
+
+    /// Goes on until the disks have the whole recording, and then applies `limits`.
+    void keep(const std::optional<KeptLimits>& limits)
+    {
+        const bool wanted = !limits || limits->count > 0;
+        while (wanted && !writer.drain(drainTimeout)) {
+            // The spool's files may be too stuck even to read, so what is in memory goes first. The whole replaces it.
+            const SpoolContents tail = files->contentsInMemory(writer.unsynced());
+            if (addToStore(tail, /*mayMove=*/false)) {
+                markSaved();
+                if (tail.times().from == Nanoseconds{0} || addToStore(contents(), /*mayMove=*/false)) {
+                    finishKeeping(limits);
+                    return;
+                }
+            }
+            std::this_thread::sleep_for(drainTimeout);
         }
+        markSaved();
+        files->stop();
+        if (wanted && !addToStore(contents(), /*mayMove=*/true)) {
+            files->unlock(); // It stays, and is listed, until the other folder can take it.
+            return;
+        }
+        finishKeeping(limits);
+    }
 
-        PrivateFile file;
-        std::shared_ptr<InputFile> input; ///< Being open, it can be read after the file is removed.
-        Nanoseconds after;
-        std::uint64_t size = 0; ///< Of the blocks that were written whole.
-    };
+    void markSaved()
+    {
+        const std::scoped_lock lock(mutex_);
+        saved_ = true;
+    }
 
-    PrivateFolder folder_;
-    mutable std::mutex mutex_;
-    std::deque<Piece> pieces_;
-    std::uint64_t piecesMade_ = 0;
-    Nanoseconds until_{};
-    std::atomic<std::uint64_t> sizeCap_;
-    std::atomic<std::uint64_t> size_ = 0;
-    std::atomic<Nanoseconds> droppedUntil_{};
+    void finishKeeping(const std::optional<KeptLimits>& limits)
+    {
+        files->stop();
+        files->unlock();
+        if (!files->path().empty()) {
+            kept::removeSpool(files->path());
+        }
+        if (limits) {
+            store_.tidy(*limits);
+        }
+    }
+
+    bool addToStore(const SpoolContents& contents, bool mayMove)
+    {
+        try {
+            kept::FoundSpool spool{files->path(), files->sidecar(), contents};
+            if (contents.times().to < Nanoseconds{0}) {
+                return true; // It has no frame.
+            }
+            kept::describe(contents, spool.sidecar.description);
+            kept::keepSpool(store_.folder(), spool, mayMove, [this](double /*share*/) {
+                const std::scoped_lock lock(mutex_);
+                progressAt_ = SteadyClock::now();
+            });
+            return true;
+        } catch (const std::runtime_error& error) {
+            log::fault(error.what());
+            return false;
+        }
+    }
+
+    const std::string host_;
+    const KeptRecordings store_;
+
+    std::mutex mutex_; ///< For the rest.
+    std::condition_variable changed_;
+    std::optional<KeptLimits> limits_;
+    std::optional<SteadyClock::time_point> closedAt_;
+    SteadyClock::time_point progressAt_;
+    bool saved_ = false; ///< Nothing that is wanted is only in memory.
+    bool done_ = false;
 };
 
-Spool::Spool(const Recording& recording, const std::string& folder, std::uint64_t sizeCap)
-    : pieces_(std::make_unique<Pieces>(folder, sizeCap)), writer_(makeLiveCaptureWriter(recording, *pieces_))
+Spool::Spool(const Recording& recording, KeptRecordings store, std::uint64_t sizeCap)
+    : state_(std::make_shared<State>(recording, std::move(store), sizeCap))
 {
-    writer_->flush();
+    State::all(state_);
+    state_->writer.flush();
+    std::thread([files = state_->files] {
+        becomeBackgroundThread("heartbeat");
+        files->runHeartbeat();
+    }).detach();
 }
 
-Spool::~Spool() = default;
+Spool::~Spool()
+{
+    close();
+}
 
 void Spool::write(const Frame& frame)
 {
-    writer_->write(frame);
-}
-
-void Spool::flush()
-{
-    writer_->flush();
-}
-
-void Spool::finish()
-{
-    writer_->finish();
+    state_->write(frame);
 }
 
 SpoolContents Spool::contents()
 {
-    try {
-        writer_->flush();
-    } catch (const Failure& error) {
-        log::info(error.what()); // The next write reports it.
-    }
-    return pieces_->contents();
+    return state_->contents();
 }
 
 std::unique_ptr<CaptureReader> Spool::read(Nanoseconds from)
@@ -123,19 +228,57 @@ std::unique_ptr<CaptureReader> Spool::read(Nanoseconds from)
     return contents().read(from);
 }
 
-void Spool::setSizeCap(std::uint64_t sizeCap)
+const std::string& Spool::path() const
 {
-    pieces_->sizeCap_ = sizeCap;
+    return state_->files->path();
+}
+
+LiveWriter::Status Spool::status() const
+{
+    return state_->writer.status();
 }
 
 std::uint64_t Spool::size() const
 {
-    return pieces_->size_;
+    return state_->files->size();
 }
 
 Nanoseconds Spool::droppedUntil() const
 {
-    return pieces_->droppedUntil_;
+    return state_->files->droppedUntil();
+}
+
+void Spool::setSizeCap(std::uint64_t sizeCap)
+{
+    state_->files->setSizeCap(sizeCap);
+}
+
+void Spool::setNote(const RecordingNote& note, bool removeCommandLines)
+{
+    state_->files->setNote(note, removeCommandLines);
+}
+
+void Spool::setKeptLimits(const KeptLimits& limits)
+{
+    state_->setKeptLimits(limits);
+}
+
+void Spool::close()
+{
+    state_->close();
+}
+
+std::vector<std::string> Spool::closeAll()
+{
+    const auto states = State::all();
+    std::ranges::for_each(states, &State::close);
+    std::vector<std::string> problems;
+    for (const auto& state : states) {
+        if (auto problem = state->waitUntilKept()) {
+            problems.push_back(std::move(*problem));
+        }
+    }
+    return problems;
 }
 
 } // namespace loadline

@@ -56,7 +56,9 @@ public:
     const std::string& folder() const { return folder_; }
     const std::string& spoolFolder() const { return spoolFolder_; }
 
-    /// Turns the spools whose recorders are gone into captures, then removes the oldest recordings past `limits`.
+    /// Turns the spools whose recorders are gone into captures, and removes the oldest recordings past `limits`. The
+    /// one that ended last is spared whatever its size. One that cannot be turned or removed is logged, and stays
+    /// listed.
     void tidy(const KeptLimits& limits) const;
     /// The newest first, with the spools that are not captures yet.
     std::vector<KeptRecording> list() const;

@@ -1,7 +1,6 @@
 #include "core/collect/process/identify.h"
 #include "core/model/error.h"
 #include "core/platform/system.h"
-#include "core/platform/user_folders.h"
 #include "tests/bench/window/scenes.h"
 #include "tests/bench/window/timing.h"
 #include "ui/feeds/live_feed.h"
@@ -49,7 +48,7 @@ void measureStalls(int watched, int processes, int threads, const QString& pictu
     const Settings settings{.watch = {.processes = {stat->id}}};
     auto sampler = std::make_unique<Sampler>(Machine{FileRoot()}, settings);
     sampler->start(1s);
-    ui::LiveFeed feed(std::move(sampler), settings, cacheFolder());
+    ui::LiveFeed feed(std::move(sampler), settings, KeptRecordings::ofUser());
     ui::MainWindow window(feed);
     auto* rows = window.findChild<ui::ThreadModel*>();
     rows->setFoldPools(false);

@@ -5,7 +5,6 @@ target_sources(loadline-unit-tests PRIVATE
     captures.cpp
     format_test.cpp
     properties_test.cpp
-    spool_test.cpp
 )
 target_link_libraries(loadline-unit-tests PRIVATE rapidcheck)
 set_source_files_properties(format_test.cpp TARGET_DIRECTORY loadline-unit-tests
