@@ -82,6 +82,7 @@ std::optional<Number> parse(std::string_view text, char decimalMark)
 
 std::string_view bare(std::string_view cell)
 {
+    cell.remove_prefix(cell.starts_with(' ') ? 1 : 0); // As after each of nvidia-smi's commas.
     const auto isPlain = [](char c) { return c > ' ' && c < '\x7F'; };
     for (std::size_t before = 0; !cell.empty() && before != cell.size();) {
         if (isPlain(cell.front()) && isPlain(cell.back())) {

@@ -28,11 +28,17 @@ RowReader::RowReader(ByteSource& bytes, std::uint64_t size, char separator)
 {
 }
 
-int RowReader::peek()
+void RowReader::refill()
+{
+    text_ = reader_.nextPiece();
+    position_ = 0;
+    ascii_ = ascii_ && std::ranges::all_of(text_, [](unsigned char c) { return c < 0x80; });
+}
+
+inline int RowReader::peek()
 {
     if (position_ == text_.size()) {
-        text_ = reader_.nextPiece();
-        position_ = 0;
+        refill();
     }
     return text_.empty() ? end : static_cast<unsigned char>(text_[position_]);
 }
@@ -121,7 +127,7 @@ void RowReader::readRow(Row& row)
         }
         std::string& cell = row.cells.emplace_back();
         last = readCell(cell);
-        row.legacyEncoding = convertLegacyText(cell) || row.legacyEncoding;
+        row.legacyEncoding = (!ascii_ && convertLegacyText(cell)) || row.legacyEncoding;
     } while (last == separator_);
     row.terminated = last != end;
     row.endsWithQuote = quoteClosed_;

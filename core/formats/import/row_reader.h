@@ -29,6 +29,7 @@ public:
 private:
     static constexpr int end = -1;
 
+    void refill();
     int peek();
     int take();
     bool readQuoted(std::string& cell);
@@ -38,6 +39,7 @@ private:
     TextReader reader_;
     char separator_;
     std::string_view text_;
+    bool ascii_ = true; ///< So far, which saves checking each cell.
     std::size_t position_ = 0;
     std::size_t line_ = 1;
     std::size_t rowLine_ = 1;

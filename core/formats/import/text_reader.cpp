@@ -107,9 +107,7 @@ private:
 
 bool convertLegacyText(std::string& text)
 {
-    // ASCII is the usual case, and much quicker to check.
-    if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; }) ||
-        utf8::is_valid(text.begin(), text.end())) {
+    if (utf8::is_valid(text.begin(), text.end())) {
         return false;
     }
     text = fromWindows1252(text);

@@ -5,7 +5,12 @@
 
 // date then reads English names, whatever the user's locale.
 #define ONLY_C_LOCALE 1
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized" // See takeClock().
+#endif
 #include <date/date.h>
+#pragma GCC diagnostic pop
 
 #include <algorithm>
 #include <array>
@@ -133,17 +138,22 @@ std::optional<TimeFields> takeFormat(std::string_view& text, std::initializer_li
 
 bool takeClock(std::string_view& text, Stamp& stamp)
 {
-    auto clock = takeFormat(text, {"%H:%M:%S", "%H%M%S"});
-    if (clock) {
-        takeFraction(text, 1s, stamp);
-    } else {
-        clock = takeFormat(text, {"%H:%M", "%H%M"});
-        stamp.resolution = 1min;
-    }
-    if (!clock || clock->tod.hours() >= 24h || clock->tod.minutes() >= 60min || clock->tod.seconds() > 60s) {
+    const auto clock = takeFormat(text, {"%H:%M", "%H%M"});
+    if (!clock || !clock->tod.in_conventional_range()) {
         return false;
     }
     stamp.time += clock->tod.to_duration();
+    stamp.resolution = 1min;
+    // date 3.0 reads an uninitialised variable if %S finds no digit.
+    if (const std::size_t colon = text.starts_with(':') ? 1 : 0; text.size() > colon && isDigit(text[colon])) {
+        text.remove_prefix(colon);
+        const auto second = takeFormat(text, "%S");
+        if (!second || second->tod.seconds() > 60s) {
+            return false;
+        }
+        stamp.time += second->tod.seconds();
+        takeFraction(text, 1s, stamp);
+    }
     skipAll(text, {" ", "\u00A0", "\u202F"});
     const hours hour = clock->tod.hours();
     const bool afternoon = takeAny(text, {"pm", "p.m."});
@@ -175,10 +185,23 @@ bool takeZone(std::string_view& text, Stamp& stamp)
     return true;
 }
 
-/// Completes `day`, which may lack its year, from the `rest` of the text.
-std::optional<Stamp> finishDate(date::year_month_day day, std::string_view rest)
+/// The date that a text starts with.
+struct DatePrefix {
+    std::string text;
+    DateOrder order = DateOrder::Unknown; ///< That it was read in.
+    date::year_month_day day{};           ///< The year may be yet to come.
+    bool needsOrder = false;
+};
+
+/// Reads what follows `prefix` in `text`.
+std::optional<Stamp> finishDate(const DatePrefix& prefix, std::string_view text)
 {
-    Stamp stamp{.resolution = days(1)};
+    std::string_view rest = text.substr(prefix.text.size());
+    if (!rest.empty() && isDigit(rest.front())) {
+        return std::nullopt;
+    }
+    date::year_month_day day = prefix.day;
+    Stamp stamp{.resolution = days(1), .needsOrder = prefix.needsOrder};
     skipAll(rest, {" ", ",", "t", "_"});
     if (!rest.empty() && !(takeClock(rest, stamp) && takeZone(rest, stamp))) {
         return std::nullopt;
@@ -203,6 +226,13 @@ std::optional<Stamp> parseDate(std::string_view text, DateOrder order)
     takeDigits(afterNumber);
     const bool dotted = afterNumber.starts_with('.');
     order = order == DateOrder::Unknown || dotted ? DateOrder::DayFirst : order;
+    // Most times of a log have the date of the one before.
+    thread_local DatePrefix last;
+    if (last.order == order && text.starts_with(last.text)) {
+        if (const auto stamp = finishDate(last, text)) {
+            return stamp;
+        }
+    }
     std::string spaced(text);
     std::ranges::replace_if(spaced, [](char c) { return c == '-' || c == '/' || c == '.' || c == ','; }, ' ');
     if (const auto british = spaced.find("sept "); british != std::string::npos) {
@@ -212,13 +242,14 @@ std::optional<Stamp> parseDate(std::string_view text, DateOrder order)
         std::string_view rest = spaced;
         const bool inOrder = format.order == DateOrder::Unknown || format.order == order;
         const auto fields = inOrder ? takeFormat(rest, format.format) : std::nullopt;
-        if (!fields || (!rest.empty() && isDigit(rest.front()))) {
+        if (!fields) {
             continue;
         }
         const std::string_view taken = text.substr(0, text.size() - rest.size());
         if (format.lastDigits == 0 || format.lastDigits == taken.size() - (taken.find_last_not_of(digits) + 1)) {
-            if (auto stamp = finishDate(fields->ymd, text.substr(taken.size()))) {
-                stamp->needsOrder = format.order != DateOrder::Unknown && !dotted;
+            DatePrefix prefix{std::string(taken), order, fields->ymd, format.order != DateOrder::Unknown && !dotted};
+            if (const auto stamp = finishDate(prefix, text)) {
+                last = std::move(prefix);
                 return stamp;
             }
         }

@@ -94,6 +94,21 @@ TEST(Times, OtherTextIsNoTime)
     }
 }
 
+TEST(Times, ADateIsNotTakenForTheOneBefore)
+{
+    const auto day = [](const char* text, DateOrder order = DateOrder::DayFirst) {
+        return year_month_day(floor<days>(parseTime(text, order).value().time));
+    };
+    EXPECT_EQ(day("2026-09-1"), 2026y / 9 / 1);
+    EXPECT_EQ(day("2026-09-12"), 2026y / 9 / 12);
+    EXPECT_EQ(day("1/9/20"), 2020y / 9 / 1);
+    EXPECT_EQ(day("1/9/2026"), 2026y / 9 / 1);
+    EXPECT_EQ(day("1/9/2026", DateOrder::MonthFirst), 2026y / 1 / 9);
+    EXPECT_EQ(day("Sep 1 14:05:09 2026"), 2026y / 9 / 1);
+    EXPECT_EQ(day("Sep 1 14:05:09 2027"), 2027y / 9 / 1);
+    EXPECT_EQ(day("Sep 1 2025"), 2025y / 9 / 1);
+}
+
 TEST(Times, OnlyADayPastTheTwelfthProvesTheOrder)
 {
     EXPECT_EQ(provenDateOrder("13/09/2026"), DateOrder::DayFirst);
