@@ -1,4 +1,5 @@
-# For cross-builds: fmt, spdlog, CLI11, nlohmann-json and cpp-httplib from their headers alone.
+# For cross-builds: fmt, spdlog, CLI11, nlohmann-json and cpp-httplib from their headers alone. TextLibraries.cmake
+# finds its own in the same folder.
 set(library_headers ${LOADLINE_LIBRARY_HEADERS}/include)
 set(LOADLINE_HTTPLIB_HEADER_DIR ${library_headers} CACHE PATH "" FORCE)
 

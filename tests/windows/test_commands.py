@@ -127,7 +127,8 @@ def test_the_zip_holds_one_program_that_needs_only_windows():
         archive.extractall(NAME)
     folder = Path(NAME, name)
     assert {path.stem for path in folder.glob("licenses/*") if path.stat().st_size > 500} == {
-        "cli11", "fmt", "loadline_probe", "mingw-w64", "nlohmann_json", "spdlog", "zstd"}
+        "cli11", "fmt", "howardhinnant_date", "loadline_probe", "mingw-w64", "nlohmann_json", "rapidjson", "spdlog",
+        "utfcpp", "zstd"}
     assert "GNU GENERAL PUBLIC LICENSE" in (folder / "LICENSE.txt").read_text()
 
     headers = run(["x86_64-w64-mingw32-objdump", "-p", folder / CLI.name]).stdout
