@@ -92,17 +92,25 @@ TEST(SshCommand, TellsADropBeforeTheBannerFromAMistake)
     const std::string kex = "kex_exchange_identification: Connection closed by remote host\r\n";
     const std::string closed = "Connection closed by 192.0.2.1 port 22\r\n";
     const std::string hop = "Connection closed by UNKNOWN port 65535\r\n";
-    for (const std::string& errors :
-         {kex + closed, closed, kex + closed + kex + hop, closed + hop, "Authorised use only\n" + kex + hop + kex + hop,
-          "kex_exchange_identification: read: Connection reset by peer\r\nConnection reset by 192.0.2.1 port 22\r\n" +
-              hop}) {
+    const std::vector<std::string> drops{
+        kex + closed,
+        closed,
+        kex + closed + kex + hop,
+        closed + hop,
+        "Authorised use only\n" + kex + hop + kex + hop,
+        "kex_exchange_identification: read: Connection reset by peer\r\nConnection reset by 192.0.2.1 port 22\r\n" +
+            hop};
+    for (const std::string& errors : drops) {
         EXPECT_TRUE(remote::droppedBeforeBanner(255, errors)) << errors;
     }
-    for (const std::string& errors :
-         {std::string(), "ssh: Could not resolve hostname jmup: Name or service not known\r\n" + hop + hop,
-          "channel 0: open failed: connect failed: No route to host\r\nstdio forwarding failed\r\n" + hop + hop,
-          "ada@jump: Permission denied (publickey).\r\n" + hop + hop, "sh: 1: exec: proxy: not found\n" + kex + hop,
-          "Your account has expired\n" + closed + kex + hop}) {
+    const std::vector<std::string> mistakes{
+        std::string(),
+        "ssh: Could not resolve hostname jmup: Name or service not known\r\n" + hop + hop,
+        "channel 0: open failed: connect failed: No route to host\r\nstdio forwarding failed\r\n" + hop + hop,
+        "ada@jump: Permission denied (publickey).\r\n" + hop + hop,
+        "sh: 1: exec: proxy: not found\n" + kex + hop,
+        "Your account has expired\n" + closed + kex + hop};
+    for (const std::string& errors : mistakes) {
         EXPECT_FALSE(remote::droppedBeforeBanner(255, errors)) << errors;
     }
 }
