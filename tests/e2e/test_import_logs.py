@@ -136,7 +136,7 @@ def prefixed(text, prefix):
     return "".join(prefix + line for line in text.splitlines(keepends=True))
 
 
-JOB = ("2026-03-01 10:15:02,113, epoch 3, 45 %\n| step | loss | lr | x |\n| 0 a b | 1 | 2 | 3 |\n"
+JOB = ("2026-03-01 10:15:02,113, epoch 3, 45 %\n| step | loss | lr | x |\n| 1 a b | N/A | 3 |\n"
        "Sun Mar  1 09:00:00 2026\n\r 45%|\x1b[32m████▌     \x1b[0m| 45/100 [00:10<00:12,  4.5it/s]")
 KEPT = {
     "among a job's output": tables(between=JOB),

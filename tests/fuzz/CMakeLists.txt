@@ -1,4 +1,4 @@
-set(parsers agent capture fdinfo pmu prometheus stat text)
+set(parsers agent capture fdinfo monitor pmu prometheus stat tables text)
 
 if(NOT LOADLINE_FUZZ)
     # Compiled in every build, so that they keep up with the code and are linted.

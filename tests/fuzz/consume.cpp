@@ -1,5 +1,7 @@
 #include "tests/fuzz/consume.h"
 
+#include "core/formats/combine.h"
+#include "core/model/error.h"
 #include "tests/fuzz/fuzzer.h"
 
 #include <algorithm>
@@ -55,6 +57,20 @@ void consume(FrameSource& source, History& history)
     }
     source.warnings();
     query(*history.snapshot());
+}
+
+void consumeText(std::string_view text)
+{
+    try {
+        auto inputs = openHosts(sourceOf(text), "input");
+        inputs.push_back(inputs.front()); // So that one host is merged.
+        for (const HostRecording& host : combine(std::move(inputs))) {
+            History history(host.recording);
+            consume(*host.open({}), history);
+        }
+    } catch (const Failure&) {
+        return; // A refusal is a proper answer.
+    }
 }
 
 } // namespace loadline::test

@@ -12,4 +12,7 @@ std::unique_ptr<ByteSource> sourceOf(std::string_view bytes);
 /// chart does.
 void consume(FrameSource& source, History& history);
 
+/// Imports `text` and consumes each of its hosts, unless the import refuses it.
+void consumeText(std::string_view text);
+
 } // namespace loadline::test

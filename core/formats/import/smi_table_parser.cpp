@@ -160,7 +160,8 @@ private:
     bool readGpu(const BarCells& cells)
     {
         const std::string_view bus = cells.fromRight(1).substr(0, cells.fromRight(1).find(' '));
-        if (!isBusId(bus) && bus != "N/A" && bus != "ERR!") { // A Jetson's GPU is on no bus.
+        // A Jetson's GPU is on no bus. The cell's second word says whether a display is active.
+        if (!isBusId(bus) && ((bus != "N/A" && bus != "ERR!") || bus == cells.fromRight(1))) {
             return false;
         }
         splitWords(cells.fromRight(2), false, words_);

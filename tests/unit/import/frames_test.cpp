@@ -113,6 +113,43 @@ TEST(Import, GpusAreNumberedByTheirOwnSeries)
     EXPECT_FALSE(imported.directory.processes().at({7, 5s}).watched);
 }
 
+TEST(Import, AProcessHasNoReadingsWhileItIsOffTheList)
+{
+    const std::string listed = "0 7 C 50 job\n";
+    const std::string none = "0 - - - -\n";
+    const auto spans = [](const std::string& rows) {
+        return Imported("# gpu pid type sm command\n" + rows).spans["process.gpu.utilization"];
+    };
+    EXPECT_EQ(spans(listed + listed + none + listed + none), "0-1000,1000-2000,3000-4000,");
+    EXPECT_EQ(spans(none + listed + none + none + listed), "1000-2000,4000-5000,");
+}
+
+TEST(Import, ATableNamesItsDevicesAndTheirDriver)
+{
+    const Imported imported("| NVIDIA-SMI 535.54.04   Driver Version: 536.23   CUDA Version: 12.2 |\n"
+                            "|   3  Example Card 80GB   On | 00000001:CA:00.0 Off |              On |\n"
+                            "| N/A   30C    P0  37W / 165W |     51MiB / 24576MiB |  N/A    Default |\n"
+                            "|  3    5   0   0  |  26MiB / 11968MiB | 28      0 |  2   0    2    0  |\n");
+    const DeviceInfo gpu{.id = "0001:ca:00.0",
+                         .name = "Example Card 80GB",
+                         .driver = "nvidia 536.23",
+                         .pciAddress = "0001:ca:00.0",
+                         .index = 3};
+    EXPECT_EQ(imported.directory.devices().at(gpu.id), gpu);
+    EXPECT_EQ(imported.directory.devices().at("0001:ca:00.0/gi5").parent, gpu.id);
+}
+
+TEST(Import, OnlyRowsOfFiguresAskForTheirColumns)
+{
+    EXPECT_THROW(Imported("2026/03/01 10:15:00.000, 5, 900\n"), UnknownColumns);
+    try {
+        const Imported imported("2026-03-01 10:15:00,123 INFO train.py --columns a,b\n");
+        ADD_FAILURE() << "a job's own log opened";
+    } catch (const Failure& error) {
+        EXPECT_EQ(dynamic_cast<const UnknownColumns*>(&error), nullptr);
+    }
+}
+
 TEST(Import, ReportsProgressAndCanBeStopped)
 {
     const std::string text = std::string(header) + "1,,,,dram.total,9,\n";
