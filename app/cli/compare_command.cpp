@@ -152,7 +152,7 @@ std::string comparisonJson(const Comparison& comparison)
 
 void CompareCommand::addTo(OptionParser& parser)
 {
-    parser.arguments("FILES", "A, the baseline, then B: captures, CSVs of Loadline's or nvidia-smi logs", paths_);
+    parser.arguments("FILES", "A, the baseline, then B: captures, CSVs of Loadline's or GPU logs", paths_);
     parser.flag("--json", "Print JSON", [this] { json_ = true; });
 }
 

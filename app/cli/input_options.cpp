@@ -12,7 +12,7 @@ namespace loadline {
 
 void InputOptions::addTo(OptionParser& parser)
 {
-    parser.arguments("IN", "Captures, CSVs of Loadline's or nvidia-smi logs; - for standard input", paths);
+    parser.arguments("IN", "Captures, CSVs of Loadline's or GPU logs; - for standard input", paths);
     parser.value("--from", "T", "Start this long after the start of the recording: 100ms, 2s, 5m, 1h",
                  [this](const std::string& text) { range.from = parseTimeOption("--from", text); });
     parser.value("--to", "T", "End this long after the start of the recording",
@@ -24,7 +24,7 @@ void InputOptions::addTo(OptionParser& parser)
 void InputOptions::check(const std::string& command) const
 {
     if (paths.empty()) {
-        throw UsageError(command + " needs a file to read: a capture, a CSV or an nvidia-smi log");
+        throw UsageError(command + " needs a file to read: a capture, a CSV, or a log of nvidia-smi or amd-smi");
     }
     if (std::ranges::count(paths, "-") > 1) {
         throw UsageError("only one of the files can be standard input");

@@ -193,7 +193,7 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     shared.addWatch(parser);
     shared.addGeneral(parser);
     std::vector<std::string> files;
-    parser.arguments("FILE", "Captures, CSV files or nvidia-smi logs to open", files);
+    parser.arguments("FILE", "Captures, CSV files, or logs of nvidia-smi or amd-smi to open", files);
     std::string columns;
     parser.value("--columns", "FIELDS", "The query's field list, for an nvidia-smi log with no header",
                  [&columns](const std::string& text) { columns = text; });

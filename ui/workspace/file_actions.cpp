@@ -42,9 +42,10 @@ FileActions::FileActions(QWidget& window)
 QFileDialog* makeRecordingDialog(QWidget* window, const QString& title)
 {
     const QStringList paths = recentFiles();
-    auto* dialog =
-        new QFileDialog(window, title, paths.isEmpty() ? QString() : QFileInfo(paths[0]).path(),
-                        FileActions::tr("Captures and logs (*.loadline *.csv *.tsv *.log *.txt *.out);;All files (*)"));
+    auto* dialog = new QFileDialog(
+        window, title, paths.isEmpty() ? QString() : QFileInfo(paths[0]).path(),
+        FileActions::tr(
+            "Captures and logs (*.loadline *.csv *.tsv *.log *.txt *.out *.err *.dmon *.pmon);;All files (*)"));
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     return dialog;
 }
