@@ -151,6 +151,7 @@ KEPT = {
     "PowerShell": tables().replace("\n", "\r\n").encode("utf-16"),
     "zero bytes": tables(between="\0" * 5000),
     "no padding": re.sub(" +", " ", tables()),
+    "from a web page": tables().replace("  ", " \u00a0"),
     "changing driver": table(0, 10, "440") + table(5, 20, "530") + table(10, 30, "610"),
     "process listed twice": re.sub(r"(.*python.*\n)", r"\1\1", tables()),
 }
@@ -287,6 +288,7 @@ DMON = {
     "-o DT": DATED,
     "-o T after a date": "Sun Mar  1 23:59:56 UTC 2026\n" + dmon("#Time", " %H:%M:%S"),
     "--format csv": re.sub(r"(?<=\S) +", ", ", DATED),
+    "saved with quotes": re.sub(r"\S+", r'"\g<0>";', DATED.upper()),
     "date in a loop": dmon("#", "", "%a %b %e %H:%M:%S UTC %Y\n-----\n" + DMON_HEADER.replace("%", "%%")),
     "through ts": dmon("2026-03-01 23:59:57 #", "%Y-%m-%d %H:%M:%S "),
     "top cut off": DATED.split("\n", 2)[2] + DATED[:DATED.index(" 2026")],
@@ -311,6 +313,11 @@ def test_dmon_with_only_times_of_day_says_that_it_has_no_date():
 def test_a_cut_row_of_dmon_is_skipped(cut, count, warned):
     log = Log(DATED[:-cut])
     assert (log.values("gpu.pcie.tx"), log.warns("skipped")) == ([345 * MIB] * count, warned)
+
+
+def test_dmon_whose_rows_all_differ_from_the_header_names_one():
+    result = export("# gpu sm fb\n0 7\n0 8\n")
+    assert result.returncode == 1 and "line 2: skipped '0 7', which does not fit the header" in result.stderr
 
 
 def test_dmon_with_no_header_takes_columns():

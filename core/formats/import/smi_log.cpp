@@ -35,6 +35,16 @@ void removeEscapes(std::string& text)
     text.resize(out);
 }
 
+/// Undoes what a terminal, or a web page that the text was copied from, has added.
+void cleanLine(std::string& text)
+{
+    removeEscapes(text);
+    constexpr std::string_view noBreakSpace = "\u00A0";
+    for (auto at = text.find(noBreakSpace); at != std::string::npos; at = text.find(noBreakSpace, at)) {
+        text.replace(at, noBreakSpace.size(), noBreakSpace.size(), ' ');
+    }
+}
+
 /// Takes the " 3: " of `srun --label` off the front of `line`.
 std::optional<int> takeTaskLabel(std::string_view& line)
 {
@@ -203,7 +213,7 @@ private:
             return false;
         }
         notes_.moveTo(line_.number);
-        removeEscapes(line_.text);
+        cleanLine(line_.text);
         std::string_view text = line_.text;
         if (log_.labelled) {
             // What follows a carriage return has no label of its own.
@@ -282,7 +292,7 @@ std::optional<SmiLog> findSmiLog(ByteSource& bytes, std::uint64_t size, std::str
     std::vector<std::size_t> banners;
     std::vector<std::size_t> headers;
     for (Line line; std::max(banners.size(), headers.size()) < enough && reader.nextLine(line);) {
-        removeEscapes(line.text);
+        cleanLine(line.text);
         std::string_view text = line.text;
         const bool labelled = takeTaskLabel(text).has_value();
         if (isTableBanner(text)) {

@@ -18,7 +18,7 @@ void splitWords(std::string_view text, bool delimited, std::vector<std::string_v
 {
     words.clear();
     const auto separates = [delimited](char c) {
-        return c == ' ' || c == '\t' || (delimited && (c == ',' || c == ';'));
+        return c == ' ' || c == '\t' || (delimited && (c == ',' || c == ';' || c == '"'));
     };
     for (auto first = text.begin(); (first = std::find_if_not(first, text.end(), separates)) != text.end();) {
         const auto last = std::find_if(first, text.end(), separates);

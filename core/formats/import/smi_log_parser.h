@@ -35,7 +35,7 @@ bool isMonitorHeader(std::string_view line);
 
 /// Adds `record` to `poll`. Throws BadRow past the limit of a poll's size.
 void addToPoll(Poll& poll, Record record);
-/// Sets `words` to the runs of `text` between white space, and commas and semicolons if `delimited`.
+/// Sets `words` to the runs of `text` between white space, and commas, semicolons and quotes if `delimited`.
 void splitWords(std::string_view text, bool delimited, std::vector<std::string_view>& words);
 /// The value of a word of up to nine digits and nothing else.
 std::optional<int> parseIndex(std::string_view word);

@@ -29,6 +29,10 @@ struct MonitorHeader {
 
 std::optional<MonitorHeader> parseMonitorHeader(Words words)
 {
+    const auto isGpu = [](std::string_view word) { return word.size() <= 4 && folded(word).ends_with("gpu"); };
+    if (std::ranges::none_of(words, isGpu)) {
+        return std::nullopt;
+    }
     const auto nameOf = [](std::string_view word) { return folded(word.substr(word.starts_with('#') ? 1 : 0)); };
     const auto mark = std::ranges::find_if(words, [](std::string_view word) { return word.starts_with('#'); });
     MonitorHeader header{.prefix = mark != words.end() ? static_cast<std::size_t>(mark - words.begin()) : 0};
@@ -98,7 +102,7 @@ public:
             rowLength_ = length;
             return readRow(*start);
         }
-        if (auto header = line.find("gpu") != std::string_view::npos ? parseMonitorHeader(words_) : std::nullopt) {
+        if (auto header = parseMonitorHeader(words_)) {
             // A process list can change wholly from one run to the next.
             pollEnded_ = pollEnded_ || pid_ || header->names != header_.names;
             useHeader(std::move(*header));
@@ -304,7 +308,7 @@ private:
 
 bool isMonitorHeader(std::string_view line)
 {
-    if (line.size() > maxMonitorLine || line.find("gpu") == std::string_view::npos) {
+    if (line.size() > maxMonitorLine) {
         return false;
     }
     std::vector<std::string_view> words;
