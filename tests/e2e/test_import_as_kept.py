@@ -38,6 +38,8 @@ QUIET = {
     "own header in the loop": (loop("at,gpu,load\n{unix},0,{load}\n"), FIELDS),
     "partly own header": (loop("time,gpu,load,memory.used\n{unix},0,{load},7\n"), FIELDS + ",memory.used"),
     "own time column": ("time, utilization.gpu [%], memory.used [MiB]\n" + loop("{unix}, {load} %, 7 MiB\n"), None),
+    "date and time apart": (loop("Date,Time,utilization.gpu\n2026-09-21,{clock},{load}\n"), None),
+    "date and time apart, no header": (loop("21.09.2026;{clock};{load}\n"), "date,time,utilization.gpu"),
     "field list of another file": ("timestamp,utilization.gpu,index\n" + loop("{unix},{load},0\n"), FIELDS),
     "dates and rules": (loop("2026-09-21 {clock}\n" + SMI_ROW + "----\n"), FIELDS),
     "dates and headers": (loop("=====\nMon Sep 21 {clock} CEST 2026\n" + FIELDS + "\n" + SMI_ROW), None),

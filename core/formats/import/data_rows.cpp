@@ -50,9 +50,7 @@ const Row* DataRows::next()
         if (skipBetweenPolls() || skipProse()) {
             continue;
         }
-        if (table_.timesFromDateLines) {
-            row_.cells.insert(row_.cells.begin(), lastDateLine_);
-        }
+        completeTime();
         if (count_ == 0 ? skipUnits() : skipTotals() || skipCutRow()) {
             continue;
         }
@@ -107,6 +105,15 @@ bool DataRows::skipProse()
         notes_.add("prose", "skipped " + shown(first) + ", which is not a row of readings");
     }
     return prose;
+}
+
+void DataRows::completeTime()
+{
+    if (table_.timesFromDateLines) {
+        row_.cells.insert(row_.cells.begin(), lastDateLine_);
+    } else if (table_.dateColumn && bare(cellAt(row_, keyColumn_)).find(':') <= 2) {
+        row_.cells[*keyColumn_].insert(0, std::string(cellAt(row_, table_.dateColumn)) + ' ');
+    }
 }
 
 /// Some people keep the units in a row below the header.

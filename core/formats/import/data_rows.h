@@ -21,6 +21,7 @@ private:
     bool readRow();
     bool skipBetweenPolls();
     bool skipProse();
+    void completeTime();
     bool skipUnits();
     bool skipTotals();
     bool skipCutRow();

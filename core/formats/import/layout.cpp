@@ -121,7 +121,7 @@ double checkedValue(double value, const Metric& metric, std::string_view cell)
 void noteFirstTime(const Stamp& stamp, std::string_view cell, Notes& notes)
 {
     if (!stamp.zoned) {
-        notes.add("zone", shown(bare(cell)) + " names no time zone, so the times are taken as UTC");
+        notes.add("zone", shown(bare(cell)) + " has no UTC offset, so the times are taken as UTC");
     }
     if (stamp.resolution > std::chrono::seconds(1)) {
         notes.add("cut", shown(bare(cell)) + " has lost its last digits, so clock times may be off by that much");

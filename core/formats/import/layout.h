@@ -53,6 +53,7 @@ struct Table {
     std::size_t firstLine = 0; ///< Of the header, or of the first row if there is none.
     /// The rows have no time, but a line from date(1) precedes each poll. DataRows makes it the first cell.
     bool timesFromDateLines = false;
+    std::optional<std::size_t> dateColumn; ///< If the date is apart from the time of day. DataRows joins them.
     std::optional<char> decimalMark;
     DateOrder dateOrder = DateOrder::Unknown;
     std::vector<WallTime> firstTimes;                            ///< Of the first rows of an nvidia-smi log.

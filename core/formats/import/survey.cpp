@@ -158,6 +158,18 @@ bool hasDateLines(ByteSource& bytes, std::uint64_t size, const Table& table)
     return false;
 }
 
+/// For `date +%F,%T`. False unless there is a column for each.
+bool pairDateAndClock(Table& table)
+{
+    const auto clock = table.timeColumn() ? table.timeColumn() : table.find("time");
+    table.dateColumn = clock ? table.find("date") : std::nullopt;
+    if (table.dateColumn) {
+        table.headings[*table.dateColumn].clear();
+        table.headings[*clock] = "timestamp";
+    }
+    return table.dateColumn.has_value();
+}
+
 /// Finds the time of a log whose query had no timestamp, in a column that a script added or else in lines.
 void findOtherTimes(ByteSource& bytes, std::uint64_t size, Table& table, const std::optional<Table>& firstData)
 {
@@ -203,7 +215,7 @@ std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::strin
         table->format = Format::Smi;
         table->headings = fields;
     }
-    if (table && table->format == Format::Smi && !table->timeColumn()) {
+    if (table && table->format == Format::Smi && !pairDateAndClock(*table) && !table->timeColumn()) {
         findOtherTimes(bytes, size, *table, firstData);
     }
     return table;
@@ -219,7 +231,7 @@ bool repeatsHeader(const Row& row, const Table& table)
     for (std::size_t column = 0; column < std::max(row.cells.size(), header.cells.size()); ++column) {
         const std::string_view cell = cellAt(row, column);
         const std::string_view heading = cellAt(header, column);
-        if (columnName(cell) != columnName(heading) &&
+        if (column != table.dateColumn && columnName(cell) != columnName(heading) &&
             (isFigureHeading(cell) || isFigureHeading(heading) || ++others > 1)) {
             throw BadRow("this header has " + shown(bare(cell)) + " where " + shown(bare(heading)) +
                          " was expected. Keep logs of different columns in files of their own");

@@ -78,9 +78,7 @@ std::optional<Stamp> parseCount(std::string_view text)
     return text.empty() ? std::optional(stamp) : std::nullopt;
 }
 
-struct TimeFields : date::fields<seconds> {
-    minutes offset{};
-};
+using TimeFields = date::fields<seconds>;
 
 /// Takes what fits a format of date::from_stream() off the front of `text`.
 std::optional<TimeFields> takeFormat(std::string_view& text, const char* format)
@@ -95,7 +93,7 @@ std::optional<TimeFields> takeFormat(std::string_view& text, const char* format)
     buffer.setg(begin, begin, begin + text.size());
     stream.clear();
     TimeFields fields;
-    if (!date::from_stream(stream, format, fields, static_cast<std::string*>(nullptr), &fields.offset)) {
+    if (!date::from_stream(stream, format, fields)) {
         return std::nullopt;
     }
     text = text.substr(text.size() - static_cast<std::size_t>(buffer.in_avail()));
@@ -168,12 +166,15 @@ bool takeZone(std::string_view& text, Stamp& stamp)
 {
     skipAll(text, {" "});
     stamp.zoned = takeAny(text, {"z", "utc", "gmt"});
-    if (text.starts_with('+') || text.starts_with('-')) {
-        const auto zone =
-            text.find(':') == std::string_view::npos ? takeFormat(text, {"%z", "%Ez"}) : takeFormat(text, "%Ez");
-        stamp.time -= zone ? zone->offset : 0min;
+    // date 3.0's %z overflows on a minus sign that too few digits follow.
+    if (const bool east = text.starts_with('+'); takeAny(text, {"+", "-"})) {
+        const auto offset = takeFormat(text, {"%H:%M", "%H%M", "%H"});
+        if (!offset || offset->tod.hours() > 14h || !offset->tod.in_conventional_range()) {
+            return false;
+        }
+        stamp.time -= offset->tod.to_duration() * (east ? 1 : -1);
         stamp.zoned = true;
-        return zone && abs(zone->offset) < 15h;
+        return true;
     }
     // Abbreviations give no offset, since several zones share each of CST and IST. All but three end in T.
     const std::string_view word = text.substr(0, text.find_first_not_of("abcdefghijklmnopqrstuvwxyz"));
