@@ -19,7 +19,7 @@ struct ExportOptions {
     std::function<bool(const SeriesInfo&)> chosen;
     /// Which kinds of event get a row in a long CSV; empty keeps all.
     std::function<bool(Event::Kind)> chosenEvents;
-    bool commandLines = true; ///< False leaves them out of a capture or a trace. CSV never has them.
+    bool commandLines = true; ///< False leaves them out of a capture. CSV and traces never have them.
 };
 
 /// Opens the recording afresh. The source may start at any frame up to the first at or after `from`, provided that

@@ -66,7 +66,7 @@ class RecorderCost:
         # A trace has microseconds. A tick is never early, so it belongs to the point before it.
         trace = json.loads(subprocess.check_output([self.cli, "export", self.capture, "-o", "-", "--format", "trace",
                                                     "--metric", "monitor.cpu"]))
-        times = [event["ts"] for event in trace["traceEvents"] if event["ph"] == "C" and event["ts"] > 0]
+        times = [event["ts"] for event in trace if event["ph"] == "C" and event["ts"] > 0]
         delays = [moment % round(interval * 1e6) / 1000 for moment in times]
         punctual = 100 * sum(delay <= 1 for delay in delays) / round(seconds / interval)
         self.board.tell("Ticks within 1 ms, at 10 ms", f"{punctual:.2f} %", "at least 99 %", punctual >= 99,

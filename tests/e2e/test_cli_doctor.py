@@ -76,5 +76,5 @@ def test_mig_instances_follow_their_gpu_and_errors_reach_a_trace(monkeypatch):
     assert f" {whole['index']}.0  Slice" in run_cli("doctor").stdout
 
     assert run_cli("record", "--duration", "2s", "-o", "run.json").returncode == 0
-    events = json.loads(Path("run.json").read_text())["traceEvents"]
+    events = json.loads(Path("run.json").read_text())
     assert [event["name"][:13] for event in events if event.get("cat") == "device"] == ["GPU-b: Xid 79"]

@@ -7,16 +7,16 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, run_cli, select, values, wait_until, without_summary
+from harness import PATIENCE, cli, parse_csv, run_cli, select, values, wait_for_text, wait_until, without_summary
 
 
 @pytest.fixture(scope="module")
 def capture(tmp_path_factory):
-    """A second of a shell that is named like a formula, and has a secret on its command line."""
+    """A second of a shell that is named like a formula."""
     folder = tmp_path_factory.mktemp("recording")
     shutil.copy("/bin/sh", folder / "=1+1")
     result = run_cli("record", "-o", folder / "run.loadline", "--interval", "50ms", "--", folder / "=1+1", "-c",
-                     "sleep 1; : hunter2", env={**os.environ, "XDG_STATE_HOME": str(folder)})
+                     "sleep 1; :", env={**os.environ, "XDG_STATE_HOME": str(folder)})
     assert result.returncode == 0, result.stderr
     return folder / "run.loadline"
 
@@ -71,29 +71,29 @@ def test_pandas_reads_long_and_wide_files_with_the_right_types(capture, options,
     assert list(wide.time[column.notna()]) == list(memory.time)
 
 
-def test_a_trace_has_a_counter_event_for_each_value(capture):
-    events = json.loads(export(capture, "--format", "trace"))["traceEvents"]
+def test_a_trace_has_a_counter_event_for_each_value_and_each_end(capture):
+    events = json.loads(export(capture, "--format", "trace"))
     rows = parse_csv(export(capture))
     pid = int(select(rows, "process.cpu", process="'=1+1")[0]["pid"])
     counters = [event for event in events if event["ph"] == "C"]
-    assert len(counters) == sum(1 for row in rows if row["value"])
+    read = [row for row in rows if row["value"]]
+    exited = {row["pid"] for row in select(rows, "event.exit", tid="")}
+    ended = {(row["metric"], row["pid"], row["tid"], row["part"]) for row in read if row["pid"] in exited}
+    assert len(counters) == len(read) + len(ended)
     assert [event["args"]["%"] for event in counters
-            if (event["name"], event["pid"]) == ("process.cpu", pid)] == values(rows, "process.cpu", pid=pid)
+            if (event["name"], event["pid"]) == ("process.cpu", pid)] == values(rows, "process.cpu", pid=pid) + [0]
     assert {"ph": "M", "pid": pid, "tid": pid, "name": "process_name", "args": {"name": "=1+1"}} in events
 
 
-def test_command_lines_can_be_left_out(capture):
-    assert "hunter2" in export(capture, "--format", "trace")
-    output_of("export", capture, "-o", "clean.loadline", "--no-command-lines")
-    assert "hunter2" not in export("clean.loadline", "--format", "trace")
-
-
-@pytest.mark.parametrize("options", [[], ["--no-command-lines"]])
-def test_record_writes_a_trace(options):
-    output_of("record", "-o", "run.json", "--interval", "50ms", *options, "--", "sh", "-c", "sleep 0.5; : hunter2")
+def test_a_killed_recorder_leaves_a_bare_array_of_events(spawn):
+    recorder = spawn(cli("record", "-o", "run.json", "--interval", "50ms", "--pid", os.getpid()))
+    wait_for_text("run.json", '"process.threads"')
+    recorder.kill()
+    recorder.wait(PATIENCE)
     text = Path("run.json").read_text()
-    assert any(event["name"] == "process.cpu" for event in json.loads(text)["traceEvents"])
-    assert ("hunter2" in text) == (not options)
+    assert "".join(text.split()).startswith('[{"')  # How Perfetto tells the format.
+    events = json.loads(text[:text.rindex(",\n")] + "]")
+    assert {"Recording started", "process.cpu"} <= {event["name"] for event in events}
 
 
 def test_report_agrees_with_the_rows(capture):

@@ -203,7 +203,7 @@ time,elapsed_s,gpu.utilization host=node2 device=GPU-a [%],gpu.utilization host=
 
 
 def test_a_trace_keeps_equal_pids_of_two_hosts_apart(files):
-    events = json.loads(output_of("export", *files, "-o", "-", "--format", "trace"))["traceEvents"]
+    events = json.loads(output_of("export", *files, "-o", "-", "--format", "trace"))
     names = {event["pid"]: event["args"]["name"] for event in events if event["name"] == "process_name"}
     counters = {(names[event["pid"]], event["args"]["%"]) for event in events if event["ph"] == "C"}
     assert counters == {("Machine node2", 20), ("Machine node2", 40), ("Machine node10", 90),

@@ -103,7 +103,7 @@ def test_killed_command_has_one_event_in_its_last_frame_and_in_every_format(smal
     assert kill["note"].startswith("Out of memory: a process was killed in cgroup /")
     assert float(kill["elapsed_s"]) <= float(select(rows, "event.exit", pid=pid)[0]["elapsed_s"])
     assert kills_in(read_csv("b.csv"), small_group) == [kill]
-    trace = json.loads(Path("trace.json").read_text())["traceEvents"]
+    trace = json.loads(Path("trace.json").read_text())
     assert [event["cat"] for event in trace if event.get("name") == kill["note"]] == ["oom"]
     assert 32 * MIB in values(rows, "cgroup.memory.limit") and 32 * MIB in values(rows, "tree.memory.limit")
 

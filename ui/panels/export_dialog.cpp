@@ -157,7 +157,7 @@ QLayout* ExportDialog::formatChoice(const ExportOptions& before)
 
 void ExportDialog::refresh()
 {
-    const bool csv = forms.at(static_cast<std::size_t>(format_->currentIndex())).format == ExportFormat::Csv;
+    const ExportFormat format = forms.at(static_cast<std::size_t>(format_->currentIndex())).format;
     const bool choosing = which_->checkedId() == chosenSeries;
     if (QAbstractButton* all = hosts_->button(allHosts)) { // The list has the current host's series.
         all->setEnabled(!choosing);
@@ -165,8 +165,8 @@ void ExportDialog::refresh()
             hosts_->button(currentHost)->setChecked(true);
         }
     }
-    semicolons_->setVisible(csv);
-    commandLines_->setVisible(!csv);
+    semicolons_->setVisible(format == ExportFormat::Csv);
+    commandLines_->setVisible(format == ExportFormat::Capture);
     series_->setVisible(choosing);
     proceed_->setEnabled(!choosing || !series_->ticked().empty());
 }

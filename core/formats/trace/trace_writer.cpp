@@ -6,9 +6,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 namespace loadline {
 namespace {
@@ -46,12 +48,18 @@ struct TraceIds {
 class HostEvents {
 public:
     /// Among several hosts, `label` is the host's name; else it is empty.
-    HostEvents(const std::string& host, std::string label, std::string& text, TraceIds& ids)
+    HostEvents(const Recording& recording, std::string label, std::string& text, TraceIds& ids)
         : label_(std::move(label)), text_(text), ids_(ids), machinePid_(ids.nextSparePid++)
     {
         add("{}\n"
             R"({{"ph":"M","pid":{},"name":"process_name","args":{{"name":{}}}}})",
-            machinePid_ == firstSparePid ? "" : ",", machinePid_, jsonText(trimmed("Machine " + host)));
+            machinePid_ == firstSparePid ? "" : ",", machinePid_, jsonText(trimmed("Machine " + recording.host)));
+        // Perfetto shows no metadata but names, whereas it lists the arguments of an event.
+        std::string start;
+        csv::appendTime(start, std::chrono::round<std::chrono::milliseconds>(recording.start));
+        begin('i', placeOf({}));
+        add(R"(,"cat":"recording","name":"Recording started","s":"p","ts":0,"args":{{"host":{},"start":"{}"}}}})",
+            jsonText(recording.host), start);
     }
 
     void write(const Frame& frame)
@@ -62,7 +70,7 @@ public:
             writeProcess(process);
         }
         for (const ThreadInfo& thread : frame.threads) {
-            writeMetadata(placeOf(thread.process, thread.id), "thread_name", "name", thread.name);
+            writeName(placeOf(thread.process, thread.id), "thread_name", thread.name);
         }
         for (const Sample& sample : frame.samples) {
             if (Counter* counter = counterOf(sample.series)) {
@@ -72,23 +80,34 @@ public:
         for (const Event& event : frame.events) {
             writeEvent(event);
         }
+        if (std::ranges::count(frame.events, Event::Kind::Exit, &Event::kind) > 0 || frame.time - sweptAt_ >= 1s) {
+            endCounters(frame.time);
+        }
     }
 
-    void endGaps()
+    /// `time` is that of the last frame of any host.
+    void finish(Nanoseconds time)
     {
+        endCounters(time);
         for (auto& [id, counter] : counters_) {
-            endGap(counter);
+            endGap(counter, counter.stopped ? time : counter.until);
         }
     }
 
 private:
     struct Counter {
         const Metric* metric = nullptr;
+        TaskId process;
+        TaskId thread;
         std::string beforeTime;  ///< The start of each of its events.
         std::string beforeValue; ///< From the time to the value.
         std::string gapFields;
         std::optional<Gap> gap; ///< The one that has begun and not ended.
         Nanoseconds until{};    ///< The time of its last sample.
+        Nanoseconds span{};     ///< Of that sample.
+        Nanoseconds timeout{};  ///< With no sample for this long, it has stopped.
+        bool holding = false;   ///< A viewer draws its last value onwards.
+        bool stopped = false;   ///< It is no longer recorded, though its task has not exited.
     };
 
     template <typename... Arguments>
@@ -106,11 +125,7 @@ private:
             return;
         }
         forgottenAt_ = now;
-        for (const SeriesId id : directory_.forgetExited(now - 1min)) {
-            if (auto entry = counters_.extract(id)) {
-                endGap(entry.mapped());
-            }
-        }
+        directory_.forgetExited(now - 1min);
         std::erase_if(pids_, [this](const auto& entry) { return directory_.process(entry.first) == nullptr; });
     }
 
@@ -133,21 +148,19 @@ private:
         return fmt::format(R"("pid":{},"tid":{})", pid, thread && thread.id != process.id ? thread.id : pid);
     }
 
-    void writeMetadata(std::string_view place, std::string_view name, std::string_view key, std::string_view value)
+    void writeName(std::string_view place, std::string_view kind, std::string_view name)
     {
-        if (!value.empty()) {
+        if (!name.empty()) {
             begin('M', place);
-            add(R"(,"name":"{}","args":{{"{}":{}}}}})", name, key, jsonText(value));
+            add(R"(,"name":"{}","args":{{"name":{}}}}})", kind, jsonText(name));
         }
     }
 
     void writeProcess(const ProcessInfo& process)
     {
-        const std::string place = placeOf(process.id);
         const bool moved = pidOf(process.id) != process.id.id;
         const std::string name = moved ? fmt::format("{} (PID {})", process.name, process.id.id) : process.name;
-        writeMetadata(place, "process_name", "name", label_.empty() ? name : label_ + ": " + name);
-        writeMetadata(place, "process_labels", "labels", process.commandLine);
+        writeName(placeOf(process.id), "process_name", label_.empty() ? name : label_ + ": " + name);
     }
 
     /// Perfetto has counters for processes only, and tells them apart by name.
@@ -177,6 +190,8 @@ private:
         const std::string_view unit = series->metric->unit;
         Counter& counter = counters_[id];
         counter.metric = series->metric;
+        counter.process = series->subject.process;
+        counter.thread = series->subject.thread;
         counter.beforeTime = fmt::format(",\n{{\"ph\":\"C\",{},\"name\":{},\"ts\":", place, jsonText(name));
         counter.beforeValue = fmt::format(R"(,"args":{{{}:)", jsonText(unit == "1" ? "count" : unit));
         const std::uint64_t gapId = (static_cast<std::uint64_t>(machinePid_ - firstSparePid) << 32U) + id;
@@ -187,32 +202,83 @@ private:
 
     void writeSample(Counter& counter, Nanoseconds time, const Sample& sample)
     {
-        const Gap* gap = sample.reading.gap();
-        if (gap == nullptr || counter.gap != *gap) {
-            endGap(counter);
-        }
         // A viewer holds a counter's value from its time on, whereas a rate is about the span before its reading.
         const Nanoseconds from = std::max(time - sample.span, counter.until);
+        stopIfSilent(counter, from);
+        const Gap* gap = sample.reading.gap();
+        if (const bool resumed = std::exchange(counter.stopped, false); resumed || !gap || counter.gap != *gap) {
+            endGap(counter, resumed ? from : counter.until);
+        }
         if (const auto value = sample.reading.value()) {
-            const Metric& metric = *counter.metric;
-            csv::appendFixed(text_ += counter.beforeTime, microseconds(metric.kind == Metric::Kind::Rate ? from : time),
-                             0);
-            csv::appendFixed(text_ += counter.beforeValue, metric.toSteps(*value), metric.decimals);
-            text_ += "}}";
+            writeValue(counter, counter.metric->kind == Metric::Kind::Rate ? from : time, *value);
+            counter.holding = true;
         } else if (gap != nullptr && !counter.gap) {
             counter.gap = *gap;
-            begin('b', counter.gapFields);
-            add(R"(,"ts":{},"args":{{"reason":{}}}}})", microseconds(from), jsonText(describe(*gap)));
+            beginGap(counter, from, describe(*gap));
         }
         counter.until = time;
+        counter.span = sample.span;
+        // A first span says little of the period, which is up to a minute for an expensive source.
+        counter.timeout = std::max<Nanoseconds>(sample.span * 3, counter.timeout == 0s ? 2min : 10s);
     }
 
-    void endGap(Counter& counter)
+    void writeValue(const Counter& counter, Nanoseconds time, double value)
     {
-        if (counter.gap) {
-            counter.gap.reset();
+        csv::appendFixed(text_ += counter.beforeTime, microseconds(time), 0);
+        csv::appendFixed(text_ += counter.beforeValue, counter.metric->toSteps(value), counter.metric->decimals);
+        text_ += "}}";
+    }
+
+    void beginGap(const Counter& counter, Nanoseconds time, std::string_view reason)
+    {
+        begin('b', counter.gapFields);
+        add(R"(,"ts":{},"args":{{"reason":{}}}}})", microseconds(time), jsonText(reason));
+    }
+
+    void endGap(Counter& counter, Nanoseconds time)
+    {
+        if (std::exchange(counter.gap, std::nullopt)) {
             begin('e', counter.gapFields);
-            add(R"(,"ts":{}}})", microseconds(counter.until));
+            add(R"(,"ts":{}}})", microseconds(time));
+        }
+    }
+
+    /// Perfetto draws a counter's last value to the end of the trace, and takes null for an error
+    /// (json_trace_parser.cc). Only a 0 ends the line. A level is shown up to `time`, and a rate for its span.
+    void release(Counter& counter, Nanoseconds time)
+    {
+        if (std::exchange(counter.holding, false)) {
+            const bool rate = counter.metric->kind == Metric::Kind::Rate;
+            writeValue(counter, rate ? counter.until : std::max(time, counter.until + 1us), 0);
+        }
+    }
+
+    /// Nothing announces the end of a series whose task lives on.
+    void stopIfSilent(Counter& counter, Nanoseconds now)
+    {
+        const bool begun = counter.holding || counter.gap;
+        if (begun && !counter.stopped && now - counter.until > counter.timeout) {
+            counter.stopped = true;
+            release(counter, counter.until + counter.span);
+            if (!counter.gap) {
+                counter.gap.emplace();
+                beginGap(counter, counter.until, "not recorded");
+            }
+        }
+    }
+
+    void endCounters(Nanoseconds now)
+    {
+        sweptAt_ = now;
+        for (auto entry = counters_.begin(); entry != counters_.end();) {
+            Counter& counter = entry->second;
+            const auto exit = directory_.exitTime(counter.process, counter.thread);
+            stopIfSilent(counter, exit.value_or(now));
+            if (exit) {
+                release(counter, *exit);
+                endGap(counter, counter.stopped ? *exit : counter.until);
+            }
+            entry = exit ? counters_.erase(entry) : std::next(entry);
         }
     }
 
@@ -236,37 +302,37 @@ private:
     std::map<SeriesId, Counter> counters_;
     std::unordered_map<TaskId, Pid> pids_;
     Nanoseconds forgottenAt_{};
+    Nanoseconds sweptAt_{};
 };
 
 class TraceWriter final : public TextWriter {
 public:
     TraceWriter(const std::vector<Recording>& hosts, ByteSink& output) : TextWriter(output)
     {
-        text() = R"({"traceEvents":[)";
-        csv::appendTime(start_, std::chrono::round<std::chrono::milliseconds>(hosts.front().start));
+        // Perfetto opens a trace that is cut anywhere, but only if it is a bare array (json_trace_tokenizer.cc).
+        text() = "[";
         hosts_.reserve(hosts.size());
         for (const Recording& recording : hosts) {
-            names_.append(hosts_.empty() ? "" : " ").append(recording.host);
-            hosts_.emplace_back(recording.host, hosts.size() > 1 ? recording.host : std::string(), text(), ids_);
+            hosts_.emplace_back(recording, hosts.size() > 1 ? recording.host : std::string(), text(), ids_);
         }
     }
 
 private:
-    void append(std::size_t host, const Frame& frame) override { hosts_[host].write(frame); }
+    void append(std::size_t host, const Frame& frame) override
+    {
+        hosts_[host].write(frame);
+        lastTime_ = std::max(lastTime_, frame.time);
+    }
 
     void appendEnd() override
     {
         for (HostEvents& host : hosts_) {
-            host.endGaps();
+            host.finish(lastTime_);
         }
-        text() += fmt::format("\n"
-                              R"(],"version":1,"otherData":{{"host":{},"start":"{}"}}}})"
-                              "\n",
-                              jsonText(names_), start_);
+        text() += "\n]\n";
     }
 
-    std::string names_;
-    std::string start_;
+    Nanoseconds lastTime_{};
     TraceIds ids_;
     std::vector<HostEvents> hosts_;
 };

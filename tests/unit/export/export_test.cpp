@@ -104,6 +104,52 @@ TEST(Export, ATraceShowsRatesAndGapsOverTheSpansTheyCover)
     EXPECT_THAT(trace, HasSubstr(R"("name":"dram.total all: no value","ts":1000000})"));
 }
 
+TEST(Export, ATraceIsABareArrayThatSaysWhereAndWhenAndHasNoCommandLine)
+{
+    auto frames = job();
+    frames[0].processes[0].commandLine = "python train.py";
+    const std::string trace = exported(frames, {.format = ExportFormat::Trace});
+    EXPECT_THAT(trace, testing::StartsWith("[\n{\""));
+    EXPECT_THAT(trace, EndsWith("}\n]\n"));
+    EXPECT_THAT(trace, HasSubstr(R"("name":"Recording started","s":"p","ts":0,"args":{"host":"node7","start":"20)"));
+    EXPECT_THAT(trace, testing::Not(HasSubstr("train.py")));
+}
+
+TEST(Export, ATraceEndsTheCountersOfATaskThatExits)
+{
+    auto frames = job();
+    frames[0].series.push_back({2, &metric("process.memory.rss"), {.process = python}});
+    frames[2].samples.push_back({2, 3s, 4096.0});
+    frames.push_back({.time = 6s, .events = {{.kind = Event::Kind::Exit, .time = 5500ms, .process = python}}});
+    const std::string trace = exported(frames, {.format = ExportFormat::Trace});
+    EXPECT_THAT(trace, HasSubstr(R"("name":"thread.cpu 4130 loader-0","ts":5000000,"args":{"%":0}})"));
+    EXPECT_THAT(trace, HasSubstr(R"("name":"process.memory.rss","ts":5500000,"args":{"B":0}})"));
+    EXPECT_THAT(trace, testing::Not(HasSubstr(R"("args":{"B/s":0})")));
+}
+
+TEST(Export, ATraceEndsASeriesThatStopsButWritesNoValueForAGapOrASlowSeries)
+{
+    std::vector<Frame> frames{{.time = 1s,
+                               .series = {{0, &metric("dram.total"), {"all"}},
+                                          {1, &metric("process.gpu.memory"), {"GPU-a", python}},
+                                          {2, &metric("process.memory.pss"), {.process = python}}}}};
+    for (int second = 2; second <= 100; ++second) {
+        Frame& frame = frames.emplace_back(Frame{.time = second * 1s});
+        frame.samples.push_back({0, 1s, second < 10 ? Reading(7.0) : Reading(Gap{GapReason::Asleep, "", ""})});
+        if (second <= 5 || second > 90) {
+            frame.samples.push_back({1, 1s, 4096.0});
+        }
+        if (second % 40 == 2) {
+            frame.samples.push_back({2, second == 2 ? 1s : 40s, 4096.0});
+        }
+    }
+    const std::string trace = exported(frames, {.format = ExportFormat::Trace});
+    EXPECT_THAT(trace, HasSubstr(R"("name":"process.gpu.memory GPU-a","ts":6000000,"args":{"B":0}})"));
+    EXPECT_THAT(trace, HasSubstr(R"(GPU-a: no value","ts":5000000,"args":{"reason":"not recorded"}})"));
+    EXPECT_THAT(trace, HasSubstr(R"(GPU-a: no value","ts":90000000})"));
+    EXPECT_EQ(trace.find(":0}}"), trace.rfind(":0}}"));
+}
+
 TEST(Export, ATraceKeepsTwoProcessesWithOnePidApart)
 {
     const std::string trace = exported(reusedPid(), {.format = ExportFormat::Trace});
