@@ -2,6 +2,7 @@
 
 #include "core/formats/csv/csv_text.h"
 #include "core/model/control_characters.h"
+#include "core/model/error.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -90,8 +91,14 @@ public:
         : TextWriter(output), start_(hosts.front().start), dialect_(dialect)
     {
         text() = fmt::format("time{}elapsed_s", dialect.separator);
+        std::size_t count = 2;
         for (std::size_t host = 0; host < hosts.size(); ++host) {
             addHost(hosts.size() > 1 ? hosts[host].host : std::string(), std::move(columns[host]));
+            count += hosts_.back().cells.size();
+            if (count > maxWideColumns || text().size() >= maxWideRowSize) {
+                throw Failure("a wide CSV is limited to 4,000,000 columns and a header of 512 MiB; choose fewer series "
+                              "or a shorter time, or export the long form");
+            }
         }
         text() += '\n';
     }

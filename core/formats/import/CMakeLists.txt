@@ -8,6 +8,7 @@ target_sources(loadline_core PRIVATE
     numbers.cpp
     pass.cpp
     row_reader.cpp
+    series_ids.cpp
     series_plan.cpp
     smi_fields.cpp
     smi_layout.cpp

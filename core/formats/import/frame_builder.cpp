@@ -1,6 +1,7 @@
 #include "core/formats/import/frame_builder.h"
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
 namespace loadline::importing {
@@ -24,7 +25,7 @@ bool rename(std::unordered_map<TaskId, std::string>& names, TaskId task, const s
 } // namespace
 
 FrameBuilder::FrameBuilder(const SeriesPlan& plan, Format format, Nanoseconds shift)
-    : plan_(plan), format_(format), shift_(shift), series_(plan.size())
+    : plan_(plan), format_(format), shift_(shift)
 {
 }
 
@@ -50,18 +51,22 @@ void FrameBuilder::add(const Record& record)
     if (record.device) {
         declare(*record.device);
     }
+    std::ranges::move(ids_.begin(record), std::back_inserter(dropped_));
     for (const Entry& entry : record.entries) {
+        const SeriesId id = ids_.idOf(entry);
+        if (id >= plan_.size()) {
+            throw BadRow("the file changed while it was read");
+        }
         if (entry.metric != nullptr) {
-            addSample(entry, time);
+            addSample(entry, id, time);
         } else {
             addEvent(entry, time);
         }
     }
 }
 
-void FrameBuilder::addSample(const Entry& entry, Nanoseconds time)
+void FrameBuilder::addSample(const Entry& entry, SeriesId id, Nanoseconds time)
 {
-    const SeriesId id = plan_.idOf(entry);
     Series& series = series_[id];
     if (series.inFrame) {
         close();
@@ -141,6 +146,18 @@ void FrameBuilder::close()
     previous_ = frame_.time;
     eventText_ = 0;
     ready_.push_back(std::make_shared<const Frame>(std::exchange(frame_, {})));
+    forgetDropped();
+}
+
+/// A task that turns out to be alive is declared again.
+void FrameBuilder::forgetDropped()
+{
+    for (const auto& [id, subject] : std::exchange(dropped_, {})) {
+        series_.erase(id);
+        gaps_.erase(id);
+        threadNames_.erase(subject.thread);
+        processNames_.erase(plan_.processOf(subject));
+    }
 }
 
 /// While every series has a gap, the file has no rows. A frame one tick before the next value carries the gaps there.

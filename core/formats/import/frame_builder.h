@@ -30,11 +30,12 @@ private:
         Subject subject;
     };
 
-    void addSample(const Entry& entry, Nanoseconds time);
+    void addSample(const Entry& entry, SeriesId id, Nanoseconds time);
     void addEvent(const Entry& entry, Nanoseconds time);
     Subject declare(const Entry& entry);
     void declare(const DeviceInfo& device);
     void close();
+    void forgetDropped();
     void endSilentGaps();
     void sendAhead(Frame early);
     void keepOldNames(const Entry& entry, const Subject& subject);
@@ -44,7 +45,9 @@ private:
     const SeriesPlan& plan_;
     Format format_;
     Nanoseconds shift_;
-    std::vector<Series> series_;
+    SeriesIds ids_;
+    std::unordered_map<SeriesId, Series> series_;
+    std::vector<SeriesIds::Dropped> dropped_; ///< To forget once the open frame is closed.
     std::map<SeriesId, LastingGap> gaps_;
     std::map<SeriesId, std::optional<LastingGap>> gapChanges_; ///< By the open frame.
     std::set<std::string> devices_;

@@ -7,7 +7,7 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
+#include <unordered_set>
 
 namespace loadline::importing {
 namespace {
@@ -278,29 +278,47 @@ std::map<std::string, std::string> headingCells(const std::string_view heading, 
     return cells;
 }
 
+/// The host and the series of a heading that starts with a metric.
+std::pair<std::string, Entry> readHeading(const std::string_view heading)
+{
+    const Metric& metric = *headingMetric(heading);
+    requireUnit(columnUnit(heading), metric);
+    auto cells = headingCells(heading, metric);
+    Entry entry{.metric = &metric,
+                .subject = {.device = cells["device"], .part = cells["part"]},
+                .processName = cells["process"],
+                .threadName = cells["thread"]};
+    const char mark = cells["started_s"].find(',') == std::string::npos ? '.' : ',';
+    setTasks(entry.subject, readId(cells["pid"], mark), readId(cells["tid"], mark), cells["started_s"], mark);
+    return {std::move(cells["host"]), std::move(entry)};
+}
+
+/// Most columns of a long recording are empty in any one row, so a heading is kept parsed only while it has values.
 class WideLayout final : public Layout {
 public:
     WideLayout(const Table& table, const std::string& host, Notes& notes)
-        : table_(table), notes_(notes), clock_(table, notes)
+        : table_(table), notes_(notes), clock_(table, notes), columns_(table.hostColumns.at(host))
     {
-        std::set<std::pair<const Metric*, Subject>> seen;
-        for (const std::size_t column : table.hostColumns.at(host)) {
-            const std::string_view heading = bare(table.headings[column]);
-            const Entry& entry = series_.emplace_back(column, readHeading(heading, *headingMetric(heading))).second;
-            if (!seen.emplace(entry.metric, entry.subject).second) {
-                throw BadRow("two columns hold the series " + shown(heading) + ". Remove one");
-            }
-        }
+        entries_.resize(columns_.size());
     }
 
     Record read(const Row& row) override
     {
         requireFit(row, table_);
         Record record{.time = clock_.read(row)};
-        for (const auto& [column, entry] : series_) {
-            if (const std::string_view cell = cellAt(row, column); !isMissing(cell) && clock_.canPlace(*entry.metric)) {
-                record.entries.emplace_back(entry).reading =
-                    readValue(cell, *entry.metric, Qualifier::None, table_, notes_);
+        for (std::size_t index = 0; index < columns_.size(); ++index) {
+            std::unique_ptr<Entry>& entry = entries_[index];
+            const std::string_view cell = cellAt(row, columns_[index]);
+            if (cell.empty() || isMissing(cell)) {
+                entry = nullptr;
+                continue;
+            }
+            if (!entry) {
+                entry = std::make_unique<Entry>(readHeading(bare(table_.headings[columns_[index]])).second);
+            }
+            if (clock_.canPlace(*entry->metric)) {
+                record.entries.emplace_back(*entry).reading =
+                    readValue(cell, *entry->metric, Qualifier::None, table_, notes_);
             }
         }
         return record;
@@ -310,23 +328,11 @@ public:
     Nanoseconds startDoubt() const override { return clock_.startDoubt(); }
 
 private:
-    static Entry readHeading(const std::string_view heading, const Metric& metric)
-    {
-        requireUnit(columnUnit(heading), metric);
-        auto cells = headingCells(heading, metric);
-        Entry entry{.metric = &metric,
-                    .subject = {.device = cells["device"], .part = cells["part"]},
-                    .processName = cells["process"],
-                    .threadName = cells["thread"]};
-        const char mark = cells["started_s"].find(',') == std::string::npos ? '.' : ',';
-        setTasks(entry.subject, readId(cells["pid"], mark), readId(cells["tid"], mark), cells["started_s"], mark);
-        return entry;
-    }
-
     const Table& table_;
     Notes& notes_;
     Clock clock_;
-    std::vector<std::pair<std::size_t, Entry>> series_;
+    const std::vector<std::size_t>& columns_;
+    std::vector<std::unique_ptr<Entry>> entries_; ///< For each of those.
 };
 
 } // namespace
@@ -344,10 +350,19 @@ std::unique_ptr<Layout> makeWideLayout(const Table& table, const std::string& ho
 std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& table, Notes& notes)
 {
     std::map<std::string, std::vector<std::size_t>> hosts;
+    std::unordered_set<std::string> seen;
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string_view heading = bare(table.headings[column]);
-        if (const Metric* known = headingMetric(heading)) {
-            hosts[headingCells(heading, *known)["host"]].push_back(column);
+        if (headingMetric(heading) != nullptr) {
+            const auto [host, entry] = readHeading(heading);
+            const auto& [device, process, thread, part] = entry.subject;
+            const auto started = (thread ? thread : process).started.count();
+            if (!seen.insert(fmt::format("{1} {2} {3} {4}{0}{5}{0}{6}{0}{7}", '\0', entry.metric->id, process.id,
+                                         thread.id, started, host, device, part))
+                     .second) {
+                throw BadRow("two columns hold the series " + shown(heading) + ". Remove one");
+            }
+            hosts[host].push_back(column);
         } else if (const auto name = columnName(heading); !name.empty() && name != "time" && name != "elapsed_s") {
             notes.add("column", "skipped the column " + shown(heading) + ", which names no known metric");
         }

@@ -1,14 +1,20 @@
 #include "core/formats/import/row_reader.h"
 
+#include "core/formats/csv/wide_writer.h"
 #include "core/formats/import/problems.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace loadline::importing {
 namespace {
 
-constexpr std::size_t longestRow = std::size_t{16} << 20;
-constexpr std::size_t mostCells = 200'000;
+/// The wide CSV has a column for every series that ever was, so it has limits of its own.
+bool startsWideHeader(const Row& row)
+{
+    return row.cells.size() == 3 && row.cells[0] == "time" && row.cells[1] == "elapsed_s" && row.cells[2] != "host";
+}
 
 /// How much of `text` comes before a separator, the end of a line or a zero byte.
 std::size_t plainLength(std::string_view text, char separator)
@@ -53,8 +59,8 @@ int RowReader::take()
     if (c == 0) {
         throw BadRow("there is a zero byte, so this is not text, or the file is damaged");
     }
-    if (++rowSize_ > longestRow) {
-        throw BadRow("the row is longer than the limit of 16 MiB");
+    if (++rowSize_ > maxRowSize_) {
+        throw BadRow(fmt::format("the row is longer than the limit of {} MiB", maxRowSize_ >> 20U));
     }
     if (c == '\n' || (c == '\r' && peek() != '\n')) {
         ++line_;
@@ -105,7 +111,7 @@ int RowReader::readCell(std::string& cell)
         }
         // Past where a quotation mark or a byte order mark can matter, the text is taken in runs.
         if (!mayOpen && cell.size() >= 3) {
-            const std::string_view rest = text_.substr(position_, longestRow - rowSize_);
+            const std::string_view rest = text_.substr(position_, maxRowSize_ - rowSize_);
             const std::size_t length = plainLength(rest, separator_);
             cell += rest.substr(0, length);
             position_ += length;
@@ -122,12 +128,16 @@ void RowReader::readRow(Row& row)
     row.legacyEncoding = false;
     int last = end;
     do {
-        if (row.cells.size() == mostCells) {
-            throw BadRow("the row has more than the limit of 200,000 cells");
+        if (row.cells.size() == maxCells_) {
+            throw BadRow(fmt::format("the row has more than the limit of {} cells", fmt::group_digits(maxCells_)));
         }
         std::string& cell = row.cells.emplace_back();
         last = readCell(cell);
         row.legacyEncoding = (!ascii_ && convertLegacyText(cell)) || row.legacyEncoding;
+        if (startsWideHeader(row)) {
+            maxRowSize_ = maxWideRowSize;
+            maxCells_ = maxWideColumns;
+        }
     } while (last == separator_);
     row.terminated = last != end;
     row.endsWithQuote = quoteClosed_;

@@ -45,6 +45,8 @@ private:
     std::size_t rowLine_ = 1;
     std::size_t rowSize_ = 0;
     bool quoteClosed_ = false; ///< In the cell that was read last.
+    std::size_t maxRowSize_ = std::size_t{16} << 20;
+    std::size_t maxCells_ = 200'000;
 };
 
 } // namespace loadline::importing

@@ -8,8 +8,6 @@
 namespace loadline::importing {
 namespace {
 
-constexpr std::size_t mostSeries = 500'000;
-constexpr std::size_t mostText = std::size_t{64} << 20;
 constexpr std::chrono::years longest{10};
 
 } // namespace
@@ -25,17 +23,6 @@ void Pace::add(Nanoseconds step)
 std::optional<Nanoseconds> Pace::period() const
 {
     return count_ == 0 ? std::nullopt : std::optional(steps_.at((count_ - 1) / 2));
-}
-
-std::size_t SeriesPlan::Hash::operator()(const Key& key) const
-{
-    const auto& [metric, subject] = key;
-    std::size_t hash = std::hash<const Metric*>()(metric);
-    for (const std::size_t part : {std::hash<std::string>()(subject.device), std::hash<TaskId>()(subject.process),
-                                   std::hash<TaskId>()(subject.thread), std::hash<std::string>()(subject.part)}) {
-        hash = hash * 8191 + part;
-    }
-    return hash;
 }
 
 void SeriesPlan::add(const Record& record, Notes& notes)
@@ -55,6 +42,9 @@ void SeriesPlan::add(const Record& record, Notes& notes)
         previousReading_ = std::exchange(lastReading_, record.time);
         ++ticks_;
     }
+    for (const SeriesIds::Dropped& dropped : ids_.begin(record)) {
+        live_.erase(dropped.id);
+    }
     for (const Entry& entry : record.entries) {
         addEntry(entry, record.time, notes);
     }
@@ -63,13 +53,9 @@ void SeriesPlan::add(const Record& record, Notes& notes)
 void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
 {
     const Subject& subject = entry.subject;
-    // The events of one task count as a series, so that the limits cover tasks that have nothing else.
-    const auto [found, isNew] = ids_.try_emplace({entry.metric, subject}, static_cast<SeriesId>(series_.size()));
-    if (isNew) {
-        if (++usage_->series > mostSeries) {
-            throw BadRow("the file has more than the limit of 500,000 series");
-        }
-        series_.emplace_back();
+    const SeriesId id = ids_.idOf(entry);
+    if (id == periods_.size()) {
+        periods_.emplace_back();
         if (subject.process && !subject.thread) {
             processes_.insert(subject.process);
         }
@@ -77,24 +63,18 @@ void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
             learnFrom(*entry.metric, subject);
         }
     }
-    Series& series = series_[found->second];
-    const Gap* gap = entry.reading.gap();
-    const std::size_t textSize = subject.device.size() + subject.part.size() + entry.processName.size() +
-                                 entry.threadName.size() + (gap != nullptr ? gap->detail.size() : 0);
-    usage_->text += std::max(textSize, series.textSize) - series.textSize;
-    series.textSize = std::max(textSize, series.textSize);
-    if (usage_->text > mostText) {
-        throw BadRow("the names and notes of the series take more than the limit of 64 MiB");
-    }
     if (entry.metric == nullptr) {
         return;
     }
+    Series& series = live_[id];
+    const Gap* gap = entry.reading.gap();
     // The time that a process was off a tool's list says nothing of its period.
     const bool wasUnlisted = format_ == Format::Smi && subject.process && series.last != previousReading_;
     if (series.last == time) {
-        addRepeat(entry, found->second, notes);
+        addRepeat(entry, id, notes);
     } else if (series.lastWasValue && !wasUnlisted && (gap == nullptr || format_ == Format::Smi)) {
         series.pace.add(time - series.last);
+        periods_[id] = *series.pace.period();
     }
     series.last = time;
     series.lastWasValue = gap == nullptr || format_ == Format::Smi;
@@ -126,13 +106,9 @@ void SeriesPlan::addRepeat(const Entry& entry, SeriesId id, Notes& notes)
     notes.add("repeat", "kept " + what);
 }
 
-SeriesId SeriesPlan::idOf(const Entry& entry) const
+std::optional<Nanoseconds> SeriesPlan::period(SeriesId id) const
 {
-    const auto found = ids_.find({entry.metric, entry.subject});
-    if (found == ids_.end()) {
-        throw BadRow("the file changed while it was read");
-    }
-    return found->second;
+    return periods_[id] > Nanoseconds{0} ? std::optional(periods_[id]) : std::nullopt;
 }
 
 Nanoseconds SeriesPlan::tick() const

@@ -1,8 +1,9 @@
 #pragma once
 
-#include "core/formats/import/layout.h"
+#include "core/formats/import/series_ids.h"
 
 #include <array>
+#include <deque>
 #include <set>
 #include <unordered_map>
 
@@ -20,26 +21,19 @@ private:
 };
 
 /// What frames need to know ahead, learnt in a pass over all records: the series, their periods and the processes.
+/// Of a series that has ended, it keeps only the period.
 class SeriesPlan {
 public:
-    /// What the plans of a file's hosts hold between them, which has limits.
-    struct Usage {
-        std::size_t series = 0;
-        std::size_t text = 0;
-    };
-
-    /// `usage` must outlive the last add().
-    SeriesPlan(Format format, Usage& usage) : format_(format), usage_(&usage) {}
+    explicit SeriesPlan(Format format) : format_(format) {}
 
     /// Throws BadRow for records that cannot be of one recording, or go past a limit.
     void add(const Record& record, Notes& notes);
 
-    std::size_t size() const { return series_.size(); }
-    bool empty() const { return series_.empty(); }
-    /// Ids go by first appearance. Throws BadRow if add() never saw the series.
-    SeriesId idOf(const Entry& entry) const;
+    /// The number of ids that SeriesIds gives these records.
+    std::size_t size() const { return periods_.size(); }
+    bool empty() const { return periods_.empty(); }
     /// None for a series that never has two values in a row.
-    std::optional<Nanoseconds> period(SeriesId id) const { return series_[id].pace.period(); }
+    std::optional<Nanoseconds> period(SeriesId id) const;
     /// The usual time from one frame to the next.
     Nanoseconds tick() const;
     /// The subject's process, with its start even if the subject is a thread.
@@ -51,15 +45,10 @@ public:
     int indexOf(const std::string& device, std::size_t declared) const;
 
 private:
-    using Key = std::pair<const Metric*, Subject>;
-    struct Hash {
-        std::size_t operator()(const Key& key) const;
-    };
     struct Series {
         Pace pace;
         Nanoseconds last = Nanoseconds::min();
         bool lastWasValue = false;
-        std::size_t textSize = 0;
     };
 
     void addEntry(const Entry& entry, Nanoseconds time, Notes& notes);
@@ -67,9 +56,9 @@ private:
     void addRepeat(const Entry& entry, SeriesId id, Notes& notes);
 
     Format format_;
-    Usage* usage_;
-    std::unordered_map<Key, SeriesId, Hash> ids_;
-    std::vector<Series> series_;
+    SeriesIds ids_;
+    std::unordered_map<SeriesId, Series> live_;
+    std::deque<Nanoseconds> periods_; ///< By id; 0 if there is none.
     std::set<TaskId> processes_;
     std::set<Pid> watched_;
     std::set<Pid> resident_;

@@ -88,15 +88,15 @@ bool hasFiguresOf(const Row& row, const std::vector<std::string>& fields)
 template <typename Predicate>
 std::optional<Table> findRow(ByteSource& bytes, std::uint64_t size, Predicate matches)
 {
-    // Room for the longest header in UTF-16. It keeps the refusal of a huge file quick.
-    constexpr std::uint64_t searched = std::uint64_t{40} << 20;
+    // A header starts within this many bytes, which keeps the refusal of a huge file quick.
+    constexpr double searched = 16 << 20;
     std::optional<Table> best;
     for (const char separator : separators) {
-        RowReader reader(bytes, std::min(size, searched), separator);
+        RowReader reader(bytes, size, separator);
         Row row;
         for (std::size_t rows = 0; rows < mostTitleRows && (!best || reader.line() <= best->firstLine); ++rows) {
             try {
-                if (!reader.next(row)) {
+                if (reader.progress() * static_cast<double>(size) > searched || !reader.next(row)) {
                     break;
                 }
             } catch (const BadRow&) {

@@ -152,10 +152,9 @@ private:
             table.hostColumns = findHostColumns(table, notes_);
         }
         const auto pass = file_.read(notes_);
-        SeriesPlan::Usage usage;
         while (const auto record = pass->next()) {
             auto& plan = file_.hosts[pass->host()].plan;
-            (plan ? *plan : plan.emplace(table.format, usage)).add(*record, notes_);
+            (plan ? *plan : plan.emplace(table.format)).add(*record, notes_);
             report(0.25 + pass->progress() * 0.75);
         }
         std::erase_if(file_.hosts, [](const auto& entry) { return entry.second.plan->empty(); });
