@@ -184,7 +184,7 @@ bool looksRandom(std::string_view text, std::size_t minSize)
 bool isHarmlessValue(std::string_view value)
 {
     const bool path = value.starts_with('/') || value.starts_with("./") || value.starts_with("~/");
-    return isListed(asciiLowered(value), "true false none null yes no on off 0 1 2") ||
+    return isListed(asciiLowered(value), "true false none null yes no on off") ||
            (value.size() > 1 && value.starts_with('$') && !chars::digit(value[1]) &&
             chars::variable.allOf(value.substr(1))) ||
            (path && value.find('.') != std::string_view::npos && !looksRandom(value, 16)) || value == "<s>" ||
@@ -424,7 +424,8 @@ private:
             from = chars::blank.skip(text_, from + scheme.size());
         }
         const std::string_view value = peek(from);
-        if (isHarmlessValue(value) ||
+        const bool nthPass = name_.ends_with("pass") && value.size() == 1;
+        if (nthPass || isHarmlessValue(value) ||
             (secrecy == Secrecy::IfRandom && (value.starts_with('/') || !looksRandom(value, 8)))) {
             return false;
         }

@@ -1,5 +1,7 @@
 #include "core/model/watch_list.h"
 
+#include "core/model/secrets.h"
+
 namespace loadline {
 
 std::string describePatterns(const WatchList& watch)
@@ -7,7 +9,8 @@ std::string describePatterns(const WatchList& watch)
     std::string text;
     const auto add = [&text](const char* kind, const std::vector<std::string>& patterns) {
         for (const std::string& pattern : patterns) {
-            text.append(text.empty() ? "the " : " or the ").append(kind).append(" '").append(pattern).append("'");
+            text.append(text.empty() ? "the " : " or the ").append(kind).append(" '");
+            text.append(maskSecrets(pattern)).append("'");
         }
     };
     add("name", watch.names);

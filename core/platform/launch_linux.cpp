@@ -1,5 +1,6 @@
 #include "core/platform/launch.h"
 
+#include "core/model/secrets.h"
 #include "core/platform/exit_status.h"
 #include "core/platform/files.h"
 #include "core/platform/fork_linux.h"
@@ -83,7 +84,8 @@ std::string findProgram(const std::string& program, const std::string& searchPat
     if (denied) {
         refuse(program, std::make_error_code(std::errc::permission_denied));
     }
-    throw LaunchFailure(fmt::format("{}: command not found", printable(program)), exit_status::notFound);
+    // People put TOKEN=... first, as they would in a shell.
+    throw LaunchFailure(fmt::format("{}: command not found", printable(maskSecrets(program))), exit_status::notFound);
 }
 
 /// `prepare` runs between fork and exec, and sets errno if it returns false.

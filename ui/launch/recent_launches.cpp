@@ -1,5 +1,6 @@
 #include "ui/launch/recent_launches.h"
 
+#include "core/model/secrets.h"
 #include "core/platform/log.h"
 #include "core/platform/user_folders.h"
 
@@ -17,14 +18,10 @@ namespace {
 constexpr qsizetype mostLaunches = 10;
 constexpr qint64 largestFile = 4 << 20;
 
-/// A NAME=value or an option whose name suggests one, or a URL with a login.
 bool mayHoldSecret(const QString& text)
 {
-    static const QRegularExpression pattern(
-        R"((TOKEN|KEY|SECRETS?|PASS|PASSWD|PASSWORD|PASSPHRASE|_PWD|CREDENTIALS?|AUTH|COOKIE)(_\w*)?=|://[^/\s]*@)"
-        R"(|--[\w-]*(TOKEN|KEY|SECRET|PASSWORD|PASSPHRASE)\s)",
-        QRegularExpression::CaseInsensitiveOption);
-    return text.contains(pattern);
+    const std::string bytes = text.toStdString();
+    return maskSecrets(bytes) != bytes;
 }
 
 /// Such a line becomes a comment: an empty value would hide the one that the job would otherwise inherit.

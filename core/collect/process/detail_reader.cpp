@@ -4,6 +4,7 @@
 #include "core/collect/process/proc_status.h"
 #include "core/model/cgroup_path.h"
 #include "core/model/program_names.h"
+#include "core/model/secrets.h"
 #include "core/model/text.h"
 #include "core/platform/system.h"
 
@@ -26,19 +27,18 @@ std::string fileName(std::string_view path)
 
 ProcessDetails DetailLoader::Reader::read(const Request& request, bool withCgroups)
 {
-    constexpr std::size_t longestCommandLine = 32768;
+    constexpr std::size_t maxCommandLineSize = 32768;
     const auto path = [pid = request.id.id](std::string_view file) { return fmt::format("/proc/{}/{}", pid, file); };
 
     ProcessDetails details;
-    std::string& line = details.commandLine = root_.read(path("cmdline")).valueOr("");
+    std::string& line = details.wholeCommandLine = root_.read(path("cmdline")).valueOr("");
     line.resize(line.find_last_not_of('\0') + 1);
     // Another user's link may not be read; the first argument is the next best thing.
     details.executable = fileName(root_.readLink(path("exe")).valueOr(line.substr(0, line.find('\0'))));
     details.names = programNames(request.name, split(line, '\0'));
+    details.commandLine = maskSecrets(line).substr(0, maxCommandLineSize);
+    std::ranges::replace(details.commandLine, '\0', ' ');
     std::ranges::replace(line, '\0', ' ');
-    if (line.size() > longestCommandLine) {
-        details.wholeCommandLine = std::exchange(line, line.substr(0, longestCommandLine));
-    }
     if (const auto uid = statusNumber(root_.read(path("status")).valueOr(""), "Uid")) {
         details.user = user(static_cast<std::uint32_t>(*uid));
     }

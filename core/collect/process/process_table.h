@@ -13,8 +13,8 @@ namespace loadline {
 /// What is dearer to read than stat, and seldom changes.
 struct ProcessDetails {
     std::string user;
-    std::string commandLine;        ///< Cut to a size that can be listed and recorded.
-    std::string wholeCommandLine;   ///< For the rules. Empty unless `commandLine` was cut.
+    std::string commandLine;        ///< With secrets masked, and cut to a size that can be listed and recorded.
+    std::string wholeCommandLine;   ///< Only for matching: it and the next two can hold secrets.
     std::string executable;         ///< The file's name, without its folder.
     std::vector<std::string> names; ///< From programNames().
     std::string cgroups;            ///< /proc/P/cgroup as it is.

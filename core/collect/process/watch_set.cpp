@@ -183,7 +183,7 @@ bool WatchSet::matches(const ProcessEntry& entry, const ProcessTable& table) con
     if (std::ranges::any_of(list_.names, [&](const std::string& glob) { return nameMatches(glob, entry); })) {
         return true;
     }
-    const std::string& line = details.wholeCommandLine.empty() ? details.commandLine : details.wholeCommandLine;
+    const std::string& line = details.wholeCommandLine;
     // The sudo or shell that started Loadline has the pattern in its own command line.
     return anyMatches(list_.commandLines, line) &&
            (line.find("--cmdline") == std::string::npos || !table.isAncestor(entry.stat.id, table.findPid(ownPid_)));

@@ -1,5 +1,6 @@
 #include "core/formats/capture/records.h"
 
+#include "core/model/secrets.h"
 // Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/capture-format.md.
 namespace loadline::capture {
 namespace {
@@ -77,7 +78,8 @@ RecordWriter encode(const ProcessInfo& process)
 
 ProcessInfo decodeProcess(const Record& record)
 {
-    return {taskAt(record, 1), taskAt(record, 3), record.text(5), record.text(6), record.number(7) != 0};
+    // Captures and agents of version 0.1 have command lines as they were typed.
+    return {taskAt(record, 1), taskAt(record, 3), record.text(5), maskSecrets(record.text(6)), record.number(7) != 0};
 }
 
 RecordWriter encode(const ThreadInfo& thread)

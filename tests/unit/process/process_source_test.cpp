@@ -350,6 +350,17 @@ TEST_F(Processes, RulesMatchNameExecutableCommandLineAndCgroup)
     EXPECT_EQ(directory.process(FakeTask{.pid = 12}.id())->commandLine, "julia sim/run.jl");
 }
 
+TEST_F(Processes, ALongCommandLineIsMaskedBeforeItIsCutAndMatchedWhole)
+{
+    const std::string head = "job " + std::string(32740, 'x') + " https://";
+    putProcess({.pid = 10}, head + "me:hunter2-hunter2-hunter2@example.org/a/long/path/to/the/data");
+    settings.watch = {.commandLines = {"*hunter2@*data"}};
+    start();
+    tick();
+    ASSERT_EQ(recordedPids(), std::vector{10});
+    EXPECT_EQ(directory.process(FakeTask{.pid = 10}.id())->commandLine, head + "***@example.org");
+}
+
 TEST_F(Processes, ANameMatchesAScriptAndANameThatTheKernelHasCut)
 {
     Pid next = 10;

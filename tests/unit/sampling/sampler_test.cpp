@@ -266,7 +266,7 @@ TEST_F(SamplerTest, CommandLinesAreGivenOnlyWhileWantedAndForWatchedProcesses)
         settings.commandLines = wanted;
         sampler->apply(settings);
         tick();
-        EXPECT_EQ(directory.process(job.id())->commandLine, wanted ? "job --token=1" : "");
+        EXPECT_EQ(directory.process(job.id())->commandLine, wanted ? "job --token=***" : "");
         EXPECT_EQ(directory.process(other.id())->commandLine, "");
     }
 }
