@@ -47,7 +47,8 @@ def test_nothing_is_lost_where_ended_series_are_forgotten():
 
 def test_a_wide_csv_may_be_wider_than_any_other():
     filler = "," * 200_000
-    Path("wide.csv").write_text(f"time,elapsed_s,cpu.utilization [%]{filler}{' ' * (17 << 20)},dram.total device=all\n"
+    long_name = "x" * (17 << 20)
+    Path("wide.csv").write_text(f"time,elapsed_s,cpu.utilization [%]{filler}{long_name},dram.total device=all\n"
                                 f"2026-03-21T14:15:00.250Z,0.250,12.5{filler},99\n")
     export("wide.csv", "long.csv")
     rows = read_csv("long.csv")

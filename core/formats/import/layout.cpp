@@ -22,7 +22,9 @@ std::optional<std::size_t> Table::find(std::string_view name) const
 {
     std::optional<std::size_t> found;
     for (std::size_t column = 0; column < headings.size(); ++column) {
-        if (columnName(headings[column]) == name) {
+        // The first letter rules out most of a wide CSV's million headings without a copy.
+        const std::string_view heading = bare(headings[column]);
+        if (name.starts_with(folded(heading.substr(0, 1))) && columnName(heading) == name) {
             if (found) {
                 throw BadRow("two columns are called " + shown(name) + ". Remove one");
             }
