@@ -60,10 +60,13 @@ void writeTicks(FrameSink& sink, int first, int last)
 }
 
 struct CaptureFile {
-    explicit CaptureFile(const QString& path) : file(path.toStdString(), OutputFile::Mode::InPlace, true) {}
+    explicit CaptureFile(const QString& path, const Recording& recording = node7)
+        : file(path.toStdString(), OutputFile::Mode::InPlace, true), writer(makeCaptureWriter(recording, file))
+    {
+    }
 
     OutputFile file;
-    std::unique_ptr<FrameSink> writer = makeCaptureWriter(node7, file);
+    std::unique_ptr<FrameSink> writer;
 };
 
 std::vector<Frame> framesOf(FrameSource& source)
@@ -166,8 +169,8 @@ private slots:
         QVERIFY(later.open(QIODevice::WriteOnly));
         later.write("time,elapsed_s,host,metric,value\n1970-01-01T00:00:07.250Z,0.250,node10,cpu.utilization,12\n");
         later.close();
-        const auto hosts =
-            openStoredRecordings({later.fileName(), capture("rank0.loadline", 4), capture("rank1.loadline", 6)}, {});
+        const auto hosts = openStoredRecordings(
+            filesAt({later.fileName(), capture("rank0.loadline", 4), capture("rank1.loadline", 6)}), {});
         QCOMPARE(hosts.size(), 2U);
         QCOMPARE(hosts[0].title, "node7");
         QCOMPARE(framesOf(*hosts[0].open()).size(), 6U);
@@ -282,6 +285,59 @@ private slots:
         const std::vector<Frame> frames = framesIn(path("run.loadline"));
         QVERIFY(!frames.front().sources.empty() && frames.back().time >= shown);
         QCOMPARE(recentFiles(), QStringList{path("run.loadline")});
+    }
+
+    void saveWritesWhatIsShownAfterTheFileIsReplacedOrRemoved()
+    {
+        const MainWindow& window = show(capture("run.loadline", 10));
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        QVERIFY(QFile::remove(path("run.loadline")));
+        capture("run.loadline", 30);
+        trigger(window, "save");
+        chooseFile(window, path("saved.loadline"));
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("saved.loadline")), patience);
+        QCOMPARE(framesIn(path("saved.loadline")).size(), 10U);
+    }
+
+    void saveRefusesAFileThatWasChangedInPlace_data()
+    {
+        QTest::addColumn<bool>("overwritten");
+        QTest::newRow("overwritten by a longer run") << true;
+        QTest::newRow("truncated") << false;
+    }
+
+    void saveRefusesAFileThatWasChangedInPlace()
+    {
+        QFETCH(const bool, overwritten);
+        QFile file(capture("run.loadline", 4000));
+        const MainWindow& window = show(file.fileName());
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        if (overwritten) {
+            const CaptureFile other(path("other.loadline"), {.host = "node7", .start = node7.start + 1s});
+            writeTicks(*other.writer, 1, 5000);
+            other.writer->finish();
+            QFile source(path("other.loadline"));
+            QVERIFY(source.open(QFile::ReadOnly) && file.open(QFile::WriteOnly));
+            QVERIFY(file.write(source.readAll()) > 0 && file.flush());
+        } else {
+            QVERIFY(file.resize(file.size() - 100));
+        }
+        trigger(window, "save");
+        chooseFile(window, path("saved.loadline"));
+        QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("Nothing was saved. Another program"),
+                                 patience);
+        QVERIFY(!QFile::exists(path("saved.loadline")));
+    }
+
+    void followingStopsWhenTheFileIsTruncated()
+    {
+        const CaptureFile growing(path("growing.loadline"));
+        writeTicks(*growing.writer, 1, 300);
+        const MainWindow& window = show(path("growing.loadline"));
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE · UNFINISHED", patience);
+        QVERIFY(QFile::resize(path("growing.loadline"), 0));
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "STOPPED", patience);
+        QVERIFY(window.banner().messages().join(u' ').contains("truncated or overwritten"));
     }
 
     void aSaveThatIsCancelledOrFailsLeavesNoFile()

@@ -1,6 +1,5 @@
 #include "ui/feeds/file_feed.h"
 
-#include "core/model/error.h"
 #include "core/platform/log.h"
 #include "ui/feeds/backlog.h"
 #include "ui/theme/text.h"
@@ -89,11 +88,7 @@ void FileFeed::follow(CaptureReader& reader)
     enter(State::Unfinished);
     auto grown = Clock::now();
     Clock::duration pace{};
-    for (std::uint64_t size = stored_.size(); !reader.finished() && rest();) {
-        const std::uint64_t sizeBefore = std::exchange(size, stored_.size());
-        if (size < sizeBefore) {
-            throw Failure("the file has been cut short or written over; open it again to see what it holds now");
-        }
+    while (!reader.finished() && rest()) {
         const std::vector<std::string> warningsBefore = reader.warnings();
         const std::size_t weightBefore = weightTaken_;
         while (takeFrame(reader)) {

@@ -13,6 +13,7 @@
 
 #include <QDir>
 
+#include <atomic>
 #include <map>
 
 namespace loadline::ui {
@@ -35,6 +36,63 @@ private:
     std::uint64_t size_ = 0;
     std::shared_ptr<InputFile> input_;
 };
+
+/// A file that may only grow. `cp` and a shell's `>` write into the same inode, so a descriptor does not keep them out.
+/// A capture's first block has its host and its start in nanoseconds, so the first bytes tell one run from another.
+class AppendOnlyBytes final : public ByteSource {
+public:
+    AppendOnlyBytes(std::shared_ptr<ByteSource> bytes, std::string name)
+        : bytes_(std::move(bytes)),
+          name_(std::move(name)),
+          head_(readHead(headSize)),
+          minSize_(bytes_->size().value_or(0))
+    {
+    }
+
+    std::size_t read(std::uint64_t offset, std::span<char> buffer) override
+    {
+        const std::size_t count = bytes_->read(offset, buffer);
+        size(); // After the read, so that a rewrite cannot come between the check and the bytes.
+        return count;
+    }
+
+    std::optional<std::uint64_t> size() const override
+    {
+        std::uint64_t known = minSize_;
+        const std::uint64_t size = bytes_->size().value_or(0);
+        if (size < known || readHead(head_.size()) != head_) {
+            throw Failure("another program has truncated or overwritten " + printable(name_) + " since it was opened");
+        }
+        while (known < size && !minSize_.compare_exchange_weak(known, size)) {
+        }
+        return size;
+    }
+
+private:
+    static constexpr std::size_t headSize = 1024;
+
+    std::string readHead(std::size_t size) const
+    {
+        std::string head(size, '\0');
+        head.resize(bytes_->read(0, head));
+        return head;
+    }
+
+    std::shared_ptr<ByteSource> bytes_;
+    std::string name_;
+    std::string head_;
+    mutable std::atomic<std::uint64_t> minSize_; ///< The largest that any reader has seen.
+};
+
+std::shared_ptr<ByteSource> openRegularFile(const QString& path)
+{
+    const std::string name = QFile::encodeName(path).toStdString();
+    if (const QFileInfo info(path); info.exists() && !info.isFile() && !info.isDir()) {
+        // Reading it could block, with no way to cancel.
+        throw Failure(printable(name) + " is a pipe or a device: save its contents to a file first");
+    }
+    return std::make_shared<InputFile>(name);
+}
 
 std::unique_ptr<NamelessFile> makeNamelessFile()
 {
@@ -59,7 +117,7 @@ std::function<void(double)> stepOf(const ImportOptions& options, double from, st
     };
 }
 
-StoredRecording storedIn(const std::shared_ptr<InputFile>& file, const QString& title, const Recording& recording)
+StoredRecording storedIn(const std::shared_ptr<ByteSource>& file, const QString& title, const Recording& recording)
 {
     StoredRecording stored;
     stored.title = title;
@@ -74,12 +132,12 @@ StoredRecording storedIn(const std::shared_ptr<InputFile>& file, const QString& 
 /// The files that were asked for, with what they hold.
 class Inputs {
 public:
-    Inputs(const QStringList& paths, const ImportOptions& options) : options_(options)
+    Inputs(const std::vector<RecordingFile>& files, const ImportOptions& options) : options_(options)
     {
         std::vector<HostRecording> found;
-        for (qsizetype done = 0; done < paths.size(); ++done) {
-            const auto progress = stepOf(options, 0, done, paths.size());
-            std::ranges::move(open(paths[done], progress), std::back_inserter(found));
+        for (std::size_t done = 0; done < files.size(); ++done) {
+            const auto progress = stepOf(options, 0, done, files.size());
+            std::ranges::move(open(files[done], progress), std::back_inserter(found));
             progress(1);
         }
         hosts_ = combine(std::move(found));
@@ -104,21 +162,15 @@ public:
 
 private:
     struct File {
-        std::shared_ptr<InputFile> bytes;
+        std::shared_ptr<ByteSource> bytes;
         QString title;
     };
 
-    std::vector<HostRecording> open(const QString& path, const std::function<void(double)>& progress)
+    std::vector<HostRecording> open(const RecordingFile& wanted, const std::function<void(double)>& progress)
     {
-        const std::string name = QFile::encodeName(path).toStdString();
-        const QFileInfo info(path);
-        if (info.exists() && !info.isFile() && !info.isDir()) { // Reading it could block, with no way to cancel.
-            throw Failure(printable(name) + " is a pipe or a device: save its contents to a file first");
-        }
-        File& file = files_[printable(name)];
-        file.bytes = std::make_shared<InputFile>(name);
-        file.title = displayText(info.fileName().toStdString());
-        return openHosts(file.bytes, name, {options_.columns, options_.stop, progress});
+        const auto bytes = std::make_shared<AppendOnlyBytes>(wanted.open(), wanted.name);
+        files_[printable(wanted.name)] = {bytes, wanted.title};
+        return openHosts(bytes, wanted.name, {options_.columns, options_.stop, progress});
     }
 
     const ImportOptions& options_;
@@ -128,16 +180,27 @@ private:
 
 } // namespace
 
+std::vector<RecordingFile> filesAt(const QStringList& paths)
+{
+    std::vector<RecordingFile> files;
+    for (const QString& path : paths) {
+        files.push_back({.name = QFile::encodeName(path).toStdString(),
+                         .title = displayText(QFileInfo(path).fileName().toStdString()),
+                         .open = [path] { return openRegularFile(path); }});
+    }
+    return files;
+}
+
 StoredRecording openStoredRecording(const QString& path, const ImportOptions& options)
 {
-    const Inputs inputs({path}, options);
+    const Inputs inputs(filesAt({path}), options);
     requireOneHost(QFile::encodeName(path).toStdString(), inputs.hostCount());
     return inputs.store(0);
 }
 
-std::vector<StoredRecording> openStoredRecordings(const QStringList& paths, const ImportOptions& options)
+std::vector<StoredRecording> openStoredRecordings(const std::vector<RecordingFile>& files, const ImportOptions& options)
 {
-    const Inputs inputs(paths, options);
+    const Inputs inputs(files, options);
     std::vector<StoredRecording> hosts;
     hosts.reserve(inputs.hostCount());
     for (std::size_t number = 0; number < inputs.hostCount(); ++number) {

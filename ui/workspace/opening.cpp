@@ -3,11 +3,9 @@
 #include "core/model/error.h"
 #include "ui/launch/closing_guard.h"
 #include "ui/panels/labels.h"
-#include "ui/theme/text.h"
 
 #include <QAction>
 #include <QEventLoop>
-#include <QFileInfo>
 #include <QLabel>
 
 namespace loadline::ui {
@@ -17,16 +15,15 @@ constexpr int quickEnoughMilliseconds = 400;
 
 } // namespace
 
-Opening::Opening(const QStringList& paths, const std::string& columns, QObject* parent)
-    : QObject(parent), job_([this, paths, columns](const std::stop_token& stop, const Job::Progress& progress) {
-          stored_ = openStoredRecordings(paths, {columns, stop, progress});
+Opening::Opening(const std::vector<RecordingFile>& files, const std::string& columns, QObject* parent)
+    : QObject(parent), job_([this, files, columns](const std::stop_token& stop, const Job::Progress& progress) {
+          stored_ = openStoredRecordings(files, {columns, stop, progress});
           return !stop.stop_requested();
       })
 {
     progress_.setWindowTitle(tr("Opening"));
-    progress_.setLabel(plainLabel(
-        paths.size() == 1 ? tr("Reading %1…").arg(displayText(QFileInfo(paths.front()).fileName().toStdString()))
-                          : tr("Reading %1 files…").arg(paths.size())));
+    progress_.setLabel(plainLabel(files.size() == 1 ? tr("Reading %1…").arg(files.front().title)
+                                                    : tr("Reading %1 files…").arg(files.size())));
     progress_.setMinimumWidth(50 * progress_.fontMetrics().averageCharWidth());
     progress_.setAutoReset(false);
     progress_.setMinimumDuration(quickEnoughMilliseconds);
@@ -51,7 +48,7 @@ std::vector<StoredRecording> Opening::awaitHosts(const QStringList& paths, const
     std::vector<StoredRecording> result;
     std::optional<std::string> problem;
     QEventLoop loop;
-    const Opening opening(paths, columns);
+    const Opening opening(filesAt(paths), columns);
     connect(&opening, &Opening::hostsOpened, &loop, [&](const std::vector<StoredRecording>& hosts) { result = hosts; });
     connect(&opening, &Opening::failed, &loop, [&](const std::exception& error) { problem = error.what(); });
     connect(&opening, &Opening::ended, &loop, &QEventLoop::quit);

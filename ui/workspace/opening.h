@@ -13,7 +13,7 @@ class Opening final : public QObject {
     Q_OBJECT
 
 public:
-    Opening(const QStringList& paths, const std::string& columns, QObject* parent = nullptr);
+    Opening(const std::vector<RecordingFile>& files, const std::string& columns, QObject* parent = nullptr);
     ~Opening() override;
 
     /// For a program that has no window yet. Empty if the user cancels; throws Failure.

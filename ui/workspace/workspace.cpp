@@ -113,7 +113,7 @@ std::vector<MainWindow*> Workspace::windows() const
 
 void Workspace::open(const QStringList& paths, MainWindow& asker, const QString& columns)
 {
-    auto* opening = new Opening(paths, columns.toStdString(), &asker);
+    auto* opening = new Opening(filesAt(paths), columns.toStdString(), &asker);
     connect(opening, &Opening::hostsOpened, this, [this, paths](const std::vector<StoredRecording>& hosts) {
         std::ranges::for_each(paths, addRecentFile);
         showStored(hosts);
