@@ -190,6 +190,12 @@ void MainWindow::addFileAction(QAction* action) const
     menus_.file->insertAction(menus_.afterOpening, action);
 }
 
+void MainWindow::addOpenAction(QAction* action) const
+{
+    const QList<QAction*> actions = menus_.file->actions();
+    menus_.file->insertAction(actions.at(actions.indexOf(menus_.recent->menuAction()) + 1), action);
+}
+
 bool MainWindow::canJoin(const Feed& other) const
 {
     return other.recording().start == origin() && other.abilities().live == live() &&
@@ -209,9 +215,8 @@ void MainWindow::save()
 {
     const bool commandLines = Preferences::load().commandLines;
     const std::vector<Host*> hosts = presenter_.recordedHosts();
-    const auto onSaved = [this] { emit saved(); };
     if (hosts.size() == 1) {
-        saving_->askForFile(hosts.front()->feed().recording(), hosts.front()->feed().saver(commandLines), onSaved);
+        saving_->askForFile({origin(), hosts.front()->feed().saver(commandLines)});
         return;
     }
     std::vector<HostFile> files;
@@ -220,7 +225,7 @@ void MainWindow::save()
         file.host = host->name();
         file.write = host->feed().saver(commandLines);
     }
-    saving_->askForFiles(origin(), files, onSaved);
+    saving_->askForFiles(origin(), files);
 }
 
 void MainWindow::showTitle()

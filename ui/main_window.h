@@ -41,6 +41,10 @@ public:
     bool live() const;
     /// Puts another way to get at recordings into the File menu, below Open. The caller gives `action` its parent.
     void addFileAction(QAction* action) const;
+    /// The same, right below Open Recent.
+    void addOpenAction(QAction* action) const;
+    /// Its own slot on aboutToShow() refills it, so a later one can add to it.
+    QMenu& recentMenu() const { return *menus_.recent; }
     Banner& banner() const { return *banner_; }
     SaveControl& saving() const { return *saving_; }
 
@@ -49,8 +53,6 @@ signals:
     void hostRemoved(const loadline::ui::Feed& feed);
     void openRequested(const QStringList& paths);
     void preferencesChanged();
-    /// Its recording is now in a capture.
-    void saved();
     void closed();
 
 protected:
@@ -64,6 +66,7 @@ private:
         QMenu* view = nullptr;
         QMenu* capture = nullptr;
         QMenu* help = nullptr;
+        QMenu* recent = nullptr;
         QAction* afterOpening = nullptr;
     };
 

@@ -84,6 +84,7 @@ void MainWindow::addFileMenu()
 
     QMenu* file = menus_.file;
     file->addAction(files->open);
+    menus_.recent = files->recent;
     file->addMenu(files->recent);
     menus_.afterOpening = file->addSeparator();
     file->addAction(saveAll);

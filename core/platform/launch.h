@@ -29,6 +29,9 @@ struct Ending {
     std::string signal; ///< "SIGSEGV"; empty if it exited by itself.
 };
 
+/// "SIGSEGV". Empty for a number that is no standard signal that ends a process.
+std::string nameOfFatalSignal(int signal);
+
 /// A command that has nothing to do with Loadline's terminal.
 struct DetachedCommand {
     std::vector<std::string> words;

@@ -28,20 +28,6 @@ void exchangeDisposition(int signal, const Disposition* wanted, Disposition* bef
     syscall(SYS_rt_sigaction, signal, wanted, before, NSIG / 8);
 }
 
-/// glibc has had sigabbrev_np() only since 2.32.
-std::string nameOfFatalSignal(int signal)
-{
-    constexpr std::pair<int, const char*> names[] = {
-        {SIGABRT, "SIGABRT"},     {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},       {SIGFPE, "SIGFPE"},
-        {SIGHUP, "SIGHUP"},       {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},       {SIGKILL, "SIGKILL"},
-        {SIGPIPE, "SIGPIPE"},     {SIGPOLL, "SIGPOLL"}, {SIGPROF, "SIGPROF"},     {SIGPWR, "SIGPWR"},
-        {SIGQUIT, "SIGQUIT"},     {SIGSEGV, "SIGSEGV"}, {SIGSTKFLT, "SIGSTKFLT"}, {SIGSYS, "SIGSYS"},
-        {SIGTERM, "SIGTERM"},     {SIGTRAP, "SIGTRAP"}, {SIGUSR1, "SIGUSR1"},     {SIGUSR2, "SIGUSR2"},
-        {SIGVTALRM, "SIGVTALRM"}, {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
-    const auto* found = std::ranges::find(names, signal, &std::pair<int, const char*>::first);
-    return found != std::end(names) ? found->second : fmt::format("signal {}", signal);
-}
-
 [[noreturn]] void refuse(const std::string& program, std::error_code error)
 {
     throw LaunchFailure(fmt::format("cannot run {}: {}", printable(program), error.message()),
@@ -298,6 +284,20 @@ void LaunchedCommand::waitForExit() const
     TEMP_FAILURE_RETRY(waitid(P_PID, pid_, &child, WEXITED | WNOWAIT));
 }
 
+/// glibc has had sigabbrev_np() only since 2.32.
+std::string nameOfFatalSignal(int signal)
+{
+    constexpr std::pair<int, const char*> names[] = {
+        {SIGABRT, "SIGABRT"},     {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},       {SIGFPE, "SIGFPE"},
+        {SIGHUP, "SIGHUP"},       {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},       {SIGKILL, "SIGKILL"},
+        {SIGPIPE, "SIGPIPE"},     {SIGPOLL, "SIGPOLL"}, {SIGPROF, "SIGPROF"},     {SIGPWR, "SIGPWR"},
+        {SIGQUIT, "SIGQUIT"},     {SIGSEGV, "SIGSEGV"}, {SIGSTKFLT, "SIGSTKFLT"}, {SIGSYS, "SIGSYS"},
+        {SIGTERM, "SIGTERM"},     {SIGTRAP, "SIGTRAP"}, {SIGUSR1, "SIGUSR1"},     {SIGUSR2, "SIGUSR2"},
+        {SIGVTALRM, "SIGVTALRM"}, {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
+    const auto* found = std::ranges::find(names, signal, &std::pair<int, const char*>::first);
+    return found != std::end(names) ? found->second : std::string();
+}
+
 std::optional<Ending> LaunchedCommand::ending() const
 {
     siginfo_t child{};
@@ -307,7 +307,9 @@ std::optional<Ending> LaunchedCommand::ending() const
     if (child.si_code == CLD_EXITED) {
         return Ending{.status = child.si_status};
     }
-    return Ending{exit_status::endedBySignal + child.si_status, nameOfFatalSignal(child.si_status)};
+    const std::string name = nameOfFatalSignal(child.si_status);
+    return Ending{exit_status::endedBySignal + child.si_status,
+                  name.empty() ? fmt::format("signal {}", child.si_status) : name};
 }
 
 int LaunchedCommand::reap() const

@@ -5,6 +5,7 @@ add_executable(loadline-gui-tests
     appearance_test.cpp
     compare_test.cpp
     desktop_test.cpp
+    earlier_test.cpp
     explore_test.cpp
     feed_test.cpp
     findings_view_test.cpp

@@ -1,4 +1,5 @@
 #include "core/collect/process/identify.h"
+#include "core/formats/capture/spool.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
@@ -118,6 +119,27 @@ private slots:
         window_.reset();
         feed_.reset();
         RecentLaunches::removeFile();
+    }
+
+    void theRecordingIsListedUnderItsLastLaunchWithNoSecret()
+    {
+        const auto listedNote = [this] {
+            const std::vector<KeptRecording> all = KeptRecordings::ofUser().list();
+            const auto own = std::ranges::find(all, feed_->spoolPath(), &KeptRecording::path);
+            return own == all.end() ? RecordingNote() : own->note;
+        };
+        launch("sleep 600");
+        LaunchedJob& first = job();
+        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"sleep 600", std::nullopt}), patience);
+        launch("false --api-key 'hunter 2'");
+        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"false --api-key ***", 1}), patience);
+        first.kill();
+        QTRY_VERIFY_WITH_TIMEOUT(first.ending().has_value(), patience);
+        window_.reset();
+        feed_.reset();
+        Spool::closeAll();
+        QVERIFY((KeptRecordings::ofUser().list().front().note == RecordingNote{"false --api-key ***", 1}));
+        init();
     }
 
     void aCommandRunsInItsFolderAndEnvironmentAndCanRunAgain()

@@ -278,7 +278,7 @@ private slots:
         const MainWindow& window = showLive();
         QTRY_VERIFY_WITH_TIMEOUT(historyOf(window)->extent().to > 500ms, patience);
         const Nanoseconds shown = historyOf(window)->extent().to;
-        const QSignalSpy saved(&window, &MainWindow::saved);
+        const QSignalSpy saved(&window.saving(), &SaveControl::saved);
         trigger(window, "save");
         chooseFile(window, path("run"));
         QTRY_COMPARE_WITH_TIMEOUT(saved.size(), 1, patience);
@@ -349,12 +349,12 @@ private slots:
             }
             return false;
         };
-        window.saving().askForFile(node7, untilStopped, {});
+        window.saving().askForFile({node7.start, untilStopped});
         chooseFile(window, path("b.loadline"));
         clickButton(strip, "Cancel");
         QTRY_COMPARE_WITH_TIMEOUT(strip.text(), "Nothing was saved", patience);
 
-        window.saving().askForFile(node7, [](auto&&...) -> bool { throw Failure("the disk is full"); }, {});
+        window.saving().askForFile({node7.start, [](auto&&...) -> bool { throw Failure("the disk is full"); }});
         chooseFile(window, path("b.loadline"));
         QTRY_COMPARE_WITH_TIMEOUT(window.banner().messages(), QStringList{"Nothing was saved. The disk is full."},
                                   patience);

@@ -49,20 +49,27 @@ QStringList pathsForHosts(const QString& pattern, const std::vector<HostFile>& f
 
 Job::Work writingHostFiles(const QString& pattern, const std::vector<HostFile>& files)
 {
-    return [paths = pathsForHosts(pattern, files), files](const std::stop_token& stop, const Job::Progress& progress) {
+    std::vector<Job::Writer> writers;
+    std::ranges::transform(files, std::back_inserter(writers), &HostFile::write);
+    return writingNewFiles(pathsForHosts(pattern, files), writers);
+}
+
+Job::Work writingNewFiles(const QStringList& paths, const std::vector<Job::Writer>& writers)
+{
+    return [paths, writers](const std::stop_token& stop, const Job::Progress& progress) {
         if (const auto taken = std::ranges::find_if(paths, [](const QString& path) { return QFileInfo::exists(path); });
             taken != paths.end()) {
             throw Failure(HostFilesText::tr("%1 is there already; choose another name").arg(*taken).toStdString());
         }
         std::list<OutputFile> outputs;
-        for (const HostFile& file : files) {
+        for (const Job::Writer& write : writers) {
             const auto done = std::ssize(outputs);
             OutputFile& output = outputs.emplace_back(QFile::encodeName(paths.at(done)).toStdString(),
                                                       OutputFile::Mode::WhenComplete, /*force=*/false);
             const auto share = [&](double own) {
-                progress((static_cast<double>(done) + own) / static_cast<double>(files.size()));
+                progress((static_cast<double>(done) + own) / static_cast<double>(writers.size()));
             };
-            if (!file.write(output, stop, share) || stop.stop_requested()) {
+            if (!write(output, stop, share) || stop.stop_requested()) {
                 return false;
             }
         }

@@ -18,8 +18,10 @@ struct HostFile {
 /// goes before the ending. Characters that do not belong in a file name become `_`.
 QStringList pathsForHosts(const QString& pattern, const std::vector<HostFile>& files);
 
-/// Writes each file at the path that pathsForHosts() gives it. No dialog has asked about those, so it replaces none.
-/// They appear only once all are complete.
+/// Writes each file at the path that pathsForHosts() gives it, as writingNewFiles() does.
 Job::Work writingHostFiles(const QString& pattern, const std::vector<HostFile>& files);
+
+/// No dialog has asked about `paths`, so it replaces no file. They appear only once all are complete.
+Job::Work writingNewFiles(const QStringList& paths, const std::vector<Job::Writer>& writers);
 
 } // namespace loadline::ui

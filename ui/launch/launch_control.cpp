@@ -55,6 +55,7 @@ void LaunchControl::start(const LaunchRequest& request, const LaunchedJob* repla
 {
     auto* job = new LaunchedJob(services_->launcher, request);
     watch(*job);
+    note(*job);
     connect(job, &LaunchedJob::exited, this, services_->hurry);
     recent_.add(request, feed_.settings().commandLines && Preferences::load().commandLines);
     if (pane_ == nullptr) {
@@ -83,6 +84,14 @@ void LaunchControl::watch(const LaunchedJob& job)
     } catch (const Failure& failure) {
         banner_.post(tr("%1 was launched, but is not in the charts. %2").arg(job.name(), sentence(failure.what())));
     }
+}
+
+void LaunchControl::note(const LaunchedJob& job)
+{
+    feed_.setNote({job.maskedCommand(), std::nullopt});
+    disconnect(noteOnExit_); // A recording is listed under its last launch.
+    noteOnExit_ = connect(&job, &LaunchedJob::exited, this,
+                          [this, &job] { feed_.setNote({job.maskedCommand(), job.ending()->status}); });
 }
 
 void LaunchControl::addPane()

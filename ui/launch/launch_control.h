@@ -44,6 +44,7 @@ private:
     void start(const LaunchRequest& request, const LaunchedJob* replaced);
     void runAgain(const LaunchedJob* job);
     void watch(const LaunchedJob& job);
+    void note(const LaunchedJob& job);
     void addPane();
     void summarise();
 
@@ -52,6 +53,7 @@ private:
     Banner& banner_;
     std::optional<Services> services_;
     RecentLaunches recent_;
+    QMetaObject::Connection noteOnExit_;
     // These three come with the first launch.
     OutputPane* pane_ = nullptr;
     QDockWidget* dock_ = nullptr;

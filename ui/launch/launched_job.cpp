@@ -1,5 +1,6 @@
 #include "ui/launch/launched_job.h"
 
+#include "core/model/secrets.h"
 #include "core/model/units.h"
 #include "core/platform/log.h"
 #include "core/platform/process_group.h"
@@ -8,6 +9,8 @@
 
 #include <QFile>
 #include <QRegularExpression>
+
+#include <fmt/ranges.h>
 
 namespace loadline::ui {
 namespace {
@@ -61,6 +64,7 @@ LaunchedJob::LaunchedJob(const Launcher& launcher, const DetachedCommand& comman
     : QObject(parent),
       request_(std::move(request)),
       name_(nameOf(command)),
+      maskedCommand_(fmt::format("{}", fmt::join(maskSecrets(command.words), " "))),
       log_(logFolder(), command.words.front()),
       process_(start(launcher, command, log_))
 {

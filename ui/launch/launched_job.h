@@ -20,6 +20,8 @@ public:
     const LaunchRequest& request() const { return request_; }
     /// The program's name, and its script's if it has one: "python3 train.py".
     const QString& name() const { return name_; }
+    /// Its words on one line, with secrets masked.
+    const std::string& maskedCommand() const { return maskedCommand_; }
     Pid pid() const { return process_.pid(); }
     QString logPath() const;
 
@@ -44,6 +46,7 @@ private:
 
     LaunchRequest request_;
     QString name_;
+    std::string maskedCommand_;
     JobLog log_;
     LaunchedCommand process_;
     bool runs_ = true;

@@ -24,6 +24,7 @@ target_sources(loadline_ui PRIVATE
     progress_strip.cpp
     series_choice.cpp
     side_pane.cpp
+    size_editor.cpp
     source_row.cpp
     sources_view.cpp
     status_line.cpp

@@ -11,7 +11,8 @@ Invitation::Invitation(QWidget* parent) : QWidget(parent)
     setAccessibleName(tr("Tick a process in the list to watch it"));
     setAccessibleDescription(
         tr("Its CPU, memory and threads appear here, with those of its children.\n"
-           "Ctrl+Shift+W watches by name, across restarts; Ctrl+R launches a job on this machine."));
+           "Ctrl+Shift+W watches by name, across restarts; Ctrl+R launches a job on this machine.\n"
+           "Ctrl+Shift+O lists earlier recordings."));
     setMinimumHeight(7 * fontMetrics().height());
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Expanding);
 }

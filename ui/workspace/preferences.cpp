@@ -11,8 +11,21 @@ namespace {
 constexpr auto sizeCapKey = "recording/sizeCapBytes";
 constexpr auto commandLinesKey = "recording/commandLines";
 constexpr auto dramPeakKey = "dram/peakBytesPerSecond";
+constexpr auto keptSizeKey = "kept/maxBytes";
+constexpr auto keptCountKey = "kept/maxCount";
 constexpr auto recentKey = "files/recent";
 constexpr qsizetype mostRecentFiles = 10;
+
+bool isSizeLimit(std::uint64_t size)
+{
+    return size >= Preferences::smallestSizeCap && size <= Preferences::largestSizeCap;
+}
+
+bool writeSettings(QSettings& stored)
+{
+    stored.sync();
+    return stored.isWritable() && stored.status() != QSettings::AccessError; // A damaged file is written anew.
+}
 
 } // namespace
 
@@ -21,7 +34,7 @@ Preferences Preferences::load()
     const QSettings stored = configuration();
     const std::uint64_t cap = stored.value(sizeCapKey).toULongLong();
     const double peak = stored.value(dramPeakKey).toDouble();
-    return {.sizeCap = cap >= smallestSizeCap && cap <= largestSizeCap ? cap : Spool::defaultSizeCap,
+    return {.sizeCap = isSizeLimit(cap) ? cap : Spool::defaultSizeCap,
             .commandLines = stored.value(commandLinesKey, true).toBool(),
             .dramPeak = peak > 0 && peak <= largestDramPeak ? std::optional(peak) : std::nullopt};
 }
@@ -36,8 +49,29 @@ bool Preferences::store() const
     } else {
         stored.remove(dramPeakKey);
     }
-    stored.sync();
-    return stored.isWritable() && stored.status() != QSettings::AccessError; // A damaged file is written anew.
+    return writeSettings(stored);
+}
+
+KeptLimits loadKeptLimits()
+{
+    const QSettings stored = configuration();
+    KeptLimits limits;
+    if (const std::uint64_t size = stored.value(keptSizeKey).toULongLong(); isSizeLimit(size)) {
+        limits.size = size;
+    }
+    bool isNumber = false; // Anything else would read as 0, which deletes all.
+    if (const int count = stored.value(keptCountKey).toInt(&isNumber); isNumber && count >= 0) {
+        limits.count = std::min(count, maxKeptCount);
+    }
+    return limits;
+}
+
+bool storeKeptLimits(const KeptLimits& limits)
+{
+    QSettings stored = configuration();
+    stored.setValue(keptSizeKey, qulonglong{limits.size});
+    stored.setValue(keptCountKey, qulonglong{limits.count});
+    return writeSettings(stored);
 }
 
 QStringList recentFiles()

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/formats/kept/kept_recordings.h"
+
 #include <QStringList>
 
 #include <optional>
@@ -21,6 +23,12 @@ struct Preferences {
     /// False if they could not be written; they still hold until the program ends.
     bool store() const;
 };
+
+inline constexpr int maxKeptCount = 10'000;
+
+/// As Preferences::load() and store(). The size has the range of Preferences::sizeCap.
+KeptLimits loadKeptLimits();
+bool storeKeptLimits(const KeptLimits& limits);
 
 /// The files last opened or saved, the newest first.
 QStringList recentFiles();

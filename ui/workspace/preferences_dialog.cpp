@@ -3,12 +3,12 @@
 #include "core/model/units.h"
 #include "ui/desktop/follow_theme.h"
 #include "ui/panels/labels.h"
+#include "ui/panels/size_editor.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 
 #include <QBoxLayout>
 #include <QCheckBox>
-#include <QComboBox>
 #include <QDialogButtonBox>
 #include <QLabel>
 #include <QSpinBox>
@@ -18,8 +18,6 @@
 namespace loadline::ui {
 namespace {
 
-constexpr qulonglong mebibyte = 1U << 20U;
-constexpr qulonglong gibibyte = 1U << 30U;
 constexpr double gigabyte = 1e9;
 constexpr double firstPeak = 100 * gigabyte;
 
@@ -36,42 +34,32 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
                                      QWidget* parent)
     : QDialog(parent),
       sizeInUse_(sizeInUse),
-      amount_(new QSpinBox),
-      unit_(new QComboBox),
+      sizeCap_(new SizeEditor(Preferences::largestSizeCap, tr("Size limit of a live recording"))),
       use_(note()),
       leaveOut_(new QCheckBox(tr("&Leave command lines out"))),
       ownPeak_(new QCheckBox(tr("Set the &peak DRAM bandwidth to"))),
       peak_(new QDoubleSpinBox)
 {
     setWindowTitle(tr("Preferences"));
-    const qulonglong unit = preferences.sizeCap % gibibyte == 0 ? gibibyte : mebibyte;
-    unit_->addItem(tr("MiB"), mebibyte);
-    unit_->addItem(tr("GiB"), gibibyte);
-    unit_->setCurrentIndex(unit_->findData(unit));
-    unit_->setAccessibleName(tr("Unit"));
-    const auto limitAmount = [this] {
-        amount_->setRange(1, static_cast<int>(Preferences::largestSizeCap / unit_->currentData().toULongLong()));
-    };
-    limitAmount();
-    amount_->setValue(static_cast<int>(preferences.sizeCap / unit));
+    sizeCap_->setBytes(preferences.sizeCap);
     leaveOut_->setChecked(!preferences.commandLines);
 
     QLabel* label = plainLabel(tr("&Keep a live recording up to"));
-    label->setBuddy(amount_);
+    label->setBuddy(sizeCap_);
     auto* cap = new QHBoxLayout;
     cap->addWidget(label);
-    cap->addWidget(amount_, 1);
-    cap->addWidget(unit_);
+    cap->addWidget(sizeCap_, 1);
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
 
     auto* column = new QVBoxLayout(this);
     column->setSizeConstraint(QLayout::SetFixedSize);
     column->addLayout(cap);
     column->addWidget(use_);
+    column->addWidget(note(tr("Those of closed windows have their limits in File, Earlier Recordings.")));
     column->addSpacing(12);
     column->addWidget(leaveOut_);
     column->addWidget(note(tr("They can hold passwords and tokens. None is recorded from now on,\n"
-                              "Save Capture takes out those recorded before, and recent launches\n"
+                              "saving takes out those recorded before, and recent launches\n"
                               "are not kept on disk.")));
     column->addSpacing(12);
     column->addLayout(dramPeakRow(preferences.dramPeak));
@@ -81,9 +69,7 @@ PreferencesDialog::PreferencesDialog(const Preferences& preferences, std::option
     column->addWidget(buttons);
     describeUse();
 
-    connect(unit_, &QComboBox::currentIndexChanged, this, limitAmount);
-    connect(unit_, &QComboBox::currentIndexChanged, this, &PreferencesDialog::describeUse);
-    connect(amount_, &QSpinBox::valueChanged, this, &PreferencesDialog::describeUse);
+    connect(sizeCap_, &SizeEditor::changed, this, &PreferencesDialog::describeUse);
     connect(buttons, &QDialogButtonBox::accepted, this, &QDialog::accept);
     connect(buttons, &QDialogButtonBox::rejected, this, &QDialog::reject);
 }
@@ -114,7 +100,7 @@ void PreferencesDialog::editDramPeak()
 
 Preferences PreferencesDialog::chosen() const
 {
-    return {.sizeCap = static_cast<std::uint64_t>(amount_->value()) * unit_->currentData().toULongLong(),
+    return {.sizeCap = sizeCap_->bytes(),
             .commandLines = !leaveOut_->isChecked(),
             .dramPeak = ownPeak_->isChecked() ? std::optional(std::round(peak_->value() * gigabyte)) : std::nullopt};
 }

@@ -7,12 +7,12 @@
 #include <optional>
 
 class QCheckBox;
-class QComboBox;
 class QDoubleSpinBox;
 class QLabel;
-class QSpinBox;
 
 namespace loadline::ui {
+
+class SizeEditor;
 
 class PreferencesDialog final : public QDialog {
     Q_OBJECT
@@ -30,8 +30,7 @@ private:
     void describeUse();
 
     std::optional<std::uint64_t> sizeInUse_;
-    QSpinBox* amount_;
-    QComboBox* unit_;
+    SizeEditor* sizeCap_;
     QLabel* use_;
     QCheckBox* leaveOut_;
     QCheckBox* ownPeak_;

@@ -11,11 +11,10 @@
 namespace loadline::ui {
 namespace {
 
-QString suggestedName(WallTime time, const QString& suffix = {})
+QString suggestedName(WallTime time)
 {
     const auto start = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch();
-    return QStringLiteral("loadline-%1%2.loadline")
-        .arg(QDateTime::fromSecsSinceEpoch(start.count()).toString("yyyy-MM-dd-HHmmss"), suffix);
+    return "loadline-" + QDateTime::fromSecsSinceEpoch(start.count()).toString("yyyy-MM-dd-HHmmss");
 }
 
 } // namespace
@@ -25,40 +24,74 @@ SaveControl::SaveControl(ProgressStrip& strip, QObject* parent)
 {
 }
 
-void SaveControl::askForFile(const Recording& recording, const Feed::Saver& saver, const std::function<void()>& onSaved)
+void SaveControl::askForFile(const File& file)
 {
-    if (const QFileDialog* dialog = ask(tr("Save Capture"), suggestedName(recording.start))) {
+    if (const QFileDialog* dialog = askForName(tr("Save Capture"), suggestedName(file.start), file.suffix)) {
         connect(dialog, &QFileDialog::fileSelected, this,
-                [this, saver, onSaved](const QString& path) { save(Job::writingFile(path, saver), {path}, onSaved); });
+                [this, file](const QString& path) { save(Job::writingFile(path, file.write), {path}); });
     }
 }
 
-void SaveControl::askForFiles(WallTime start, const std::vector<HostFile>& hosts, const std::function<void()>& onSaved)
+void SaveControl::askForFolder(const std::vector<File>& files)
+{
+    QFileDialog* dialog = makeDialog(tr("Save %1 Recordings in a Folder").arg(files.size()));
+    if (dialog == nullptr) {
+        return;
+    }
+    dialog->setFileMode(QFileDialog::Directory);
+    dialog->setOption(QFileDialog::ShowDirsOnly);
+    connect(dialog, &QFileDialog::fileSelected, this, [this, files](const QString& folder) {
+        QStringList paths;
+        std::vector<Job::Writer> writers;
+        for (const File& file : files) {
+            const QString stem = QDir(folder).filePath(suggestedName(file.start));
+            QString path = stem + u'.' + file.suffix;
+            for (int number = 2; paths.contains(path); ++number) { // The hosts of one window have one start.
+                path = stem + u'-' + QString::number(number) + u'.' + file.suffix;
+            }
+            paths << path;
+            writers.push_back(file.write);
+        }
+        save(writingNewFiles(paths, writers), paths);
+    });
+    dialog->open();
+}
+
+void SaveControl::askForFiles(WallTime start, const std::vector<HostFile>& hosts)
 {
     const QString title = tr("Save a Capture of Each Host (%h stands for its name)");
-    if (const QFileDialog* dialog = ask(title, suggestedName(start, QStringLiteral("-%h")))) {
-        connect(dialog, &QFileDialog::fileSelected, this, [this, hosts, onSaved](const QString& pattern) {
-            save(writingHostFiles(pattern, hosts), pathsForHosts(pattern, hosts), onSaved);
+    if (const QFileDialog* dialog = askForName(title, suggestedName(start) + "-%h", "loadline")) {
+        connect(dialog, &QFileDialog::fileSelected, this, [this, hosts](const QString& pattern) {
+            save(writingHostFiles(pattern, hosts), pathsForHosts(pattern, hosts));
         });
     }
 }
 
-QFileDialog* SaveControl::ask(const QString& title, const QString& name)
+QFileDialog* SaveControl::makeDialog(const QString& title)
 {
     if (job_) {
-        emit failed(tr("A capture is still being saved. Wait for it, or cancel it in the status bar."));
+        emit failed(tr("A capture is still being saved. Wait for it, or cancel it at the foot of the window."));
         return nullptr;
     }
-    auto* dialog = new QFileDialog(strip_.window(), title, folder_, tr("Captures (*.loadline);;All files (*)"));
+    auto* dialog = new QFileDialog(strip_.window(), title, folder_);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    dialog->setAcceptMode(QFileDialog::AcceptSave);
-    dialog->setDefaultSuffix("loadline");
-    dialog->selectFile(name);
-    dialog->open();
     return dialog;
 }
 
-void SaveControl::save(Job::Work work, const QStringList& paths, const std::function<void()>& onSaved)
+QFileDialog* SaveControl::askForName(const QString& title, const QString& name, const QString& suffix)
+{
+    QFileDialog* dialog = makeDialog(title);
+    if (dialog != nullptr) {
+        dialog->setNameFilter(tr("Recordings (*.%1);;All files (*)").arg(suffix));
+        dialog->setAcceptMode(QFileDialog::AcceptSave);
+        dialog->setDefaultSuffix(suffix);
+        dialog->selectFile(name + u'.' + suffix);
+        dialog->open();
+    }
+    return dialog;
+}
+
+void SaveControl::save(Job::Work work, const QStringList& paths)
 {
     folder_ = QFileInfo(paths.front()).absolutePath();
     strip_.begin(tr("Saving…"));
@@ -71,17 +104,17 @@ void SaveControl::save(Job::Work work, const QStringList& paths, const std::func
         strip_.end();
         emit failed(tr("Nothing was saved. %1").arg(sentence(error.what())));
     });
-    connect(job_, &Job::succeeded, this, [this, paths, onSaved] {
+    connect(job_, &Job::succeeded, this, [this, paths] {
         const QString name = displayText(QFileInfo(paths.front()).fileName().toStdString());
         if (paths.size() == 1) {
             strip_.end(tr("Saved %1").arg(name));
-            addRecentFile(paths.front());
+            if (!name.endsWith(".json")) { // A trace does not open here.
+                addRecentFile(paths.front());
+            }
         } else {
             strip_.end(tr("Saved %1 and %2 more").arg(name, QString::number(paths.size() - 1)));
         }
-        if (onSaved) {
-            onSaved();
-        }
+        emit saved();
     });
     connect(job_, &Job::ended, this, [this] { std::exchange(job_, nullptr)->deleteLater(); });
 }

@@ -20,18 +20,29 @@ public:
     /// Progress and results appear in `strip`, and the dialog over its window.
     SaveControl(ProgressStrip& strip, QObject* parent);
 
-    /// `onSaved` is called once the file is complete, and may be empty.
-    void askForFile(const Recording& recording, const Feed::Saver& saver, const std::function<void()>& onSaved);
+    /// One recording to save.
+    struct File {
+        WallTime start; ///< For its name.
+        Feed::Saver write;
+        QString suffix = QStringLiteral("loadline");
+    };
+
+    void askForFile(const File& file);
+    /// Each gets a name from its start.
+    void askForFolder(const std::vector<File>& files);
     /// One capture for each host, under one name in which `%h` stands for the host.
-    void askForFiles(WallTime start, const std::vector<HostFile>& hosts, const std::function<void()>& onSaved);
+    void askForFiles(WallTime start, const std::vector<HostFile>& hosts);
 
 signals:
+    /// The files are complete.
+    void saved();
     void failed(const QString& message);
 
 private:
     /// Null while a capture is being saved.
-    QFileDialog* ask(const QString& title, const QString& name);
-    void save(Job::Work work, const QStringList& paths, const std::function<void()>& onSaved);
+    QFileDialog* makeDialog(const QString& title);
+    QFileDialog* askForName(const QString& title, const QString& name, const QString& suffix);
+    void save(Job::Work work, const QStringList& paths);
 
     ProgressStrip& strip_;
     QPointer<Job> job_;

@@ -3,6 +3,8 @@
 #include "core/formats/open_recording.h"
 #include "core/platform/log.h"
 #include "ui/desktop/window_memory.h"
+#include "ui/earlier/earlier_control.h"
+#include "ui/earlier/recording_library.h"
 #include "ui/feeds/file_feed.h"
 #include "ui/feeds/live_feed.h"
 #include "ui/launch/recent_launches.h"
@@ -15,22 +17,38 @@
 #include <QInputDialog>
 #include <QLabel>
 #include <QLineEdit>
+#include <QTimer>
 
 #include <algorithm>
 
 namespace loadline::ui {
 namespace {
 
+/// A closed recording is kept on a thread of its own, which first writes its end.
+constexpr std::chrono::seconds keepDelay{1};
+
 bool needsColumns(const std::exception& error)
 {
     return dynamic_cast<const UnknownColumns*>(&error) != nullptr;
 }
 
+void reportNotOpened(const MainWindow& asker, const std::exception& error)
+{
+    asker.banner().post(Workspace::tr("Nothing was opened: %1").arg(displayText(error.what())));
+}
+
 } // namespace
 
-Workspace::Workspace(Settings commandLine) : commandLine_(std::move(commandLine)) {}
+Workspace::Workspace(Settings commandLine)
+    : commandLine_(std::move(commandLine)), library_(std::make_unique<RecordingLibrary>(KeptRecordings::ofUser()))
+{
+    connect(library_.get(), &RecordingLibrary::limitsChanged, this, &Workspace::applyKeptLimits);
+}
 
-Workspace::~Workspace() = default;
+Workspace::~Workspace()
+{
+    applyKeptLimits();
+}
 
 MainWindow& Workspace::showLive(std::unique_ptr<LiveFeed> feed)
 {
@@ -83,7 +101,10 @@ MainWindow& Workspace::showHosts(std::vector<std::unique_ptr<Feed>> feeds)
     MainWindow* window = entry.window.get();
     connect(window, &MainWindow::openRequested, this,
             [this, window](const QStringList& paths) { open(paths, *window); });
-    connect(window, &MainWindow::hostRemoved, this, [&entry](const Feed& removed) {
+    connect(new EarlierControl(*library_, *window), &EarlierControl::openRequested, this,
+            [this, window](const std::vector<RecordingFile>& files) { openKept(files, *window); });
+    connect(window, &MainWindow::hostRemoved, this, [this, &entry](const Feed& removed) {
+        applyKeptLimits();
         std::erase_if(entry.feeds, [&removed](const auto& feed) { return feed.get() == &removed; });
     });
     connect(window, &MainWindow::preferencesChanged, this, &Workspace::applyPreferences);
@@ -96,9 +117,12 @@ MainWindow& Workspace::showHosts(std::vector<std::unique_ptr<Feed>> feeds)
 
 void Workspace::remove(const MainWindow* window)
 {
+    applyKeptLimits();
     entries_.remove_if([window](const Entry& entry) { return entry.window.get() == window; });
     if (entries_.empty()) {
         emit lastWindowClosed();
+    } else {
+        QTimer::singleShot(keepDelay, library_.get(), &RecordingLibrary::refresh);
     }
 }
 
@@ -123,9 +147,18 @@ void Workspace::open(const QStringList& paths, MainWindow& asker, const QString&
         if (needsColumns(error) || !columns.isEmpty()) {
             askForColumns(paths, asker, columns, displayText(error.what()));
         } else {
-            asker.banner().post(tr("Nothing was opened: %1").arg(displayText(error.what())));
+            reportNotOpened(asker, error);
         }
     });
+    connect(opening, &Opening::ended, opening, &QObject::deleteLater);
+}
+
+void Workspace::openKept(const std::vector<RecordingFile>& files, MainWindow& asker)
+{
+    auto* opening = new Opening(files, {}, &asker);
+    connect(opening, &Opening::hostsOpened, this,
+            [this](const std::vector<StoredRecording>& hosts) { showStored(hosts); });
+    connect(opening, &Opening::failed, this, [&asker](const std::exception& error) { reportNotOpened(asker, error); });
     connect(opening, &Opening::ended, opening, &QObject::deleteLater);
 }
 
@@ -147,6 +180,17 @@ void Workspace::askForColumns(const QStringList& paths, MainWindow& asker, const
     dialog->open();
 }
 
+/// Also before a feed closes: with limits that another Loadline has raised since, it would delete recordings.
+void Workspace::applyKeptLimits() const
+{
+    const KeptLimits limits = loadKeptLimits();
+    for (const Entry& entry : entries_) {
+        for (const auto& feed : entry.feeds) {
+            feed->setKeptLimits(limits);
+        }
+    }
+}
+
 void Workspace::applyPreferences() const
 {
     for (const Entry& entry : entries_) {
@@ -166,6 +210,7 @@ void Workspace::applyPreferencesTo(Feed& feed) const
     }
     const Preferences preferences = Preferences::load();
     feed.setSizeCap(preferences.sizeCap);
+    feed.setKeptLimits(loadKeptLimits());
     Settings settings = feed.settings();
     settings.commandLines = commandLine_.commandLines && preferences.commandLines;
     if (feed.abilities().launching) { // The peak in the preferences is this machine's.

@@ -12,6 +12,7 @@ namespace loadline::ui {
 class Feed;
 class LiveFeed;
 class MainWindow;
+class RecordingLibrary;
 
 /// The program's windows, each with its feeds, which go when the window is closed.
 class Workspace final : public QObject {
@@ -48,12 +49,15 @@ private:
     };
 
     MainWindow& show(std::unique_ptr<Feed> feed);
+    void openKept(const std::vector<RecordingFile>& files, MainWindow& asker);
     void remove(const MainWindow* window);
     void askForColumns(const QStringList& paths, MainWindow& asker, const QString& columns, const QString& problem);
+    void applyKeptLimits() const;
     void applyPreferences() const;
     void applyPreferencesTo(Feed& feed) const;
 
     Settings commandLine_;
+    std::unique_ptr<RecordingLibrary> library_;
     std::list<Entry> entries_;
 };
 

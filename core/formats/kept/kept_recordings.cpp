@@ -16,11 +16,6 @@ namespace {
 
 using namespace kept;
 
-bool isInProgress(const KeptRecording& recording)
-{
-    return recording.state == KeptRecording::State::InProgress;
-}
-
 bool isSpool(const KeptRecording& recording)
 {
     return keptId(recording.path).empty();
@@ -49,22 +44,6 @@ std::vector<KeptRecording> newestFirst(const std::vector<FoundSpool>& spools, co
         }
     }
     std::ranges::stable_sort(all, std::greater(), &KeptRecording::start);
-    return all;
-}
-
-/// By their ends, so that a long recording does not go as soon as it is closed. The last is spared whatever its size.
-std::vector<KeptRecording> pastLimits(std::vector<KeptRecording> all, const KeptLimits& limits)
-{
-    std::erase_if(all, [](const KeptRecording& each) { return each.pinned || isInProgress(each); });
-    std::ranges::stable_sort(all, std::greater(), [](const KeptRecording& each) { return each.start + each.length; });
-    std::size_t count = 0;
-    for (std::uint64_t size = 0; count < std::min(all.size(), limits.count); ++count) {
-        size += all[count].size;
-        if (count > 0 && size > limits.size) {
-            break;
-        }
-    }
-    all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count));
     return all;
 }
 
@@ -101,6 +80,27 @@ std::optional<FoundSpool> findIdleSpool(const std::string& spoolFolder, const Ke
 }
 
 } // namespace
+
+bool isInProgress(const KeptRecording& recording)
+{
+    return recording.state == KeptRecording::State::InProgress;
+}
+
+/// By their ends, so that a long recording does not go as soon as it is closed. The last is spared whatever its size.
+std::vector<KeptRecording> pastLimits(std::vector<KeptRecording> all, const KeptLimits& limits)
+{
+    std::erase_if(all, [](const KeptRecording& each) { return each.pinned || isInProgress(each); });
+    std::ranges::stable_sort(all, std::greater(), [](const KeptRecording& each) { return each.start + each.length; });
+    std::size_t count = 0;
+    for (std::uint64_t size = 0; count < std::min(all.size(), limits.count); ++count) {
+        size += all[count].size;
+        if (count > 0 && size > limits.size) {
+            break;
+        }
+    }
+    all.erase(all.begin(), all.begin() + static_cast<std::ptrdiff_t>(count));
+    return all;
+}
 
 KeptRecordings::KeptRecordings(std::string folder, std::string spoolFolder)
     : folder_(std::move(folder)), spoolFolder_(std::move(spoolFolder))

@@ -32,6 +32,7 @@ struct KeptRecording {
     State state = State::Closed;
     std::string writerHost; ///< Where an InProgress one is being written.
     bool pinned = false;
+    bool watchedOnly = false; ///< `note.command` has the names of processes, as nothing was launched.
 
     bool operator==(const KeptRecording&) const = default;
 };
@@ -43,6 +44,10 @@ struct KeptLimits {
 
     bool operator==(const KeptLimits&) const = default;
 };
+
+bool isInProgress(const KeptRecording& recording);
+/// Those of `all` that KeptRecordings::tidy() removes.
+std::vector<KeptRecording> pastLimits(std::vector<KeptRecording> all, const KeptLimits& limits);
 
 /// The user's earlier recordings. A copy is cheap. Every method may wait for the disk, throws Failure, and is safe
 /// against other threads, processes and nodes that use the same folders.

@@ -43,6 +43,7 @@ Sidecar parseSidecar(const json& object)
     description.length = timeAt(object, "length_ns");
     const auto state = std::ranges::find(stateNames, object.value("state", "")) - stateNames.begin();
     description.state = static_cast<KeptRecording::State>(state < std::ssize(stateNames) ? state : 0);
+    description.watchedOnly = object.value("watched_only", false);
     description.pinned = object.value("pinned", false);
     sidecar.removeCommandLines = object.value("remove_command_lines", false);
     if (object.contains("owner")) {
@@ -82,6 +83,9 @@ void writeSidecar(const std::string& path, const Sidecar& sidecar)
         object["start_ns"] = description.start.time_since_epoch().count();
         object["length_ns"] = description.length.count();
         object["state"] = stateNames.at(static_cast<std::size_t>(description.state));
+    }
+    if (description.watchedOnly) {
+        object["watched_only"] = true;
     }
     if (sidecar.removeCommandLines) {
         object["remove_command_lines"] = true;

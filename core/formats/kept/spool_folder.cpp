@@ -198,6 +198,7 @@ void describe(const SpoolContents& contents, KeptRecording& description)
     description.size = contents.size();
     if (description.note.command.empty()) {
         description.note.command = firstWatched(*reader);
+        description.watchedOnly = true;
     }
 }
 
