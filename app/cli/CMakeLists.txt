@@ -13,6 +13,7 @@ add_executable(loadline-cli
     record_options.cpp
     record_summary.cpp
     recorder.cpp
+    recording_output.cpp
     report_command.cpp
     report_findings.cpp
     report_json.cpp

@@ -47,6 +47,11 @@ ExportFormat formatOfPath(const std::string& path)
 
 } // namespace
 
+std::string_view endingOf(ExportFormat format)
+{
+    return std::ranges::find(formats, format, &FormatName::format)->ending;
+}
+
 void OutputOptions::addTo(OptionParser& parser)
 {
     parser.value("-o,--output", "OUT",

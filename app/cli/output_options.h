@@ -6,6 +6,9 @@ namespace loadline {
 
 class OptionParser;
 
+/// ".csv"
+std::string_view endingOf(ExportFormat format);
+
 /// The options that name a file to write.
 struct OutputOptions {
     std::string path;

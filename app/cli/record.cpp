@@ -8,6 +8,7 @@
 #include "app/common/messages.h"
 #include "core/collect/host/host_collector.h"
 #include "core/model/units.h"
+#include "core/platform/exit_status.h"
 #include "core/platform/log.h"
 #include "core/platform/signals.h"
 #include "core/platform/system.h"
@@ -15,6 +16,7 @@
 
 #include <fmt/format.h>
 
+#include <cstdlib>
 #include <thread>
 
 namespace loadline {
@@ -41,39 +43,96 @@ void start(Recorder& recorder, const std::stop_source& starting)
     }
 }
 
-std::string headline(const Recorder& recorder, const std::string& output)
+/// Completes the output and tells how that went. False if readings were lost.
+bool finish(const Recorder& recorder, RecordingOutput& output, const std::optional<Ending>& ending,
+            const std::function<std::string()>& afterword)
 {
-    return fmt::format("recorded {} to {}", formatDuration(recorder.recorded()),
-                       output == "-" ? "standard output" : output);
+    const RecordingOutput::Result result = output.finish(ending ? std::optional(ending->status) : std::nullopt);
+    tellSummary(fmt::format("recorded {}{}{}", formatDuration(recorder.recorded()),
+                            result.path.empty() ? "" : " to " + result.path, afterword()),
+                recorder.summary());
+    for (const std::string& remark : result.remarks) {
+        tellUser(cliName, remark);
+    }
+    return !result.lost;
 }
 
-void recordAlone(const Options& options, const RecordOptions& recordOptions)
+/// Saves what can be saved after an error, of which the user is to hear.
+void salvage(RecordingOutput& output)
 {
-    Recorder recorder(options, recordOptions);
+    try {
+        for (const std::string& remark : output.finish(std::nullopt).remarks) {
+            tellUser(cliName, remark);
+        }
+    } catch (const Failure& error) {
+        log::fault(error.what());
+    }
+}
+
+void run(Recorder& recorder, SamplingLoop& loop, RecordingOutput& output)
+{
+    try {
+        recorder.run(loop);
+    } catch (const std::exception&) {
+        salvage(output);
+        throw;
+    }
+}
+
+int recordAlone(const Options& options, const RecordOptions& recordOptions)
+{
+    RecordingOutput output(recordOptions);
+    Recorder recorder(options, output, recordOptions.duration);
     SamplingLoop loop;
     std::stop_source starting;
     const SignalWatcher signals = stopOnSignals(loop, starting);
     start(recorder, starting);
     tellProgress("recording; Ctrl-C ends it");
-    recorder.run(loop);
-    tellSummary(headline(recorder, recordOptions.output.path), recorder.summary());
+    run(recorder, loop, output);
+    const bool whole = finish(recorder, output, std::nullopt, [] { return std::string(); });
     if (const std::string patterns = describePatterns(options.settings.watch);
         !patterns.empty() && !recorder.watchedAnyProcess()) {
         tellUser(cliName, "no process matched " + patterns);
     }
+    return whole ? 0 : 1;
+}
+
+struct RecordedCommand {
+    LaunchedCommand command;
+    bool whole = false;
+};
+
+int exitStatusOf(int commandStatus, bool whole)
+{
+    return commandStatus == 0 && !whole ? exit_status::wrapperFailed : commandStatus;
 }
 
 /// Returns when the command has exited, however the recording went.
-LaunchedCommand recordCommand(const Options& options, const RecordOptions& recordOptions, const Launcher& launcher)
+RecordedCommand recordCommand(const Options& options, const RecordOptions& recordOptions, const Launcher& launcher)
 {
     launcher.check(options.command);
-    std::optional<Recorder> recorder(std::in_place, options, recordOptions);
+    RecordingOutput output(recordOptions);
+    std::optional<Recorder> recorder(std::in_place, options, output, recordOptions.duration);
     SamplingLoop loop;
     std::stop_source starting;
-    SignalWatcher signals = stopOnSignals(loop, starting);
+    std::atomic<int> commandStatus = -1;
+    SignalWatcher signals([&](std::string_view name) {
+        log::info("got " + std::string(name));
+        starting.request_stop();
+        // The command gets these too, and how it then saves its state is part of its run.
+        if (name == "SIGTERM" || name == "SIGHUP") {
+            output.prepareForKill();
+            loop.hurry();
+        } else if (commandStatus >= 0 && output.isStuck()) {
+            std::_Exit(exitStatusOf(commandStatus, false));
+        } else {
+            loop.stop();
+        }
+    });
     start(*recorder, starting);
 
-    const LaunchedCommand command = signals.launch(launcher, options.command);
+    RecordedCommand recorded{signals.launch(launcher, options.command)};
+    const LaunchedCommand command = recorded.command;
     const auto stillRunning = [&] {
         return command.exited()
                    ? std::string()
@@ -85,16 +144,17 @@ LaunchedCommand recordCommand(const Options& options, const RecordOptions& recor
         waiter = std::jthread([&] {
             becomeBackgroundThread("command");
             command.waitForExit();
+            commandStatus = command.ending().value_or(Ending{}).status;
             loop.stop();
         });
         recorder->watchCommand(command.pid());
-        recorder->run(loop);
-        tellSummary(headline(*recorder, recordOptions.output.path) + stillRunning(), recorder->summary());
+        run(*recorder, loop, output);
+        recorded.whole = finish(*recorder, output, command.ending(), stillRunning);
     } catch (const std::exception& error) {
         tellUser(cliName, fmt::format("recording stopped: {}{}", error.what(), stillRunning()));
     }
     recorder.reset(); // The command may run on for days; let go of the counters and drivers.
-    return command;
+    return recorded;
 }
 
 } // namespace
@@ -104,10 +164,10 @@ int record(const Options& options, const RecordOptions& recordOptions, const Lau
     RecordOptions named = recordOptions;
     named.output.path = expandOutputName(named.output.path, [&] { return describeHost(options.machine).host; });
     if (options.command.empty()) {
-        recordAlone(options, named);
-        return 0;
+        return recordAlone(options, named);
     }
-    return recordCommand(options, named, launcher).reap();
+    const auto [command, whole] = recordCommand(options, named, launcher);
+    return exitStatusOf(command.reap(), whole);
 }
 
 } // namespace loadline

@@ -2,31 +2,18 @@
 
 #include "app/cli/program.h"
 #include "app/common/sampler_start.h"
-#include "core/formats/capture/live_capture_writer.h"
-#include "core/formats/export.h"
-#include "core/model/error.h"
-#include "core/platform/log.h"
+#include "core/model/secrets.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace loadline {
-namespace {
 
-void salvage(FrameSink& writer)
-{
-    try {
-        writer.finish();
-    } catch (const Failure& error) {
-        log::fault(error.what()); // The user hears of the error that came first.
-    }
-}
-
-} // namespace
-
-Recorder::Recorder(Options options, RecordOptions recordOptions)
+Recorder::Recorder(Options options, RecordingOutput& output, std::optional<Nanoseconds> duration)
     : options_(std::move(options)),
-      recordOptions_(std::move(recordOptions)),
-      output_(recordOptions_.output.path, OutputFile::Mode::InPlace, recordOptions_.output.force),
+      output_(output),
+      duration_(duration),
       sampler_(options_.machine, options_.settings, dramSudo_.collectors())
 {
 }
@@ -36,6 +23,9 @@ void Recorder::start(const std::stop_token& stop)
     dramSudo_.authorise(options_, stop);
     startSampler(sampler_, driverPatience, stop);
     summary_ = std::make_unique<RunningSummary>(sampler_.recording()); // The host is not described until now.
+    const std::vector<std::string> words = maskSecrets(options_.command);
+    const std::size_t shown = options_.settings.commandLines ? words.size() : std::min<std::size_t>(words.size(), 1);
+    output_.begin(sampler_.recording(), {.command = fmt::to_string(fmt::join(std::span(words).first(shown), " "))});
 }
 
 void Recorder::watchCommand(Pid pid)
@@ -46,14 +36,8 @@ void Recorder::watchCommand(Pid pid)
 
 void Recorder::run(SamplingLoop& loop)
 {
-    const bool text = recordOptions_.format != ExportFormat::Capture;
-    const auto writer = text ? makeWriter(sampler_.recording(), output_, {.format = recordOptions_.format})
-                             : makeLiveCaptureWriter(sampler_.recording(), output_);
     const auto onFrame = [&](const FramePtr& frame) {
-        writer->write(*frame);
-        if (text) { // For whoever follows the file. A capture flushes itself, in blocks that pack well.
-            writer->flush();
-        }
+        output_.write(*frame);
         summary_->append(*frame);
         recorded_ = frame->time;
         watchedAnyProcess_ = watchedAnyProcess_ || std::ranges::any_of(frame->processes, &ProcessInfo::watched);
@@ -61,14 +45,7 @@ void Recorder::run(SamplingLoop& loop)
             loop.stop();
         }
     };
-    try {
-        loop.run(sampler_, {.frame = onFrame}, recordOptions_.duration);
-    } catch (const std::exception&) {
-        salvage(*writer);
-        throw;
-    }
-    writer->finish();
-    output_.finish();
+    loop.run(sampler_, {.frame = onFrame}, duration_);
 }
 
 } // namespace loadline

@@ -149,7 +149,7 @@ bool WriteQueue::drain(Nanoseconds timeout, const std::stop_token& stop)
                                       [&] { return writtenEnd_ != before || syncedEnd_ >= target || failed(); });
     }
     --drainers_;
-    timedOut_ = syncedEnd_ < target;
+    timedOut_ = syncedEnd_ < target && !failed();
     return syncedEnd_ >= target;
 }
 
@@ -176,7 +176,7 @@ LiveWriter::Status WriteQueue::status() const
     const std::scoped_lock lock(mutex_);
     // A sync may take long on a disk that is merely busy, and holds nothing up until the end.
     const bool stalled = timedOut_ || (writingSince_ && Clock::now() - *writingSince_ > stallThreshold);
-    return {.problem = error_.empty() && stalled ? "the disk does not respond" : error_, .queued = end_ - writtenEnd_};
+    return {.problem = error_.empty() && stalled ? "the disk does not respond" : error_, .queued = end_ - writtenEnd_, .stalled = stalled};
 }
 
 std::vector<LiveWriter::Chunk> WriteQueue::chunks(bool withWritten) const

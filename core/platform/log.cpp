@@ -2,6 +2,7 @@
 
 #include "core/model/text.h"
 #include "core/platform/os.h"
+#include "core/platform/system.h"
 #include "core/platform/terminal.h"
 #include "core/platform/user_folders.h"
 
@@ -9,7 +10,11 @@
 #include <spdlog/sinks/rotating_file_sink.h>
 #include <spdlog/sinks/stdout_sinks.h>
 
+#include <condition_variable>
+#include <cstdlib>
+#include <functional>
 #include <mutex>
+#include <thread>
 #include <unordered_set>
 
 namespace loadline::log {
@@ -18,11 +23,22 @@ namespace {
 constexpr std::size_t fileSize = std::size_t{1} << 20;
 constexpr std::size_t olderFiles = 2;
 constexpr std::size_t faultsRemembered = 4096;
+constexpr std::size_t maxQueued = 4096;
+constexpr std::chrono::milliseconds flushTimeout{500};
 
+/// spdlog's own asynchronous logger opens its file on the caller's thread, and cannot be flushed with a timeout.
 struct State {
     std::mutex mutex;
-    std::unique_ptr<spdlog::logger> logger;
+    std::condition_variable changed;
+    std::vector<std::function<void()>> queue;
+    std::size_t unfinished = 0;
+    std::size_t dropped = 0;
+    bool hasThread = false;
+    spdlog::level::level_enum level = spdlog::level::off;
+    std::string path;
     std::unordered_set<std::string> faults;
+
+    std::unique_ptr<spdlog::logger> logger; ///< Only for the tasks in the queue.
 };
 
 State& state()
@@ -32,12 +48,48 @@ State& state()
     return *instance;
 }
 
+[[noreturn]] void runQueue()
+{
+    becomeBackgroundThread("log");
+    std::unique_lock lock(state().mutex);
+    while (true) {
+        state().changed.wait(lock, [] { return !state().queue.empty(); });
+        const auto tasks = std::exchange(state().queue, {});
+        const std::size_t dropped = std::exchange(state().dropped, 0);
+        lock.unlock();
+        for (const auto& task : tasks) {
+            task();
+        }
+        if (dropped > 0) {
+            state().logger->warn(std::to_string(dropped) + " messages were dropped: the log's disk did not keep up");
+        }
+        lock.lock();
+        state().unfinished -= tasks.size();
+        state().changed.notify_all();
+    }
+}
+
+/// The caller holds the mutex.
+void post(std::function<void()> task)
+{
+    state().queue.push_back(std::move(task));
+    ++state().unfinished;
+    state().changed.notify_all();
+}
+
 void write(spdlog::level::level_enum level, std::string_view message)
 {
     const std::scoped_lock lock(state().mutex);
-    if (state().logger && state().logger->should_log(level)) {
-        state().logger->log(level, printable(message));
+    if (level < state().level) {
+        return;
     }
+    if (state().queue.size() >= maxQueued) {
+        ++state().dropped;
+        return;
+    }
+    post([level, time = spdlog::log_clock::now(), text = std::string(message)] {
+        state().logger->log(time, {}, level, printable(text));
+    });
 }
 
 spdlog::sink_ptr openFile(const std::string& path)
@@ -51,29 +103,55 @@ spdlog::sink_ptr openFile(const std::string& path)
     }
 }
 
-} // namespace
-
-std::string start(std::string_view name, bool verbose)
+void openLogger(const std::string& name, const std::string& path, bool verbose)
 {
-    auto logger = std::make_unique<spdlog::logger>(std::string(name));
-    const std::string folder = stateFolder();
-    const std::string path = folder + (onWindows ? "\\" : "/") + std::string(name) + ".log";
-    const spdlog::sink_ptr file = folder.empty() ? nullptr : openFile(path);
-    if (file) {
+    auto logger = std::make_unique<spdlog::logger>(name);
+    if (const spdlog::sink_ptr file = path.empty() ? nullptr : openFile(path)) {
         logger->sinks().push_back(file);
+    } else {
+        const std::scoped_lock lock(state().mutex);
+        state().path.clear();
     }
     if (verbose) {
         logger->sinks().push_back(std::make_shared<spdlog::sinks::stderr_sink_mt>());
     }
     logger->set_pattern("%Y-%m-%d %H:%M:%S.%e [%P] %l: %v");
-    logger->set_level(verbose ? spdlog::level::debug : spdlog::level::info);
+    logger->set_level(spdlog::level::debug);
     logger->flush_on(spdlog::level::debug);
     logger->set_error_handler([](const std::string&) {}); // A full disk must not spill into the job's terminal.
-
-    const std::scoped_lock lock(state().mutex);
     state().logger = std::move(logger);
+}
+
+} // namespace
+
+std::string start(std::string_view name, bool verbose)
+{
+    const std::string folder = stateFolder();
+    const std::string path = folder.empty() ? "" : folder + (onWindows ? "\\" : "/") + std::string(name) + ".log";
+    std::unique_lock lock(state().mutex);
+    if (!state().hasThread) {
+        try {
+            std::thread(runQueue).detach();
+        } catch (const std::system_error&) {
+            return {};
+        }
+        state().hasThread = true;
+        std::atexit(flush);
+    }
+    state().level = verbose ? spdlog::level::debug : spdlog::level::info;
+    state().path = path;
     state().faults.clear();
-    return file ? path : std::string();
+    post([name = std::string(name), path, verbose] { openLogger(name, path, verbose); });
+    lock.unlock();
+    flush();
+    lock.lock();
+    return state().path;
+}
+
+void flush()
+{
+    std::unique_lock lock(state().mutex);
+    state().changed.wait_for(lock, flushTimeout, [] { return state().unfinished == 0; });
 }
 
 void debug(std::string_view message)

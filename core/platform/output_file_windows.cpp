@@ -9,7 +9,7 @@
 namespace loadline {
 namespace {
 
-bool isOnDisk(const File& file)
+bool isDiskFile(const File& file)
 {
     return GetFileType(handleOf(file)) == FILE_TYPE_DISK;
 }
@@ -22,6 +22,14 @@ std::string finalPath(const File& file, const std::string& fallback)
     return path.empty() ? fallback : toUtf8(path);
 }
 
+OVERLAPPED atOffset(std::uint64_t offset)
+{
+    OVERLAPPED place{};
+    place.Offset = static_cast<DWORD>(offset);
+    place.OffsetHigh = static_cast<DWORD>(offset >> 32U);
+    return place;
+}
+
 [[noreturn]] void refuseToReplace(const std::string& path)
 {
     throw Failure(fmt::format("{} already exists; --force replaces it", printable(path)));
@@ -29,11 +37,12 @@ std::string finalPath(const File& file, const std::string& fallback)
 
 } // namespace
 
-OutputFile::OutputFile(std::string path, Mode mode, bool force) : path_(std::move(path)), force_(force)
+OutputFile::OutputFile(std::string path, Mode mode, bool force) : path_(std::move(path)), mode_(mode), force_(force)
 {
     if (path_ == "-") {
         file_ = copyOfStandardStream(STD_OUTPUT_HANDLE);
         check(static_cast<bool>(file_));
+        onDisk_ = isDiskFile(file_);
         return;
     }
     // NTFS would take what follows it for a hidden stream of an empty file. After one letter it names a drive.
@@ -45,13 +54,14 @@ OutputFile::OutputFile(std::string path, Mode mode, bool force) : path_(std::mov
     }
     file_ = openFile(path_, GENERIC_WRITE, OPEN_EXISTING);
     check(file_ || GetLastError() == ERROR_FILE_NOT_FOUND);
-    if (file_ && !isOnDisk(file_)) { // NUL, or a named pipe.
+    if (file_ && !isDiskFile(file_)) { // NUL, or a named pipe.
         return;
     }
     if (file_ && !force_) {
         refuseToReplace(path_);
     }
-    if (mode == Mode::InPlace) {
+    onDisk_ = true;
+    if (mode == Mode::InPlace && !file_) {
         openInPlace();
     } else {
         openDraft();
@@ -68,12 +78,9 @@ OutputFile::~OutputFile()
 
 void OutputFile::openInPlace()
 {
-    holdsOldContents_ = static_cast<bool>(file_);
-    if (!file_) {
-        file_ = openFile(path_, GENERIC_WRITE, CREATE_NEW);
-        check(static_cast<bool>(file_));
-        provisional_ = path_;
-    }
+    file_ = openFile(path_, GENERIC_READ | GENERIC_WRITE, CREATE_NEW);
+    check(static_cast<bool>(file_));
+    provisional_ = path_;
 }
 
 void OutputFile::openDraft()
@@ -84,7 +91,7 @@ void OutputFile::openDraft()
     const std::string folder = destination_.substr(0, destination_.find_last_of("/\\:") + 1);
     for (int attempt = 0; !file_; ++attempt) {
         std::string draft = fmt::format("{}.loadline-{}-{}.part", folder, GetCurrentProcessId(), attempt);
-        file_ = openFile(draft, GENERIC_WRITE, CREATE_NEW);
+        file_ = openFile(draft, GENERIC_READ | GENERIC_WRITE, CREATE_NEW);
         check(file_ || GetLastError() == ERROR_FILE_EXISTS);
         if (file_) {
             provisional_ = std::move(draft);
@@ -94,29 +101,85 @@ void OutputFile::openDraft()
 
 void OutputFile::beginWriting()
 {
-    if (std::exchange(holdsOldContents_, false)) {
-        check(SetEndOfFile(handleOf(file_)) != 0);
+    if (mode_ == Mode::WhenComplete) {
+        return;
     }
-    if (destination_.empty()) {
-        provisional_.clear();
+    if (!destination_.empty()) {
+        // A file that another program has open cannot be replaced, but it can be renamed and then deleted.
+        const std::wstring old = toWide(provisional_ + ".old");
+        MoveFileExW(toWide(destination_).c_str(), old.c_str(), 0);
+        DeleteFileW(old.c_str());
+        publishDraft();
+        destination_.clear();
     }
+    provisional_.clear();
 }
 
 void OutputFile::write(std::string_view bytes)
 {
     beginWriting();
-    check(writeAll(handleOf(file_), bytes));
+    if (!isOwn()) {
+        check(writeAll(handleOf(file_), bytes));
+        position_ += bytes.size();
+        return;
+    }
+    while (!bytes.empty()) {
+        OVERLAPPED place = atOffset(position_);
+        DWORD written = 0;
+        const auto count = static_cast<DWORD>(std::min<std::size_t>(bytes.size(), MAXINT));
+        check(WriteFile(handleOf(file_), bytes.data(), count, &written, &place) != 0);
+        bytes.remove_prefix(written);
+        position_ += written;
+    }
+}
+
+void OutputFile::sync() const
+{
+    // Flushing a pipe would wait for its reader, and standard output may be open only for appending.
+    check(!isOwn() || FlushFileBuffers(handleOf(file_)) != 0);
 }
 
 void OutputFile::finish()
 {
     beginWriting();
-    // Flushing a pipe would wait for its reader, and standard output may be open only for appending.
-    check(path_ == "-" || !isOnDisk(file_) || FlushFileBuffers(handleOf(file_)) != 0);
+    sync();
     file_ = File();
     if (!destination_.empty()) {
         publishDraft();
     }
+}
+
+void OutputFile::read(std::uint64_t offset, std::span<char> buffer) const
+{
+    OVERLAPPED place = atOffset(offset);
+    DWORD count = 0;
+    check(ReadFile(handleOf(file_), buffer.data(), static_cast<DWORD>(buffer.size()), &count, &place) != 0);
+    SetLastError(ERROR_HANDLE_EOF);
+    check(count == buffer.size());
+}
+
+std::optional<std::string> OutputFile::currentPath() const
+{
+    const std::string now = finalPath(file_, path_);
+    const auto leadsHere = [&](const std::string& path) {
+        BY_HANDLE_FILE_INFORMATION named{};
+        BY_HANDLE_FILE_INFORMATION opened{};
+        const File file = openFile(path, 0, OPEN_EXISTING);
+        return file && GetFileInformationByHandle(handleOf(file), &named) != 0 &&
+               GetFileInformationByHandle(handleOf(file_), &opened) != 0 && opened.nNumberOfLinks > 0 &&
+               named.nFileIndexHigh == opened.nFileIndexHigh && named.nFileIndexLow == opened.nFileIndexLow;
+    };
+    if (leadsHere(path_)) {
+        return path_;
+    }
+    return !now.ends_with(".part.old") && leadsHere(now) ? std::optional(now) : std::nullopt;
+}
+
+std::uint64_t OutputFile::size() const
+{
+    LARGE_INTEGER size{};
+    check(GetFileSizeEx(handleOf(file_), &size) != 0);
+    return static_cast<std::uint64_t>(size.QuadPart);
 }
 
 void OutputFile::publishDraft()

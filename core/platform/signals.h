@@ -10,7 +10,7 @@ namespace loadline {
 /// A process may have one. The signals stay caught after it has gone, so that a late one cannot change the exit status.
 class SignalWatcher {
 public:
-    /// `onStop` runs on a thread of the watcher's own, with the name of the first such signal. With no command, another
+    /// `onStop` runs on a thread of the watcher's own, with the name of each such signal. With no command, a second
     /// one more than a second later ends the process at once: the way out when the output is stuck.
     explicit SignalWatcher(std::function<void(std::string_view name)> onStop);
     ~SignalWatcher();

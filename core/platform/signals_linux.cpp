@@ -133,10 +133,10 @@ private:
         if (stoppedBy_ == 0) {
             stoppedBy_ = signal;
             stoppedAt_ = now;
-            onStop_(stopSignalName(signal));
         } else if (!command_ && now - stoppedAt_ > sameRequest) {
             _exit(exit_status::endedBySignal + signal);
         }
+        onStop_(stopSignalName(signal));
     }
 
     void passOn(int signal)

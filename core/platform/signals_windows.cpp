@@ -35,10 +35,10 @@ void stop(const char* name)
     if (now.stoppedBy.empty()) {
         now.stoppedBy = name;
         now.stoppedAt = std::chrono::steady_clock::now();
-        now.onStop(name);
     } else if (!now.launched && std::chrono::steady_clock::now() - now.stoppedAt > sameRequest) {
         TerminateProcess(GetCurrentProcess(), STATUS_CONTROL_C_EXIT);
     }
+    now.onStop(name);
 }
 
 BOOL WINAPI onConsoleEvent(DWORD event)

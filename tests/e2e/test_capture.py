@@ -3,7 +3,6 @@
 import os
 import random
 import re
-import resource
 import struct
 import time
 from datetime import datetime
@@ -15,7 +14,6 @@ from disturbance import assume, retry_if_disturbed
 from harness import PATIENCE, WINDOW, cli, parse_csv, python, run_cli, select, wait_until
 
 FRAMES = 2
-WAITS_THEN_EXITS_7 = python("import sys; sys.stdin.readline(); sys.exit(7)")
 
 
 def blocks(path):
@@ -117,17 +115,6 @@ def test_kill_9_loses_at_most_two_seconds_of_the_windows_spool(spawn, monkeypatc
     wait_until(lambda: blocks(piece))
     [killed], stall = kill_at_random_moments([window])
     assert seconds_lost(piece, killed) <= 2 + allowance(stall)
-
-
-def test_full_disk_leaves_a_readable_file_and_the_command_goes_on(spawn):
-    recorder = spawn(cli("record", "-o", "run.loadline", "--interval", "10ms", "--", *WAITS_THEN_EXITS_7))
-    wait_until(lambda: blocks("run.loadline"))
-    limit = os.path.getsize("run.loadline") + 20
-    resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (limit, limit))
-    assert "recording stopped: cannot write to run.loadline: File too large; waiting for" in recorder.stderr.readline()
-    recorder.communicate("\n", timeout=PATIENCE)
-    assert recorder.returncode == 7
-    assert elapsed(export("run.loadline")[0])[-1] == about(blocks("run.loadline")[-1][3])
 
 
 def test_growing_file_opens_and_damage_costs_only_its_block(spawn):

@@ -109,12 +109,8 @@ def test_signal_reaches_the_command_once(spawn, send, number):
     assert recorder.stdout.readline() == "ready\n"
     send(recorder.pid, number)
     assert recorder.stdout.readline() == number.name + "\n"
-    headline = ""
-    if number != signal.SIGUSR1:
-        headline = recorder.stderr.readline()
-        assert "to run.csv; waiting for" in headline
     recorder.send_signal(signal.SIGUSR2)
-    assert (recorder.stdout.read(), without_summary(headline + recorder.stderr.read())) == ("pending []\n", "")
+    assert (recorder.stdout.read(), without_summary(recorder.stderr.read())) == ("pending []\n", "")
     assert recorder.wait(PATIENCE) == 7
 
 
@@ -126,3 +122,12 @@ def test_sigint_to_loadline_alone_ends_only_the_recording(spawn):
     recorder.send_signal(signal.SIGUSR2)
     assert recorder.stdout.read() == "pending []\n"
     assert recorder.wait(PATIENCE) == 7
+
+
+def test_sigint_still_ends_the_recording_after_sigterm(spawn):
+    recorder = spawn(RECORD + LISTENER, preexec_fn=default_signals)
+    assert recorder.stdout.readline() == "ready\n"
+    recorder.terminate()
+    assert recorder.stdout.readline() == "SIGTERM\n"
+    recorder.send_signal(signal.SIGINT)
+    assert "to run.csv; waiting for" in recorder.stderr.readline()

@@ -77,18 +77,6 @@ def test_ticks_missed_while_stopped_are_counted_and_not_made_up_for(spawn):
         assert -0.002 <= float(row["elapsed_s"]) - points * interval <= interval + 0.002
 
 
-def test_a_full_file_system_is_named_and_leaves_a_readable_capture():
-    if os.geteuid() != 0 or run(["unshare", "--mount", "true"]).returncode != 0:
-        pytest.skip("needs privilege: to mount a small file system")
-    Path("small").mkdir()
-    script = 'mount -t tmpfs -o size=12k tmpfs small && "$@"; status=$?; cp small/run.loadline .; exit $status'
-    result = run(["unshare", "--mount", "sh", "-c", script, "sh",
-                  *cli("record", "--interval", "10ms", "--pid", os.getpid(), "-o", "small/run.loadline")])
-    assert result.returncode == 1
-    assert result.stderr == "loadline-cli: cannot write to small/run.loadline: No space left on device\n"
-    assert has_frames("run.loadline")
-
-
 def test_a_signal_ends_the_wait_for_a_driver_that_hangs_at_the_start(spawn, monkeypatch):
     hang_the_driver(monkeypatch, 9)  # Less than the recorder would wait, so that waiting shows as a second call.
     recorder = spawn(cli("record", "-o", "run.loadline"))

@@ -4,6 +4,7 @@ target_sources(loadline-unit-tests PRIVATE
     capture_test.cpp
     captures.cpp
     format_test.cpp
+    live_writer_test.cpp
     properties_test.cpp
 )
 target_link_libraries(loadline-unit-tests PRIVATE rapidcheck)

@@ -23,6 +23,7 @@ protected:
     /// Without their time and process id.
     std::vector<std::string> messages() const
     {
+        log::flush();
         const std::string text = tree.root().read("/state/loadline/test.log").valueOr("");
         std::vector<std::string> found;
         for (const std::string_view line : split(text, '\n')) {
@@ -47,6 +48,7 @@ TEST_F(Log, VerboseAddsDebugMessagesAndCopiesToStandardError)
     log::start("test", true);
     testing::internal::CaptureStderr();
     log::debug("detail");
+    log::flush();
     EXPECT_TRUE(testing::internal::GetCapturedStderr().ends_with("debug: detail\n"));
     EXPECT_EQ(messages(), std::vector<std::string>{"debug: detail"});
 }

@@ -102,6 +102,32 @@ TEST_F(Output, RecordingIsThereWithoutBeingFinished)
     EXPECT_EQ(contents(), "so far");
 }
 
+TEST_F(Output, RecordingThatIsReplacedKeepsItsOwnBytes)
+{
+    OutputFile first(path, Mode::InPlace, true);
+    first.write("first");
+    OutputFile second(path, Mode::InPlace, true);
+    EXPECT_EQ(first.currentPath(), path);
+    second.write("2nd");
+    first.write(" run");
+
+    std::string own(9, ' ');
+    first.read(0, own);
+    EXPECT_EQ(own, "first run");
+    EXPECT_EQ(contents(), "2nd");
+    EXPECT_EQ(first.currentPath(), std::nullopt);
+    EXPECT_EQ(second.currentPath(), path);
+}
+
+TEST_F(Output, RecordingThatNeverStartedSparesTheOneThatReplacedIt)
+{
+    {
+        const OutputFile first(path, Mode::InPlace, true);
+        OutputFile(path, Mode::InPlace, true).write("second");
+    }
+    EXPECT_EQ(contents(), "second");
+}
+
 TEST_F(Output, ExportAppearsOnlyWhenFinished)
 {
     OutputFile output(path, Mode::WhenComplete, false);
