@@ -4,7 +4,8 @@ find_package(Qt6 REQUIRED COMPONENTS DBus Network Svg)
 add_library(loadline_ui STATIC)
 set_target_properties(loadline_ui PROPERTIES AUTOMOC ON)
 target_link_libraries(loadline_ui PUBLIC Qt6::Widgets loadline_core PRIVATE QCustomPlotQt6::QCustomPlotQt6 Qt6::Svg)
-target_sources(loadline_ui PRIVATE main_window.cpp main_window_menus.cpp navigation.cpp presenter.cpp time_actions.cpp)
+target_sources(loadline_ui PRIVATE
+    configuration.cpp main_window.cpp main_window_menus.cpp navigation.cpp presenter.cpp time_actions.cpp)
 
 add_subdirectory(theme)
 add_subdirectory(desktop)

@@ -56,12 +56,12 @@ void keepSpan(const ControlBar& controls)
     static constexpr auto key = "timeline/spanNanoseconds";
     constexpr int fewestReadings = 10;
     DurationBox* span = controls.span;
-    const qint64 kept = configuration().value(key).toLongLong();
+    const qint64 kept = Configuration().value(key).toLongLong();
     if (span->findData(kept) >= 0 && Nanoseconds(kept) >= fewestReadings * controls.interval->duration()) {
         span->setDuration(Nanoseconds(kept));
     }
     QObject::connect(span, &QComboBox::activated, span,
-                     [span] { configuration().setValue(key, qint64{span->duration().count()}); });
+                     [span] { Configuration().setValue(key, qint64{span->duration().count()}); });
 }
 
 } // namespace loadline::ui

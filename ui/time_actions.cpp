@@ -32,8 +32,8 @@ QList<QAction*> makeTimeActions(TimelineView& timeline)
     QAction* clock = make("clockTime", TimelineView::tr("Cloc&k Time"), TimelineView::tr("Ctrl+K"));
     clock->setCheckable(true);
     QObject::connect(clock, &QAction::toggled, &timeline.axis(), &TimeAxis::setClockTime);
-    clock->setChecked(configuration().value(clockTimeKey).toString() == u"true");
-    QObject::connect(clock, &QAction::triggered, clock, [](bool on) { configuration().setValue(clockTimeKey, on); });
+    clock->setChecked(Configuration().value(clockTimeKey).toString() == u"true");
+    QObject::connect(clock, &QAction::triggered, clock, [](bool on) { Configuration().setValue(clockTimeKey, on); });
     return {previous, next, clock};
 }
 

@@ -102,11 +102,6 @@ struct RecordedCommand {
     bool whole = false;
 };
 
-int exitStatusOf(int commandStatus, bool whole)
-{
-    return commandStatus == 0 && !whole ? exit_status::wrapperFailed : commandStatus;
-}
-
 /// Returns when the command has exited, however the recording went.
 RecordedCommand recordCommand(const Options& options, const RecordOptions& recordOptions, const Launcher& launcher)
 {
@@ -124,7 +119,7 @@ RecordedCommand recordCommand(const Options& options, const RecordOptions& recor
             output.prepareForKill();
             loop.hurry();
         } else if (commandStatus >= 0 && output.isStuck()) {
-            std::_Exit(exitStatusOf(commandStatus, false));
+            std::_Exit(exit_status::ofRecorded(commandStatus, false));
         } else {
             loop.stop();
         }
@@ -167,7 +162,7 @@ int record(const Options& options, const RecordOptions& recordOptions, const Lau
         return recordAlone(options, named);
     }
     const auto [command, whole] = recordCommand(options, named, launcher);
-    return exitStatusOf(command.reap(), whole);
+    return exit_status::ofRecorded(command.reap(), whole);
 }
 
 } // namespace loadline

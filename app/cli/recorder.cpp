@@ -4,8 +4,6 @@
 #include "app/common/sampler_start.h"
 #include "core/model/secrets.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace loadline {
@@ -23,9 +21,9 @@ void Recorder::start(const std::stop_token& stop)
     dramSudo_.authorise(options_, stop);
     startSampler(sampler_, driverPatience, stop);
     summary_ = std::make_unique<RunningSummary>(sampler_.recording()); // The host is not described until now.
-    const std::vector<std::string> words = maskSecrets(options_.command);
-    const std::size_t shown = options_.settings.commandLines ? words.size() : std::min<std::size_t>(words.size(), 1);
-    output_.begin(sampler_.recording(), {.command = fmt::to_string(fmt::join(std::span(words).first(shown), " "))});
+    const std::string line = maskedCommandLine(options_.command);
+    output_.begin(sampler_.recording(),
+                  {.command = options_.settings.commandLines ? line : line.substr(0, line.find(' '))});
 }
 
 void Recorder::watchCommand(Pid pid)

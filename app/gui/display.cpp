@@ -13,6 +13,8 @@
 namespace loadline {
 namespace {
 
+void (*displayLossHandler)() = nullptr;
+
 std::string whyNoDisplay()
 {
     std::string settings;
@@ -36,6 +38,13 @@ void logMessage(QtMsgType type, const QMessageLogContext& /*context*/, const QSt
     } else {
         log::fault(text);
     }
+    // Qt's X11 and Wayland plugins give only this warning before they exit.
+    if (message.contains(u" connection broke")) {
+        tellUser(windowProgramName, "the display has gone");
+        displayLossHandler();
+        log::flush();
+        std::_Exit(1);
+    }
 }
 
 void logMessageWhileOpening(QtMsgType type, const QMessageLogContext& context, const QString& message)
@@ -51,8 +60,9 @@ void logMessageWhileOpening(QtMsgType type, const QMessageLogContext& context, c
 
 } // namespace
 
-std::unique_ptr<QApplication> openDisplay()
+std::unique_ptr<QApplication> openDisplay(void (*onLoss)())
 {
+    displayLossHandler = onLoss;
     // Qt gets no real arguments: it would take options such as -style out of the command to launch.
     static std::string name = windowProgramName;
     static char* arguments[] = {name.data(), nullptr};

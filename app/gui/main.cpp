@@ -5,6 +5,8 @@
 #include "app/gui/program.h"
 #include "app/gui/supervisor.h"
 #include "core/formats/capture/spool.h"
+#include "core/model/secrets.h"
+#include "core/platform/exit_status.h"
 #include "core/platform/log.h"
 #include "ui/feeds/live_feed.h"
 #include "ui/launch/launch_control.h"
@@ -54,9 +56,13 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
     window.findChild<ui::LaunchControl*>()->enable({supervisor.launcher(), identify, [&feed] { feed.hurry(); }});
     if (!options.command.empty()) {
         const QString name = ui::displayText(options.command.front()).section(u'/', -1);
-        window.showCommand(name, std::nullopt);
-        supervisor.onExit(
-            &window, [&feed] { feed.hurry(); }, [&window, name](int status) { window.showCommand(name, status); });
+        const auto show = [&window, &feed, name,
+                           command = maskedCommandLine(options.command)](std::optional<int> status) {
+            window.showCommand(name, status);
+            feed.setNote({command, status});
+        };
+        show(std::nullopt);
+        supervisor.onExit(&feed, [&feed] { feed.hurry(); }, show);
     }
 }
 
@@ -82,6 +88,16 @@ void showWindows(std::unique_ptr<Sampler> sampler, std::vector<ui::StoredRecordi
     }
 }
 
+/// False if a part of one is lost.
+bool keepRecordings()
+{
+    const std::vector<std::string> problems = Spool::closeAll();
+    for (const std::string& problem : problems) {
+        tellUser(windowProgramName, problem);
+    }
+    return problems.empty();
+}
+
 int run(WindowOptions options, const Launcher& launcher)
 {
     log::start(windowProgramName, options.verbose);
@@ -90,7 +106,7 @@ int run(WindowOptions options, const Launcher& launcher)
         launcher.check(options.command);
     }
     ui::FleetControl fleet(options.fleet);
-    const auto application = openDisplay();
+    const auto application = openDisplay([] { keepRecordings(); });
     QApplication::setQuitOnLastWindowClosed(false); // That could be the progress of a file whose window is to come.
     auto files = openFiles(options);
     fleet.read();
@@ -111,8 +127,11 @@ int run(WindowOptions options, const Launcher& launcher)
         showWindows(std::move(sampler), std::move(files), options, commandLine, supervisor, fleet);
         return 0;
     });
-    Spool::closeAll();
-    return withCommand ? supervisor.finish() : windowStatus;
+    const bool whole = keepRecordings();
+    if (withCommand) {
+        return exit_status::ofRecorded(supervisor.finish(), whole);
+    }
+    return whole ? windowStatus : 1;
 }
 
 } // namespace

@@ -22,11 +22,22 @@ Supervisor::Supervisor(Launcher launcher, bool withCommand) : launcher_(std::mov
 
 void Supervisor::watchSignals(bool commandRuns)
 {
-    signals_.emplace([commandRuns](std::string_view name) {
+    signals_.emplace([this, commandRuns](std::string_view name) {
         if (!commandRuns || name != "SIGINT") {
-            QMetaObject::invokeMethod(qApp, [] { QCoreApplication::exit(); }, Qt::QueuedConnection);
+            QMetaObject::invokeMethod(&poll_, [this] { quitWhenRecorded(); }, Qt::QueuedConnection);
         }
     });
+}
+
+/// The command has had the signal too, and how it then saves its state is part of its run.
+void Supervisor::quitWhenRecorded()
+{
+    quitting_ = true;
+    if (recorder_) {
+        QObject::connect(recorder_, &QObject::destroyed, &poll_, [] { QCoreApplication::exit(); });
+    } else {
+        QCoreApplication::exit();
+    }
 }
 
 Pid Supervisor::launch(const std::vector<std::string>& command)
@@ -45,9 +56,14 @@ void Supervisor::onExit(QObject* context, const std::function<void()>& sample, c
             QTimer::singleShot(LaunchedCommand::zombieTime, context, [this, report] {
                 reap();
                 report(status_);
+                recorder_.clear();
+                if (quitting_) {
+                    QCoreApplication::exit();
+                }
             });
         }
     });
+    recorder_ = context;
     poll_.start(pollPeriod);
 }
 

@@ -2,14 +2,16 @@
 
 #include "core/platform/signals.h"
 
+#include <QPointer>
 #include <QTimer>
 
 #include <optional>
 
 namespace loadline {
 
-/// Looks after signals and the launched command for as long as the program runs. A signal closes the window, but for
-/// Ctrl-C while the command runs: that one is the command's, and the window stays to show what happened.
+/// Looks after signals and the launched command for as long as the program runs. A signal closes the window, but not
+/// while it records the command: Ctrl-C is then the command's alone, and the others close it once the command has
+/// ended.
 class Supervisor {
 public:
     Supervisor(Launcher launcher, bool withCommand);
@@ -25,6 +27,7 @@ public:
 
 private:
     void watchSignals(bool commandRuns);
+    void quitWhenRecorded();
     void reap();
 
     Launcher launcher_;
@@ -33,6 +36,8 @@ private:
     std::string name_;
     int status_ = 0;
     QTimer poll_;
+    QPointer<QObject> recorder_; ///< The context of onExit(), until the command has been reaped.
+    bool quitting_ = false;
 };
 
 } // namespace loadline

@@ -5,6 +5,9 @@
 #include <optional>
 #include <span>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 namespace loadline {
 namespace {
 
@@ -502,6 +505,11 @@ std::vector<std::string> maskSecrets(const std::vector<std::string>& arguments)
         masked.emplace_back(line.c_str() + at);
     }
     return masked;
+}
+
+std::string maskedCommandLine(const std::vector<std::string>& arguments)
+{
+    return fmt::to_string(fmt::join(maskSecrets(arguments), " "));
 }
 
 } // namespace loadline

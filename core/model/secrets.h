@@ -15,4 +15,7 @@ std::string maskSecrets(std::string_view text);
 /// ends.
 std::vector<std::string> maskSecrets(const std::vector<std::string>& arguments);
 
+/// The masked arguments with spaces between them.
+std::string maskedCommandLine(const std::vector<std::string>& arguments);
+
 } // namespace loadline

@@ -8,4 +8,10 @@ inline constexpr int notExecutable = 126;
 inline constexpr int notFound = 127;
 inline constexpr int endedBySignal = 128; ///< Plus the signal's number.
 
+/// What a recorder of a command exits with.
+constexpr int ofRecorded(int commandStatus, bool recordingIsWhole)
+{
+    return commandStatus == 0 && !recordingIsWhole ? wrapperFailed : commandStatus;
+}
+
 } // namespace loadline::exit_status

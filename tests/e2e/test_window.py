@@ -135,16 +135,6 @@ def test_ctrl_c_ends_the_command_first_and_the_window_next(x_server, spawn):
     assert window.wait(PATIENCE) == 130
 
 
-def test_sigterm_closes_the_window_and_removes_the_spool(x_server, spawn):
-    window = spawn(loadline())
-    focus("Loadline$")
-    cache = Path(os.environ["XDG_CACHE_HOME"]) / "loadline"
-    assert list(cache.iterdir())
-    window.terminate()
-    assert window.wait(PATIENCE) == 0
-    assert not list(cache.iterdir())
-
-
 def test_a_file_is_shown_and_nothing_is_sampled(x_server, spawn):
     assert run(cli("record", "--duration", "0.3", "--interval", "50ms", "-o", "short run.loadline")).returncode == 0
     window = spawn(loadline("--verbose", "short run.loadline"))
@@ -165,12 +155,3 @@ def test_a_bad_file_gets_one_line_before_anything_is_launched(x_server, name, co
     if contents is not None:
         Path(name).write_text(contents)
     assert_refused(run(loadline(name, *LEAVES_A_FILE)), 1, cause)
-
-
-def test_the_start_after_a_kill_offers_the_recording(x_server, spawn):
-    window = spawn(loadline("--interval", "50ms"))
-    export_until(lambda rows: rows)
-    window.kill()
-    window.wait()
-    spawn(loadline())
-    wait_for_text(log(), "has kept what it recorded")

@@ -159,7 +159,7 @@ class AlertsTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void cleanup() { configuration().remove("alerts"); }
+    void cleanup() { Configuration().remove("alerts"); }
 
     void keysAndTheButtonNameAMarker()
     {
@@ -264,8 +264,8 @@ private slots:
     void aDamagedRuleIsLeftOutAndReported()
     {
         QVERIFY(storeAlertRules(alertPresets()));
-        configuration().setValue("alerts/2/metric", "gpu.nonsense");
-        configuration().setValue("alerts/size", "many");
+        Configuration().setValue("alerts/2/metric", "gpu.nonsense");
+        Configuration().setValue("alerts/size", "many");
         QVERIFY((loadAlertRules().rules == std::vector{alertPresets()[0], alertPresets()[2]}));
         GpuFeed feed;
         const MainWindow window(feed);

@@ -112,7 +112,7 @@ class AppearanceTest : public QObject {
 private slots:
     void cleanup()
     {
-        configuration().clear();
+        Configuration().remove({});
         Appearance::instance().setDesktopPreference(std::nullopt);
         Appearance::instance().restore();
         QApplication::setPalette(QPalette());
@@ -134,7 +134,7 @@ private slots:
         QTRY_COMPARE(leftBehind(window, true).join(", "), "");
         QTRY_VERIFY(shareOfLightPixels(window.grab().toImage()) < 0.1);
         QVERIFY(isDark(QToolTip::palette()));
-        QCOMPARE(configuration().value("appearance/scheme"), "dark");
+        QCOMPARE(Configuration().value("appearance/scheme"), "dark");
 
         choose(window, Qt::Key_L);
         QTRY_COMPARE(leftBehind(window, false).join(", "), "");
@@ -156,7 +156,7 @@ private slots:
     {
         QFETCH(const QVariant, stored);
         QFETCH(const bool, desktopIsDark);
-        configuration().setValue("appearance/scheme", stored);
+        Configuration().setValue("appearance/scheme", stored);
         Appearance::instance().restore();
         Appearance::instance().setDesktopPreference(desktopIsDark);
         QTEST(Theme::current().dark, "dark");

@@ -120,8 +120,8 @@ class DesktopTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { configuration().clear(); }
-    void cleanup() { configuration().clear(); }
+    void init() { Configuration().remove({}); }
+    void cleanup() { Configuration().remove({}); }
 
     void everyControlHasAnAccessibleName()
     {
@@ -287,7 +287,7 @@ private slots:
     {
         QFETCH(const QByteArray, content);
         const QSize usual = Desk().window.size();
-        QFile file(configuration().fileName());
+        QFile file(Configuration::filePath());
         QVERIFY(QDir().mkpath(QFileInfo(file).path()) && file.open(QFile::WriteOnly));
         file.write(content);
         file.close();

@@ -134,7 +134,7 @@ private slots:
     void cleanup()
     {
         quit();
-        configuration().clear();
+        Configuration().remove({});
     }
 
     void theModelChangesOnlyTheRowsThatDiffer()
@@ -375,8 +375,8 @@ private slots:
 
     void aDamagedSettingDeletesNothing()
     {
-        configuration().setValue("kept/maxCount", "many");
-        configuration().setValue("kept/maxBytes", "-1");
+        Configuration().setValue("kept/maxCount", "many");
+        Configuration().setValue("kept/maxBytes", "-1");
         QVERIFY(loadKeptLimits() == KeptLimits());
     }
 

@@ -96,7 +96,7 @@ class FindingsViewTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void cleanup() { configuration().clear(); }
+    void cleanup() { Configuration().remove({}); }
 
     void aClickShowsTheEvidenceAndLeavesTheListAlone()
     {

@@ -180,10 +180,12 @@ private slots:
         dialog->findChild<QLineEdit*>("token")->setText(secret);
         dialog->accept();
         QTRY_COMPARE_WITH_TIMEOUT(workspace.windows().size(), 2U, patience);
-        QFile settings(configuration().fileName());
-        QVERIFY(settings.open(QIODevice::ReadOnly));
-        const QByteArray text = settings.readAll();
-        QVERIFY(text.contains(server.url().c_str()));
+        const auto stored = [] {
+            QFile settings(Configuration::filePath());
+            return settings.open(QIODevice::ReadOnly) ? settings.readAll() : QByteArray();
+        };
+        QTRY_VERIFY_WITH_TIMEOUT(stored().contains(server.url().c_str()), patience);
+        const QByteArray text = stored();
         QVERIFY(!text.contains(secret));
         QVERIFY(!text.contains("clockTime"));
     }

@@ -110,7 +110,7 @@ private slots:
     {
         workspace_.reset();
         feeds_.clear();
-        configuration().clear();
+        Configuration().remove({});
     }
 
     void everyHostHasItsOwnFiguresUnderOneCursorAndSelection()

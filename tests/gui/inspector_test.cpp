@@ -100,8 +100,8 @@ class InspectorTest : public QObject {
 private slots:
     void cleanup()
     {
-        configuration().remove("panes");
-        configuration().remove("window");
+        Configuration().remove("panes");
+        Configuration().remove("window");
     }
 
     void opensOnlyWhenTheDragEndsAndFitsBesideThePicker()
@@ -282,7 +282,7 @@ private slots:
             QVERIFY(dragged > usual + 50);
         }
         QCOMPARE(widthOnOpening(Inspection()), dragged);
-        configuration().setValue("panes/rightWidth", "wide");
+        Configuration().setValue("panes/rightWidth", "wide");
         QCOMPARE(widthOnOpening(Inspection()), usual);
     }
 };

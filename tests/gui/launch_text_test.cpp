@@ -37,7 +37,7 @@ struct FollowedFile {
         QVERIFY(file.open(QFile::Append));
         file.write(bytes);
         file.close();
-        view.catchUp();
+        view.catchUp(std::chrono::minutes(1));
     }
 };
 

@@ -16,7 +16,7 @@ class LegendTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { configuration().remove("tracks"); }
+    void init() { Configuration().remove("tracks"); }
     void cleanupTestCase() { init(); }
 
     void coresAreTheBusiestFewAndTheHighestOfTheRest()

@@ -114,7 +114,7 @@ private slots:
     void cleanup()
     {
         QToolTip::hideText();
-        configuration().clear();
+        Configuration().remove({});
         setZone(zone_);
     }
 
@@ -409,7 +409,7 @@ private slots:
             QVERIFY(second.axis.clockTime() && second.visible().length() == 2min);
         }
         for (const char* key : {"timeline/clockTime", "timeline/spanNanoseconds", "timeline/threadsShare"}) {
-            configuration().setValue(key, "-7");
+            Configuration().setValue(key, "-7");
         }
         const Day third;
         QVERIFY(!third.axis.clockTime() && third.visible().length() == 1min);
@@ -437,7 +437,7 @@ private slots:
         QTest::mouseMove(first.view.windowHandle(), grip - QPoint(0, 120));
         QTest::mouseRelease(first.view.windowHandle(), Qt::LeftButton, {}, grip - QPoint(0, 120));
         QVERIFY(splitter->sizes().back() > before + 100);
-        QTRY_VERIFY_WITH_TIMEOUT(configuration().contains("timeline/threadsShare"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(Configuration().value("timeline/threadsShare").isValid(), patience);
 
         Timeline second;
         const QSplitter* restored = fill(second);

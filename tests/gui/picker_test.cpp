@@ -58,7 +58,7 @@ private slots:
     void cleanup()
     {
         picker_.reset();
-        configuration().remove("picker");
+        Configuration().remove("picker");
     }
 
     void aClickOnTheBoxWatchesAFamilyInColour()

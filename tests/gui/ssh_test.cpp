@@ -119,7 +119,7 @@ private slots:
         workspace_.reset();
         feeds_.clear();
         host_.reset();
-        configuration().clear();
+        Configuration().remove({});
     }
 
     void theWindowSteersAHostBehindAJumpHost()

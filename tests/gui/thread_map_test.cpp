@@ -119,7 +119,7 @@ class ThreadMapTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void cleanup() { configuration().remove("threads"); }
+    void cleanup() { Configuration().remove("threads"); }
 
     void everyStateLooksDifferentInLightAndDark()
     {
@@ -266,8 +266,8 @@ private slots:
         });
         QCOMPARE(shownAtStart([](Map& /*map*/) {}),
                  QStringList({"python", "loader-0", "loader-1", "loader-2", "loader-3", "main"}));
-        configuration().setValue("threads/sortBy", 99);
-        configuration().setValue("threads/foldPools", QPoint(1, 2));
+        Configuration().setValue("threads/sortBy", 99);
+        Configuration().setValue("threads/foldPools", QPoint(1, 2));
         QCOMPARE(shownAtStart([](Map& /*map*/) {}), usual);
     }
 
@@ -330,7 +330,7 @@ private slots:
 
     void ofFiveThousandThreadsOnlyThoseInSightAreRead()
     {
-        configuration().setValue("threads/foldPools", false);
+        Configuration().setValue("threads/foldPools", false);
         Map map;
         const TaskId job = map.history.addProcess(100, "job");
         for (Pid tid = 100; tid < 5100; ++tid) {

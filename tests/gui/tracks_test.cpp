@@ -23,7 +23,7 @@ class TracksTest : public QObject {
     Q_OBJECT
 
 private slots:
-    void init() { configuration().remove("tracks"); }
+    void init() { Configuration().remove("tracks"); }
     void cleanupTestCase() { init(); }
 
     void draggingATitleMovesTheTrackAndDoesNotCloseIt()
@@ -94,9 +94,9 @@ private slots:
 
     void aDamagedLayoutIsIgnored()
     {
-        configuration().setValue("tracks/order", QRect(1, 2, 3, 4));
-        configuration().setValue("tracks/added", QStringList{"metric:no.such", "threads", "gpu-fan", ""});
-        configuration().setValue("tracks/heights", QStringList{"cpu -5", "memory 999999999999", "machine-cpu x"});
+        Configuration().setValue("tracks/order", QRect(1, 2, 3, 4));
+        Configuration().setValue("tracks/added", QStringList{"metric:no.such", "threads", "gpu-fan", ""});
+        Configuration().setValue("tracks/heights", QStringList{"cpu -5", "memory 999999999999", "machine-cpu x"});
         const Tracks tracks;
         QCOMPARE(tracks.titles(), usual());
         QVERIFY(tracks.shown<NoticeRow>().isEmpty());

@@ -121,7 +121,7 @@ private slots:
     void cleanup()
     {
         picker_.reset();
-        configuration().remove("picker");
+        Configuration().remove("picker");
     }
 
     void aNameRuleIsCountedAcrossARestartAndRemoved()
@@ -277,7 +277,7 @@ private slots:
     {
         const int width = view_->columnWidth(static_cast<int>(ProcessColumn::Cpu));
         for (const char* key : {"picker/tree", "picker/sort", "picker/cpu.width", "picker/cpu.shown"}) {
-            configuration().setValue(key, "-7");
+            Configuration().setValue(key, "-7");
         }
         open();
         QVERIFY(model_->listing() == ProcessListing{});

@@ -142,7 +142,7 @@ private slots:
         window_.reset();
         feed_.reset();
         shown_.reset();
-        configuration().remove("timeline");
+        Configuration().remove("timeline");
     }
 
     void aPickedProcessIsChartedAndExportedWithItsTrueFigures()

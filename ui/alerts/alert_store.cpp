@@ -16,7 +16,7 @@ struct AlertStore {
     Q_DECLARE_TR_FUNCTIONS(AlertStore)
 };
 
-constexpr auto group = "alerts";
+constexpr auto group = "alerts/";
 
 /// In the order of AlertRule::Kind.
 QStringList kindNames()
@@ -24,49 +24,51 @@ QStringList kindNames()
     return {"above", "below", "exit"};
 }
 
-std::optional<AlertRule> readRule(const QSettings& stored)
+std::optional<AlertRule> readRule(const Configuration& stored, const QString& entry)
 {
-    const auto text = [&](const char* key) { return stored.value(key).toString().toStdString(); };
-    const qsizetype kind = kindNames().indexOf(stored.value("kind").toString());
+    const auto value = [&](const char* key) { return stored.value(entry + key); };
+    const auto text = [&](const char* key) { return value(key).toString().toStdString(); };
+    const qsizetype kind = kindNames().indexOf(value("kind").toString());
     if (kind < 0) {
         return std::nullopt;
     }
     AlertRule rule;
     rule.name = text("name");
-    rule.enabled = stored.value("enabled").toBool();
+    rule.enabled = value("enabled").toBool();
     rule.kind = static_cast<AlertRule::Kind>(kind);
     rule.process = text("process");
     if (rule.kind == AlertRule::Kind::Exit) {
-        rule.descendants = stored.value("descendants").toBool();
+        rule.descendants = value("descendants").toBool();
         return rule;
     }
     bool isNumber = false;
     rule.metric = findMetric(text("metric"));
-    rule.threshold = stored.value("threshold").toDouble(&isNumber);
-    rule.ofLimit = stored.value("ofLimit").toBool();
+    rule.threshold = value("threshold").toDouble(&isNumber);
+    rule.ofLimit = value("ofLimit").toBool();
     rule.hold = parseDuration(text("hold")).value_or(-1s);
     rule.device = text("device");
     rule.part = text("part");
     return isNumber && !faultOf(rule) ? std::optional(rule) : std::nullopt;
 }
 
-void writeRule(QSettings& stored, const AlertRule& rule)
+void writeRule(Configuration& stored, const QString& entry, const AlertRule& rule)
 {
+    const auto setValue = [&](const char* key, const QVariant& value) { stored.setValue(entry + key, value); };
     const auto setText = [&](const char* key, std::string_view text) {
-        stored.setValue(key, QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())));
+        setValue(key, QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size())));
     };
     setText("name", rule.name);
-    stored.setValue("enabled", rule.enabled);
-    stored.setValue("kind", kindNames().at(static_cast<int>(rule.kind)));
+    setValue("enabled", rule.enabled);
+    setValue("kind", kindNames().at(static_cast<int>(rule.kind)));
     setText("process", rule.process);
     if (rule.kind == AlertRule::Kind::Exit) {
-        stored.setValue("descendants", rule.descendants);
+        setValue("descendants", rule.descendants);
         return;
     }
     setText("metric", rule.metric->id);
-    stored.setValue("threshold", rule.threshold);
-    stored.setValue("ofLimit", rule.ofLimit);
-    stored.setValue("hold", QString::number(toSeconds(rule.hold), 'f', 3) + u's');
+    setValue("threshold", rule.threshold);
+    setValue("ofLimit", rule.ofLimit);
+    setValue("hold", QString::number(toSeconds(rule.hold), 'f', 3) + u's');
     setText("device", rule.device);
     setText("part", rule.part);
 }
@@ -92,9 +94,11 @@ std::vector<AlertRule> alertPresets()
 
 StoredAlerts loadAlertRules()
 {
-    QSettings stored = configuration();
+    const Configuration stored;
     StoredAlerts found;
-    if (!stored.childGroups().contains(group)) {
+    QStringList entries = stored.keys();
+    entries.removeIf([](const QString& key) { return !key.startsWith(group); });
+    if (entries.isEmpty()) {
         found.rules = alertPresets();
         for (AlertRule& rule : found.rules) {
             rule.enabled = false;
@@ -102,33 +106,31 @@ StoredAlerts loadAlertRules()
         return found;
     }
     // The entries are taken as they are found, so a damaged count of them loses none.
-    stored.beginGroup(group);
-    QStringList entries = stored.childGroups();
-    std::ranges::stable_sort(entries, {}, [](const QString& entry) { return entry.toInt(); });
+    for (QString& entry : entries) {
+        entry.truncate(entry.lastIndexOf(u'/') + 1);
+    }
+    entries.removeDuplicates();
+    entries.removeAll(group);
+    std::ranges::stable_sort(entries, {}, [](const QString& entry) { return entry.section(u'/', 1, 1).toInt(); });
     for (const QString& entry : entries) {
-        stored.beginGroup(entry);
-        if (auto rule = readRule(stored)) {
+        if (auto rule = readRule(stored, entry)) {
             found.rules.push_back(std::move(*rule));
         } else {
             ++found.damaged;
         }
-        stored.endGroup();
     }
     return found;
 }
 
 bool storeAlertRules(const std::vector<AlertRule>& rules)
 {
-    QSettings stored = configuration();
-    stored.remove(group);
-    stored.beginWriteArray(group, static_cast<int>(rules.size()));
+    Configuration stored;
+    stored.remove(QString(group).chopped(1));
+    stored.setValue(QString(group) + "size", static_cast<int>(rules.size())); // As in an array of QSettings.
     for (int index = 0; const AlertRule& rule : rules) {
-        stored.setArrayIndex(index++);
-        writeRule(stored, rule);
+        writeRule(stored, group + QString::number(++index) + u'/', rule);
     }
-    stored.endArray();
-    stored.sync();
-    return stored.status() == QSettings::NoError;
+    return stored.sync();
 }
 
 } // namespace loadline::ui

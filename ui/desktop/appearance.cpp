@@ -48,7 +48,7 @@ Appearance::Appearance(QObject* parent) : QObject(parent), choices_(new QActionG
     add(tr("&Light"), "light");
     add(tr("&Dark"), "dark");
     connect(choices_, &QActionGroup::triggered, this, [this](const QAction* chosen) {
-        configuration().setValue(schemeKey, chosen->data());
+        Configuration().setValue(schemeKey, chosen->data());
         apply();
     });
 #if QT_VERSION >= QT_VERSION_CHECK(6, 5, 0)
@@ -60,7 +60,7 @@ Appearance::Appearance(QObject* parent) : QObject(parent), choices_(new QActionG
 
 void Appearance::restore()
 {
-    const QString stored = configuration().value(schemeKey).toString();
+    const QString stored = Configuration().value(schemeKey).toString();
     const QList<QAction*> actions = choices();
     actions.front()->setChecked(true);
     for (QAction* action : actions) {

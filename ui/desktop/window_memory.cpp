@@ -25,7 +25,7 @@ QString keyOf(const QAction& paneSwitch)
 /// QVariant::toBool() takes any other word for true.
 bool storedFlag(const QString& key, bool fallback)
 {
-    const QString text = configuration().value(key).toString();
+    const QString text = Configuration().value(key).toString();
     return text == "true" || (text != "false" && fallback);
 }
 
@@ -52,7 +52,7 @@ void WindowMemory::restoreGeometry()
     if (storedFlag(maximizedKey, false)) {
         window_.setWindowState(Qt::WindowMaximized);
     }
-    QRect place = configuration().value(geometryKey).toRect();
+    QRect place = Configuration().value(geometryKey).toRect();
     if (!plausible.contains(place.topLeft()) || !plausible.contains(place.bottomRight()) ||
         place.width() < leastSize.width() || place.height() < leastSize.height()) {
         return;
@@ -78,7 +78,7 @@ void WindowMemory::restoreGeometry()
 
 void WindowMemory::store() const
 {
-    QSettings stored = configuration();
+    Configuration stored;
     stored.setValue(geometryKey, window_.normalGeometry());
     stored.setValue(maximizedKey, window_.isMaximized());
     for (const QAction* paneSwitch : paneSwitches()) {

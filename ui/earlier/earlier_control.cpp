@@ -25,7 +25,7 @@ constexpr std::size_t maxInRecentMenu = 5;
 /// The interrupted recordings that no window has offered yet. From now on, they count as offered.
 std::vector<KeptRecording> takeUnoffered(const std::vector<KeptRecording>& recordings)
 {
-    QSettings settings = configuration();
+    Configuration settings;
     const QStringList offered = settings.value(offeredKey).toStringList();
     QStringList starts; // A path changes when a spool becomes a capture.
     std::vector<KeptRecording> fresh;

@@ -61,7 +61,7 @@ JobPage::JobPage(LaunchedJob& job)
     connect(stop_, &QPushButton::clicked, &job, &LaunchedJob::stop);
     connect(kill_, &QPushButton::clicked, &job, &LaunchedJob::kill);
     connect(again_, &QPushButton::clicked, this, &JobPage::againRequested);
-    connect(&job, &LaunchedJob::changed, output_, &LogView::catchUp);
+    connect(&job, &LaunchedJob::changed, output_, [this] { output_->catchUp(); });
     connect(&job, &LaunchedJob::changed, this, &JobPage::showState);
     showState();
 }

@@ -45,8 +45,11 @@ void LaunchControl::enable(Services services)
 
 void LaunchControl::openDialog()
 {
+    if (!recent_) {
+        recent_.emplace();
+    }
     auto* dialog =
-        new LaunchDialog(recent_, [this](const LaunchRequest& request) { start(request, nullptr); }, &window_);
+        new LaunchDialog(*recent_, [this](const LaunchRequest& request) { start(request, nullptr); }, &window_);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
     dialog->open();
 }
@@ -57,7 +60,7 @@ void LaunchControl::start(const LaunchRequest& request, const LaunchedJob* repla
     watch(*job);
     note(*job);
     connect(job, &LaunchedJob::exited, this, services_->hurry);
-    recent_.add(request, feed_.settings().commandLines && Preferences::load().commandLines);
+    recent_->add(request, feed_.settings().commandLines && Preferences::load().commandLines);
     if (pane_ == nullptr) {
         addPane();
     }

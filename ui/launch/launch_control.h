@@ -52,7 +52,7 @@ private:
     QMainWindow& window_;
     Banner& banner_;
     std::optional<Services> services_;
-    RecentLaunches recent_;
+    std::optional<RecentLaunches> recent_; ///< Read for the first dialog, so that a stalled disk holds up no window.
     QMetaObject::Connection noteOnExit_;
     // These three come with the first launch.
     OutputPane* pane_ = nullptr;

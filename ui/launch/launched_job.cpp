@@ -10,8 +10,6 @@
 #include <QFile>
 #include <QRegularExpression>
 
-#include <fmt/ranges.h>
-
 namespace loadline::ui {
 namespace {
 
@@ -64,7 +62,7 @@ LaunchedJob::LaunchedJob(const Launcher& launcher, const DetachedCommand& comman
     : QObject(parent),
       request_(std::move(request)),
       name_(nameOf(command)),
-      maskedCommand_(fmt::format("{}", fmt::join(maskSecrets(command.words), " "))),
+      maskedCommand_(maskedCommandLine(command.words)),
       log_(logFolder(), command.words.front()),
       process_(start(launcher, command, log_))
 {

@@ -29,7 +29,7 @@ qsizetype startOfTail(const QByteArray& bytes, bool cut)
 
 } // namespace
 
-LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent), file_(path)
+LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent), file_(std::make_shared<QFile>(path))
 {
     setAccessibleName(tr("Output"));
     setReadOnly(true);
@@ -41,18 +41,36 @@ LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent),
     setMaximumBlockCount(mostLines);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     setPlaceholderText(tr("No output yet. Many programs hold it back while it goes to a file."));
-    if (!file_.open(QFile::ReadOnly | QFile::Unbuffered)) {
-        setPlaceholderText(tr("The log cannot be read: %1").arg(file_.errorString()));
+    if (!file_->open(QFile::ReadOnly | QFile::Unbuffered)) {
+        setPlaceholderText(tr("The log cannot be read: %1").arg(file_->errorString()));
         return;
     }
     auto* timer = new QTimer(this);
-    connect(timer, &QTimer::timeout, this, &LogView::catchUp);
+    connect(timer, &QTimer::timeout, this, [this] { catchUp(); });
     timer->start(logPollPeriod);
 }
 
-void LogView::catchUp()
+void LogView::catchUp(std::chrono::milliseconds timeout)
 {
-    const qint64 size = file_.isOpen() ? file_.size() : 0;
+    if (isReady(pending_)) {
+        append(pending_.get());
+    }
+    if (pending_.valid()) {
+        return;
+    }
+    pending_ = reader_.run([file = file_, offset = offset_] {
+        const qint64 size = file->isOpen() ? file->size() : 0;
+        const qint64 from = std::max(size < offset ? 0 : offset, size - mostBytesAtOnce);
+        return Tail{size, from, size > from && file->seek(from) ? file->read(size - from) : QByteArray()};
+    });
+    if (isReady(pending_, timeout)) {
+        append(pending_.get());
+    }
+}
+
+void LogView::append(const Tail& tail)
+{
+    const auto& [size, from, bytes] = tail;
     if (size == offset_) {
         return;
     }
@@ -62,8 +80,6 @@ void LogView::catchUp()
         offset_ = 0;
         startAfresh(tr("[The log was emptied here]"));
     }
-    const qint64 from = std::max(offset_, size - mostBytesAtOnce);
-    const QByteArray bytes = file_.seek(from) ? file_.read(size - from) : QByteArray();
     const qsizetype start = startOfTail(bytes, from > offset_);
     if (const qint64 skipped = from + start - offset_; skipped > 0) {
         startAfresh(tr("[%1 came too fast to show, and is only in the log]").arg(locale().formattedDataSize(skipped)));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/platform/worker.h"
 #include "ui/launch/terminal_text.h"
 
 #include <QFile>
@@ -16,14 +17,24 @@ public:
 
     explicit LogView(const QString& path, QWidget* parent = nullptr);
 
-    /// Shows what has been written since. It also does so by itself, a few times a second.
-    void catchUp();
+    /// Shows what has been written since, if the disk gives it within `timeout`. It also does so by itself, a few times
+    /// a second.
+    void catchUp(std::chrono::milliseconds timeout = std::chrono::milliseconds(10));
 
 private:
+    struct Tail {
+        qint64 fileSize = 0;
+        qint64 from = 0;
+        QByteArray bytes;
+    };
+
+    void append(const Tail& tail);
     void apply(const TerminalText::Change& change);
     void startAfresh(const QString& note);
 
-    QFile file_;
+    std::shared_ptr<QFile> file_; ///< Once it is open, only for the reader.
+    Worker reader_{"output"};
+    std::future<Tail> pending_;
     qint64 offset_ = 0;
     TerminalText text_;
 };

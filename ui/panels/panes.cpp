@@ -97,7 +97,7 @@ void Panes::noteWidths()
 void Panes::restoreWidths()
 {
     constexpr int widest = 16'384;
-    const QSettings settings = configuration();
+    const Configuration settings;
     for (std::size_t side = 0; side < sides.size(); ++side) {
         const int stored = settings.value(widthKeys.at(side)).toInt();
         chosen_.at(side) = stored > 0 && stored <= widest ? stored : 0;
@@ -106,7 +106,7 @@ void Panes::restoreWidths()
 
 void Panes::storeWidths() const
 {
-    QSettings settings = configuration();
+    Configuration settings;
     for (std::size_t side = 0; side < sides.size(); ++side) {
         settings.setValue(widthKeys.at(side), chosen_.at(side));
     }

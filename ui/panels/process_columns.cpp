@@ -111,7 +111,7 @@ void ProcessColumns::buildMenu()
 
 void ProcessColumns::restore()
 {
-    const QSettings settings = configuration();
+    const Configuration settings;
     for (int section = 0; section < processColumnCount; ++section) {
         const QString shown = settings.value(keyOf(section, "shown")).toString();
         if (section > 0 && (shown == u"true" || shown == u"false")) {
@@ -125,7 +125,7 @@ void ProcessColumns::restore()
 
 void ProcessColumns::store() const
 {
-    QSettings settings = configuration();
+    Configuration settings;
     const auto put = [&settings](const QString& key, const auto& value) {
         value ? settings.setValue(key, *value) : settings.remove(key);
     };

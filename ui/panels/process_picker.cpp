@@ -149,7 +149,7 @@ void ProcessPicker::present(const SnapshotPtr& newest)
 
 void ProcessPicker::restoreListing()
 {
-    const QSettings settings = configuration();
+    const Configuration settings;
     tree_->setChecked(settings.value("picker/tree").toString() != u"false");
     if (const auto column = ProcessColumns::named(settings.value("picker/sort").toString())) {
         const bool ascending = settings.value("picker/ascending").toString() == u"true";
@@ -160,7 +160,7 @@ void ProcessPicker::restoreListing()
 
 void ProcessPicker::storeListing() const
 {
-    QSettings settings = configuration();
+    Configuration settings;
     settings.setValue("picker/tree", tree_->isChecked());
     settings.setValue("picker/sort", ProcessColumns::nameOf(processes_.listing().sortColumn));
     settings.setValue("picker/ascending", processes_.listing().sortOrder == Qt::AscendingOrder);

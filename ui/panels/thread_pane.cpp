@@ -107,10 +107,10 @@ void ThreadPane::addControls()
     fold->setIconText(tr("Fold pools"));
     fold->setToolTip(tr("Show threads whose names differ only by a number as one row"));
     fold->setCheckable(true);
-    fold->setChecked(configuration().value(foldKey).toString() != u"false");
+    fold->setChecked(Configuration().value(foldKey).toString() != u"false");
     model_->setFoldPools(fold->isChecked());
     connect(fold, &QAction::toggled, this, [this](bool on) {
-        configuration().setValue(foldKey, on);
+        Configuration().setValue(foldKey, on);
         model_->setFoldPools(on);
     });
     addActions({find, fold});
@@ -138,13 +138,13 @@ void ThreadPane::addControls()
 void ThreadPane::keepSortOrder()
 {
     static const QStringList names{"name", "id", "cpu", "wait", "time", "activity"};
-    const QSettings stored = configuration();
+    const Configuration stored;
     if (const qsizetype column = names.indexOf(stored.value(sortKey).toString()); column >= 0) {
         const bool ascending = stored.value(ascendingKey).toString() == u"true";
         table_->sortByColumn(static_cast<int>(column), ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
     }
     connect(table_->horizontalHeader(), &QHeaderView::sortIndicatorChanged, this, [](int column, Qt::SortOrder order) {
-        QSettings settings = configuration();
+        Configuration settings;
         settings.setValue(sortKey, names.value(column));
         settings.setValue(ascendingKey, order == Qt::AscendingOrder);
     });

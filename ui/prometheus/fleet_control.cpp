@@ -77,8 +77,8 @@ void FleetControl::attach(Workspace& workspace)
 void FleetControl::ask(Workspace& workspace, MainWindow& window)
 {
     if (choice_.url.empty()) {
-        choice_.url = configuration().value(urlKey).toString().toStdString();
-        choice_.caFile = configuration().value(caFileKey).toString().toStdString();
+        choice_.url = Configuration().value(urlKey).toString().toStdString();
+        choice_.caFile = Configuration().value(caFileKey).toString().toStdString();
     }
     auto* dialog = new FleetDialog(choice_, token_, &window);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
@@ -93,7 +93,7 @@ void FleetControl::keep(const FleetDialog& dialog)
 {
     choice_ = dialog.choice();
     token_ = dialog.token();
-    QSettings settings = configuration();
+    Configuration settings;
     settings.setValue(urlKey, QString::fromStdString(choice_.url));
     const QString caFile = expandHome(QString::fromStdString(choice_.caFile));
     settings.setValue(caFileKey, caFile.isEmpty() ? caFile : QFileInfo(caFile).absoluteFilePath());

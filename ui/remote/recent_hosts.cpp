@@ -16,7 +16,7 @@ constexpr qsizetype mostRecentHosts = 64;
 std::vector<SshTarget> recentHosts()
 {
     std::vector<SshTarget> hosts;
-    for (const QString& entry : configuration().value(recentKey).toStringList()) {
+    for (const QString& entry : Configuration().value(recentKey).toStringList()) {
         SshTarget target;
         target.host = entry.section(u' ', 0, 0).toStdString();
         target.recorder = entry.section(u' ', 1).toStdString();
@@ -33,15 +33,15 @@ std::vector<SshTarget> recentHosts()
 void addRecentHost(const SshTarget& target)
 {
     const QString host = QString::fromStdString(target.host);
-    QStringList entries = configuration().value(recentKey).toStringList();
+    QStringList entries = Configuration().value(recentKey).toStringList();
     entries.removeIf([&host](const QString& entry) { return entry.section(u' ', 0, 0) == host; });
     entries.prepend(target.recorder.empty() ? host : host + u' ' + QString::fromStdString(target.recorder));
-    configuration().setValue(recentKey, entries.mid(0, mostRecentHosts));
+    Configuration().setValue(recentKey, entries.mid(0, mostRecentHosts));
 }
 
 void clearRecentHosts()
 {
-    configuration().remove(recentKey);
+    Configuration().remove(recentKey);
 }
 
 std::string recorderLastUsedOn(const std::string& host)

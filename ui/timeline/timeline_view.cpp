@@ -132,14 +132,14 @@ TrackStack& TimelineView::tracks() const
 
 void TimelineView::keepThreadsShare()
 {
-    if (const double share = configuration().value(threadsShareKey).toDouble(); share > 0 && share < 1) {
+    if (const double share = Configuration().value(threadsShareKey).toDouble(); share > 0 && share < 1) {
         keptShare_ = share;
     }
     auto* settled = new QTimer(this); // Spares the settings file a write for each pixel of a drag.
     settled->setSingleShot(true);
     settled->setInterval(200);
     connect(settled, &QTimer::timeout, this, [this] {
-        configuration().setValue(threadsShareKey,
+        Configuration().setValue(threadsShareKey,
                                  static_cast<double>(current_->threads().height()) / splitter_->height());
     });
     connect(splitter_, &QSplitter::splitterMoved, this, [this, settled] {

@@ -44,7 +44,7 @@ void arrangeSiblings(std::span<TrackPlan> plans, const QString& parent, const QS
 
 TrackLayout TrackLayout::load()
 {
-    const QSettings settings = configuration();
+    const Configuration settings;
     const auto list = [&](const char* name) {
         QStringList keys = settings.value(QStringLiteral("tracks/") + name).toStringList();
         keys.removeAll(QString());
@@ -84,7 +84,7 @@ void TrackLayout::store() const
     for (const auto& [key, height] : heights) {
         lists["heights"] << key + u' ' + QString::number(height);
     }
-    QSettings settings = configuration();
+    Configuration settings;
     settings.remove("tracks");
     for (const auto& [name, list] : lists) {
         if (!list.isEmpty()) {

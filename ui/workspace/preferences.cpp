@@ -21,17 +21,11 @@ bool isSizeLimit(std::uint64_t size)
     return size >= Preferences::smallestSizeCap && size <= Preferences::largestSizeCap;
 }
 
-bool writeSettings(QSettings& stored)
-{
-    stored.sync();
-    return stored.isWritable() && stored.status() != QSettings::AccessError; // A damaged file is written anew.
-}
-
 } // namespace
 
 Preferences Preferences::load()
 {
-    const QSettings stored = configuration();
+    const Configuration stored;
     const std::uint64_t cap = stored.value(sizeCapKey).toULongLong();
     const double peak = stored.value(dramPeakKey).toDouble();
     return {.sizeCap = isSizeLimit(cap) ? cap : Spool::defaultSizeCap,
@@ -41,7 +35,7 @@ Preferences Preferences::load()
 
 bool Preferences::store() const
 {
-    QSettings stored = configuration();
+    Configuration stored;
     stored.setValue(sizeCapKey, qulonglong{sizeCap});
     stored.setValue(commandLinesKey, commandLines);
     if (dramPeak) {
@@ -49,12 +43,12 @@ bool Preferences::store() const
     } else {
         stored.remove(dramPeakKey);
     }
-    return writeSettings(stored);
+    return stored.sync();
 }
 
 KeptLimits loadKeptLimits()
 {
-    const QSettings stored = configuration();
+    const Configuration stored;
     KeptLimits limits;
     if (const std::uint64_t size = stored.value(keptSizeKey).toULongLong(); isSizeLimit(size)) {
         limits.size = size;
@@ -68,15 +62,15 @@ KeptLimits loadKeptLimits()
 
 bool storeKeptLimits(const KeptLimits& limits)
 {
-    QSettings stored = configuration();
+    Configuration stored;
     stored.setValue(keptSizeKey, qulonglong{limits.size});
     stored.setValue(keptCountKey, qulonglong{limits.count});
-    return writeSettings(stored);
+    return stored.sync();
 }
 
 QStringList recentFiles()
 {
-    return configuration().value(recentKey).toStringList();
+    return Configuration().value(recentKey).toStringList();
 }
 
 void addRecentFile(const QString& path)
@@ -84,12 +78,12 @@ void addRecentFile(const QString& path)
     QStringList paths = recentFiles();
     paths.prepend(QFileInfo(path).absoluteFilePath());
     paths.removeDuplicates();
-    configuration().setValue(recentKey, paths.mid(0, mostRecentFiles));
+    Configuration().setValue(recentKey, paths.mid(0, mostRecentFiles));
 }
 
 void clearRecentFiles()
 {
-    configuration().remove(recentKey);
+    Configuration().remove(recentKey);
 }
 
 } // namespace loadline::ui

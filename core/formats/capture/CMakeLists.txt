@@ -5,7 +5,6 @@ target_sources(loadline_core PRIVATE
     capture_writer.cpp
     directory_block.cpp
     frames_block.cpp
-    live_capture_writer.cpp
     records.cpp
     spool_contents.cpp
     summary_block.cpp

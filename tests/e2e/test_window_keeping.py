@@ -1,0 +1,133 @@
+"""The real window keeps its recording however it ends, and goes on while its disks stall or are full."""
+
+import json
+import os
+import shlex
+import signal
+import stat
+import sys
+from pathlib import Path
+
+import pytest
+
+from bad_disk import BadDisk
+from harness import PATIENCE, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
+from window_driver import export_until, focus, loadline, log, press
+
+pytestmark = pytest.mark.window
+
+# Holds 200 MiB for a second at each line of its input, and exits with 3 at the end.
+SPIKER = """if True:
+    import signal, sys, time
+    signal.signal(signal.SIGTERM, lambda *_: print("saving", flush=True))
+    while sys.stdin.readline():
+        held = b"x" * (200 << 20)
+        time.sleep(1)
+        del held
+        print("freed", flush=True)
+    sys.exit(3)"""
+
+
+def folder(kind):
+    return Path(os.environ[f"XDG_{kind}_HOME"]) / "loadline"
+
+
+def kept():
+    """The rows of the only kept recording, and its note."""
+    [path] = folder("DATA").glob("recordings/*.loadline")
+    assert stat.S_IMODE(path.stat().st_mode) == 0o600
+    result = run_cli("export", path, "-o", "-")
+    assert (result.returncode, result.stderr) == (0, "")
+    return parse_csv(result.stdout), json.loads(path.with_name(f".{path.name}.json").read_text())
+
+
+def has_spike(rows):
+    return max(values(rows, "process.memory.rss"), default=0) > 200 << 20
+
+
+def start_spiker(spawn, **options):
+    window = spawn(loadline("--interval", "50ms", "--", *python(SPIKER)), **options)
+    export_until(lambda rows: values(rows, "process.cpu"))
+    return window
+
+
+def spike(window):
+    print(file=window.stdin, flush=True)
+    assert window.stdout.readline() == "freed\n"
+
+
+def end_spiker(window):
+    window.stdin.close()
+    wait_for_text(log(), "exited with status 3")
+
+
+@pytest.mark.parametrize("ending", ["ctrl+w", "ctrl+q", signal.SIGTERM, signal.SIGHUP, signal.SIGINT, "logout"])
+def test_the_recording_is_kept_however_the_window_ends(x_server, spawn, ending):
+    window = spawn(loadline("--interval", "50ms"))
+    shown = export_until(lambda rows: values(rows, "memory.used"))
+    if ending == "logout":
+        x_server.terminate()
+    elif isinstance(ending, str):
+        press(ending)
+    else:
+        window.send_signal(ending)
+    assert window.wait(PATIENCE) == (1 if ending == "logout" else 0)
+    rows, note = kept()
+    assert select(rows, "memory.used")[:len(select(shown, "memory.used"))] == select(shown, "memory.used")
+    assert note["state"] == "closed"
+    assert not list(folder("CACHE").iterdir())
+
+
+def test_a_command_that_saves_its_state_after_sigterm_is_recorded_to_its_end(x_server, spawn):
+    window = start_spiker(spawn)
+    window.terminate()
+    assert window.stdout.readline() == "saving\n"
+    spike(window)
+    window.stdin.close()
+    assert window.wait(PATIENCE) == 3
+    rows, note = kept()
+    assert has_spike(rows) and select(rows, "event.exit")
+    assert note["exit_status"] == 3 and note["command"].startswith(sys.executable)
+
+
+@pytest.mark.parametrize("state", ["stall", "full", "quota"])
+def test_a_bad_home_costs_no_reading_and_the_window_answers(x_server, spawn, state):
+    disk = BadDisk(*map(folder, ["CACHE", "CONFIG", "DATA", "STATE"]))
+    window = start_spiker(spawn, env=disk.environment())
+    disk.become(state)
+    spike(window)
+    press("ctrl+comma")  # It reads the settings.
+    focus("^Preferences")
+    run(["xdotool", "key", "Escape"], check=True)
+    disk.become("ok")
+    end_spiker(window)
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 3
+    rows, _ = kept()
+    assert has_spike(rows) and all(tick["value"] for tick in select(rows, "monitor.ticks.missed"))
+
+
+def test_the_window_starts_and_quits_while_the_spools_and_the_logs_disk_is_stalled(x_server, spawn):
+    disk = BadDisk(folder("CACHE"), folder("STATE"))
+    disk.become("stall")
+    window = spawn(loadline("--interval", "50ms"), env=disk.environment())
+    export_until(lambda rows: values(rows, "memory.used"))
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 0
+    assert values(kept()[0], "memory.used")
+
+
+def test_the_window_quits_on_a_home_that_never_answers_and_says_what_is_lost(x_server, spawn):
+    disk = BadDisk(*map(folder, ["CACHE", "CONFIG", "DATA", "STATE"]))
+    window = spawn(loadline("--interval", "50ms"), env=disk.environment())
+    press("ctrl+r")
+    focus("Launch a Command")
+    run(["xdotool", "type", shlex.join(["sh", "-c", "echo started"]) + "\n"], check=True)
+    export_until(lambda rows: select(rows, "event.exit"))
+    disk.become("stall")
+    press("ctrl+comma")
+    focus("^Preferences")
+    run(["xdotool", "key", "Escape"], check=True)
+    press("ctrl+q")
+    assert window.wait(PATIENCE) == 1
+    assert "is lost from where the disk failed" in window.stderr.read()
