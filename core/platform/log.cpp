@@ -24,7 +24,6 @@ constexpr std::size_t fileSize = std::size_t{1} << 20;
 constexpr std::size_t olderFiles = 2;
 constexpr std::size_t faultsRemembered = 4096;
 constexpr std::size_t maxQueued = 4096;
-constexpr std::chrono::milliseconds flushTimeout{500};
 
 /// spdlog's own asynchronous logger opens its file on the caller's thread, and cannot be flushed with a timeout.
 struct State {
@@ -136,7 +135,7 @@ std::string start(std::string_view name, bool verbose)
             return {};
         }
         state().hasThread = true;
-        std::atexit(flush);
+        std::atexit([] { flush(); });
     }
     state().level = verbose ? spdlog::level::debug : spdlog::level::info;
     state().path = path;
@@ -148,10 +147,10 @@ std::string start(std::string_view name, bool verbose)
     return state().path;
 }
 
-void flush()
+void flush(std::chrono::milliseconds timeout)
 {
     std::unique_lock lock(state().mutex);
-    state().changed.wait_for(lock, flushTimeout, [] { return state().unfinished == 0; });
+    state().changed.wait_for(lock, timeout, [] { return state().unfinished == 0; });
 }
 
 void debug(std::string_view message)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <string_view>
 
@@ -11,7 +12,7 @@ namespace loadline::log {
 /// error. Returns the file's path, or nothing if it cannot be written, which stops no one.
 std::string start(std::string_view name, bool verbose);
 /// Waits for the messages so far to be written, for half a second at most. So do start() and exit().
-void flush();
+void flush(std::chrono::milliseconds timeout = std::chrono::milliseconds(500));
 
 void debug(std::string_view message);
 void info(std::string_view message);

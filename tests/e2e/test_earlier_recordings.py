@@ -5,16 +5,9 @@ from pathlib import Path
 import pytest
 
 from harness import PATIENCE, parse_csv, run, run_cli, select, wait_until
-from window_driver import export_until, focus, loadline, press
+from window_driver import export_until, focus, launch, loadline, press
 
 pytestmark = pytest.mark.window
-
-
-def launch(command):
-    press("ctrl+r")
-    focus("^Launch")
-    run(["xdotool", "type", "--", command], check=True)
-    run(["xdotool", "key", "Return"], check=True)
 
 
 @pytest.mark.parametrize("ending", ["terminate", "kill"])
@@ -39,6 +32,7 @@ def test_a_launch_is_opened_from_the_next_windows_list(x_server, spawn, ending):
     focus(title)
     run(["xdotool", "key", "ctrl+s"], check=True)
     focus("^Save Capture")
-    run(["xdotool", "type", "again.loadline\n"], check=True)
+    run(["xdotool", "type", "again.loadline"], check=True)
+    run(["xdotool", "key", "Return"], check=True)
     wait_until(Path("again.loadline").exists)
     assert select(parse_csv(run_cli("export", "again.loadline", "-o", "-").stdout), "event.exit")

@@ -24,7 +24,7 @@ class Log:
         result = export(content, *options)
         assert result.returncode == 0, result.stderr
         self.rows = parse_csv(result.stdout)
-        self.warnings = [line for line in result.stderr.splitlines() if "names no time zone" not in line]
+        self.warnings = [line for line in result.stderr.splitlines() if "taken as UTC" not in line]
 
     def column(self, name, metric, **where):
         return [row[name] for row in self.rows

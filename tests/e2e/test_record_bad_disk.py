@@ -97,7 +97,7 @@ def test_log_that_never_answers_holds_up_neither_start_nor_exit():
     disk.become("stall")
     result = run_cli("record", "-o", "run.csv", "--duration", "50ms", env=disk.environment())
     assert result.returncode == 0
-    assert values(rows_of("run.csv"), "memory.used")
+    assert values(rows_of("run.csv"), "monitor.cpu")
 
 
 @FORMATS
@@ -241,7 +241,7 @@ def test_forced_file_that_is_a_mount_point_is_overwritten():
     result = run(["unshare", "--mount", "sh", "-c", 'mount --bind outside.csv inside.csv && exec "$@"', "sh",
                   *cli("record", "--duration", "50ms", "--force", "-o", "inside.csv")])
     assert (result.returncode, without_summary(result.stderr)) == (0, "")
-    assert values(parse_csv(Path("outside.csv").read_text()), "memory.used")
+    assert values(parse_csv(Path("outside.csv").read_text()), "monitor.cpu")
     assert sorted(os.listdir()) == ["inside.csv", "outside.csv"]
 
 

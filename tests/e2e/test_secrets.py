@@ -10,7 +10,7 @@ import pytest
 
 from harness import cli, python, run_cli
 
-SECRET = "hunter2Sesame"
+SECRET = f"hunter{os.getpid()}Sesame"  # A process list also has the jobs of tests that run meanwhile.
 ARGUMENTS = ["--max-tokens", "4096", "--hf-token", SECRET, f"wandb.api_key={SECRET}", "--password", f"two {SECRET}",
              f"--data=https://me:{SECRET}@example.org/a?token={SECRET}", f'{{"api_key": "{SECRET}"}}',
              f"HF_TOKEN={SECRET} curl -H 'Authorization: Bearer {SECRET}'", f"hf_{SECRET * 3}"]

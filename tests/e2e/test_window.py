@@ -9,20 +9,17 @@ from pathlib import Path
 import pytest
 
 from harness import PATIENCE, cli, python, run, select, values, wait_for_text, wait_until
-from window_driver import export, export_until, focus, loadline, log, press
+from window_driver import export, export_until, focus, launch, loadline, log, press
 
 pytestmark = [pytest.mark.window, pytest.mark.usefixtures("no_display")]
 
 LEAVES_A_FILE = ["--", "touch", "launched"]
 
 
-def launch(source):
+def launch_python(source):
     """Launches Python code from the dialog, and gives its log once that has a line."""
     Path("job.py").write_text(source)
-    press("ctrl+r")
-    focus("Launch a Command")
-    run(["xdotool", "type", shlex.join([sys.executable, "job.py"])], check=True)
-    run(["xdotool", "key", "Return"], check=True)
+    launch(shlex.join([sys.executable, "job.py"]))
     output = wait_until(lambda: next(log().parent.glob("launches/*.log"), None))
     wait_for_text(output, "\n")
     return output
@@ -107,8 +104,8 @@ def test_closing_the_window_leaves_the_command_running(x_server, spawn):
 @pytest.mark.parametrize("ending", [signal.SIGKILL, signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_job_from_the_dialog_outlives_the_window_and_no_signal_is_asked_about(x_server, spawn, ending):
     window = spawn(loadline())
-    output = launch("import os, time\nparent = os.getppid()\nprint('started')\n"
-                    "while os.getppid() == parent: time.sleep(0.01)\nprint('still here')")
+    output = launch_python("import os, time\nparent = os.getppid()\nprint('started')\n"
+                           "while os.getppid() == parent: time.sleep(0.01)\nprint('still here')")
     os.killpg(window.pid, ending)
     window.communicate(timeout=PATIENCE)
     assert window.returncode == (-ending if ending == signal.SIGKILL else 0)
@@ -117,7 +114,7 @@ def test_a_job_from_the_dialog_outlives_the_window_and_no_signal_is_asked_about(
 
 def test_a_job_from_the_dialog_is_recorded_from_its_start_at_a_long_interval(x_server, spawn):
     window = spawn(loadline("--interval", "1h"))
-    output = launch("import os, time\nprint(os.getpid())\nwhile time.process_time() < 1: pass\nexit(3)")
+    output = launch_python("import os, time\nprint(os.getpid())\nwhile time.process_time() < 1: pass\nexit(3)")
     pid = output.read_text().strip()
     rows = export_until(lambda rows: select(rows, "event.exit", pid=pid, tid=""))
     assert cpu_seconds(rows, pid) == pytest.approx(1, abs=0.1)

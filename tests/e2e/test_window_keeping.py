@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import signal
 import stat
 import sys
@@ -12,7 +11,7 @@ import pytest
 
 from bad_disk import BadDisk
 from harness import PATIENCE, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
-from window_driver import export_until, focus, loadline, log, press
+from window_driver import export_until, focus, launch, loadline, log, press
 
 pytestmark = pytest.mark.window
 
@@ -120,9 +119,7 @@ def test_the_window_starts_and_quits_while_the_spools_and_the_logs_disk_is_stall
 def test_the_window_quits_on_a_home_that_never_answers_and_says_what_is_lost(x_server, spawn):
     disk = BadDisk(*map(folder, ["CACHE", "CONFIG", "DATA", "STATE"]))
     window = spawn(loadline("--interval", "50ms"), env=disk.environment())
-    press("ctrl+r")
-    focus("Launch a Command")
-    run(["xdotool", "type", shlex.join(["sh", "-c", "echo started"]) + "\n"], check=True)
+    launch("echo started")
     export_until(lambda rows: select(rows, "event.exit"))
     disk.become("stall")
     press("ctrl+comma")

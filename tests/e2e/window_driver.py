@@ -45,6 +45,13 @@ def press(keys):
     run(["xdotool", "key", keys], check=True)
 
 
+def launch(command):
+    press("ctrl+r")
+    focus("Launch a Command")
+    run(["xdotool", "type", "--", command], check=True)
+    run(["xdotool", "key", "Return"], check=True)
+
+
 def export(path):
     def opens():
         """The action is disabled for a moment after the last export's file has appeared."""

@@ -284,8 +284,9 @@ private slots:
         QVERIFY(banner.messages().front().contains("/file/cache"));
         QTRY_VERIFY_WITH_TIMEOUT(status.text().endsWith("held in memory"), patience);
 
+        waitForFrames(3);
         exportTo(QString::fromStdString(tree.path("/run.csv")));
-        QTRY_VERIFY_WITH_TIMEOUT(tree.root().read("/run.csv").valueOr("").find("host.cpu") != std::string::npos,
+        QTRY_VERIFY_WITH_TIMEOUT(tree.root().read("/run.csv").valueOr("").find(",monitor.cpu,") != std::string::npos,
                                  patience);
 
         QVERIFY(QFile::remove(QString::fromStdString(tree.path("/file"))));

@@ -310,7 +310,7 @@ public:
     TraceWriter(const std::vector<Recording>& hosts, ByteSink& output) : TextWriter(output)
     {
         // Perfetto opens a trace that is cut anywhere, but only if it is a bare array (json_trace_tokenizer.cc).
-        text() = "[";
+        text() += '[';
         hosts_.reserve(hosts.size());
         for (const Recording& recording : hosts) {
             hosts_.emplace_back(recording, hosts.size() > 1 ? recording.host : std::string(), text(), ids_);

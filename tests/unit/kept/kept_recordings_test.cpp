@@ -173,6 +173,7 @@ TEST_F(Keeping, LosingTheSidecarLosesOnlyTheNote)
     store.tidy({});
     KeptRecording expected = only();
     expected.note = {"python"};
+    expected.watchedOnly = true;
     expected.state = State::Closed;
     const std::string sidecar = "/data/kept/" + namesIn(store.folder()).at(0);
     for (const char* damage : {"", "[1]", R"({"start_ns": "soon"})"}) {

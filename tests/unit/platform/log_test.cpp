@@ -23,7 +23,7 @@ protected:
     /// Without their time and process id.
     std::vector<std::string> messages() const
     {
-        log::flush();
+        log::flush(std::chrono::minutes(1));
         const std::string text = tree.root().read("/state/loadline/test.log").valueOr("");
         std::vector<std::string> found;
         for (const std::string_view line : split(text, '\n')) {
@@ -77,9 +77,9 @@ TEST_F(Log, RotatesThroughThreeFiles)
         log::info(std::string(100'000, 'x'));
     }
     log::info("last");
+    EXPECT_EQ(messages().back(), "info: last");
     EXPECT_EQ(*tree.root().list("/state/loadline"), (std::vector<std::string>{"test.1.log", "test.2.log", "test.log"}));
     EXPECT_LE(tree.root().read("/state/loadline/test.1.log")->size(), 1U << 20);
-    EXPECT_EQ(messages().back(), "info: last");
 }
 
 TEST_F(Log, UnwritableFolderStopsNoOne)
