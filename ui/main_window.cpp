@@ -19,9 +19,11 @@
 #include "ui/workspace/load_control.h"
 #include "ui/workspace/preferences_dialog.h"
 #include "ui/workspace/save_control.h"
+#include "ui/workspace/unwritten_question.h"
 
 #include <QApplication>
 #include <QBoxLayout>
+#include <QCloseEvent>
 #include <QMenu>
 #include <QScreen>
 #include <QWindow>
@@ -262,8 +264,17 @@ void MainWindow::requestProcessList()
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    QMainWindow::closeEvent(event);
-    emit closed();
+    std::uint64_t unwritten = 0;
+    for (const Host* host : presenter_.hosts()) {
+        unwritten += host->storage().value_or(Feed::Storage{}).held;
+    }
+    if (unwritten == 0) {
+        QMainWindow::closeEvent(event);
+        emit closed();
+        return;
+    }
+    event->ignore();
+    askAboutUnwritten(*this, unwritten, [this] { save(); }, [this] { emit closed(); });
 }
 
 void MainWindow::showEvent(QShowEvent* event)

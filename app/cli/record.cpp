@@ -49,7 +49,8 @@ bool finish(const Recorder& recorder, RecordingOutput& output, const std::option
 {
     const RecordingOutput::Result result = output.finish(ending ? std::optional(ending->status) : std::nullopt);
     tellSummary(fmt::format("recorded {}{}{}", formatDuration(recorder.recorded()),
-                            result.path.empty() ? "" : " to " + result.path, afterword()),
+                            result.path.empty() ? "" : (result.lost ? ", in part, to " : " to ") + result.path,
+                            afterword()),
                 recorder.summary());
     for (const std::string& remark : result.remarks) {
         tellUser(cliName, remark);
@@ -69,7 +70,7 @@ void salvage(RecordingOutput& output)
     }
 }
 
-void run(Recorder& recorder, SamplingLoop& loop, RecordingOutput& output)
+void runOrSalvage(Recorder& recorder, SamplingLoop& loop, RecordingOutput& output)
 {
     try {
         recorder.run(loop);
@@ -88,7 +89,7 @@ int recordAlone(const Options& options, const RecordOptions& recordOptions)
     const SignalWatcher signals = stopOnSignals(loop, starting);
     start(recorder, starting);
     tellProgress("recording; Ctrl-C ends it");
-    run(recorder, loop, output);
+    runOrSalvage(recorder, loop, output);
     const bool whole = finish(recorder, output, std::nullopt, [] { return std::string(); });
     if (const std::string patterns = describePatterns(options.settings.watch);
         !patterns.empty() && !recorder.watchedAnyProcess()) {
@@ -143,7 +144,7 @@ RecordedCommand recordCommand(const Options& options, const RecordOptions& recor
             loop.stop();
         });
         recorder->watchCommand(command.pid());
-        run(*recorder, loop, output);
+        runOrSalvage(*recorder, loop, output);
         recorded.whole = finish(*recorder, output, command.ending(), stillRunning);
     } catch (const std::exception& error) {
         tellUser(cliName, fmt::format("recording stopped: {}{}", error.what(), stillRunning()));

@@ -9,7 +9,9 @@
 
 #include <fmt/format.h>
 
+#include <condition_variable>
 #include <mutex>
+#include <utility>
 
 namespace loadline {
 namespace {
@@ -19,6 +21,15 @@ constexpr std::chrono::seconds silentWait{2};
 constexpr std::chrono::seconds stallTimeout{15};
 constexpr std::chrono::hours noTimeout{24 * 365};
 constexpr std::size_t headSize = std::size_t{128} << 10;
+constexpr std::chrono::milliseconds mirrorPeriod{250};
+
+bool stopsWithin(const std::stop_token& stop, Nanoseconds time)
+{
+    std::mutex mutex;
+    std::unique_lock lock(mutex);
+    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
+    return stop.stop_requested();
+}
 
 } // namespace
 
@@ -93,10 +104,14 @@ private:
 };
 
 RecordingOutput::RecordingOutput(const RecordOptions& options)
-    : format_(options.format),
-      name_(options.output.path == "-" ? "standard output" : options.output.path),
-      destination_(std::make_shared<Destination>(options.output, name_))
+    : format_(options.format), name_(options.output.path == "-" ? "standard output" : options.output.path)
 {
+    const std::jthread notice([this](const std::stop_token& stop) {
+        if (!stopsWithin(stop, silentWait)) {
+            tellUser(cliName, "waiting to open " + name_);
+        }
+    });
+    destination_ = std::make_shared<Destination>(options.output, name_);
 }
 
 RecordingOutput::~RecordingOutput() = default;
@@ -115,21 +130,13 @@ void RecordingOutput::begin(const Recording& recording, RecordingNote note)
 void RecordingOutput::write(const Frame& frame)
 {
     writer_->write(frame);
-    description_.length = frame.time;
+    length_ = frame.time;
     // Text is for whoever follows the file. A capture flushes itself, in blocks that pack well.
     if (format_ != ExportFormat::Capture || killExpected_) {
         writer_->flush();
     }
-    if (killExpected_ && !earlyRescue_.valid() && destination_->file().isOwn()) {
-        earlyRescue_ = std::async(std::launch::async, [this, description = description_] {
-            becomeBackgroundThread("rescue");
-            const bool atRisk = !writer_->status().problem.empty() || !destination_->file().currentPath();
-            const auto rescued = atRisk ? std::optional(rescue(description)) : std::nullopt;
-            if (rescued) {
-                tellUser(cliName, "the recording so far is also in " + rescued->kept.path);
-            }
-            return rescued;
-        });
+    if (killExpected_ && !mirror_.joinable() && destination_->file().isOwn()) {
+        mirror_ = std::jthread([this, description = description_](const auto& stop) { mirror(stop, description); });
     }
 }
 
@@ -153,7 +160,7 @@ RecordingOutput::Result RecordingOutput::finish(std::optional<int> exitStatus)
         saveElsewhere(status.stalled ? "the disk of " + name_ + " does not respond" : status.problem, result);
     } else if (const auto path = file.isOwn() ? file.currentPath() : name_) {
         result.path = *path;
-        discardEarlyRescue();
+        discardMirror();
     } else {
         saveElsewhere(name_ + " was removed or replaced", result);
     }
@@ -162,7 +169,7 @@ RecordingOutput::Result RecordingOutput::finish(std::optional<int> exitStatus)
         result.remarks.push_back("another program has written to " + name_ + ", so the recording is damaged");
     }
     stuck_ = false;
-    earlyRescue_ = {};
+    mirror_ = {};
     writer_.reset(); // The reader of a FIFO waits for it to be closed, and the command may run on for days.
     destination_.reset();
     return result;
@@ -177,7 +184,7 @@ void RecordingOutput::saveElsewhere(const std::string& problem, Result& result)
     try {
         const Rescue rescued = rescue(description_);
         if (rescued.whole) {
-            discardEarlyRescue();
+            discardMirror();
         }
         if (recovers(silentWait)) { // Reading the file back may have waited for the end of the stall.
             KeptRecordings::ofUser().remove(rescued.kept);
@@ -192,9 +199,8 @@ void RecordingOutput::saveElsewhere(const std::string& problem, Result& result)
             const bool gone = destination_->file().isOwn() && !destination_->file().currentPath();
             result.path = gone ? "" : name_;
             result.lost = true;
-            result.remarks.push_back(fmt::format("{} lost: {}; {}",
-                                                 gone ? "the recording is" : "the end of the recording is", problem,
-                                                 second.what()));
+            result.remarks.push_back(fmt::format(
+                "{} lost: {}; {}", gone ? "the recording is" : "the end of the recording is", problem, second.what()));
         }
     }
 }
@@ -232,41 +238,71 @@ bool RecordingOutput::isUnchanged() const
 
 RecordingOutput::Rescue RecordingOutput::rescue(KeptRecording description) const
 {
-    const std::vector<LiveWriter::Chunk> held = writer_->unsynced();
-    const std::uint64_t heldFrom = held.empty() ? destination_->accepted() : held.front().offset;
-    const std::string head = destination_->head().substr(0, heldFrom);
-    const OutputFile& file = destination_->file();
-
-    const auto copyMiddle = [&](ByteSink& output) {
-        std::string buffer;
-        for (std::uint64_t copied = head.size(); copied < heldFrom; copied += buffer.size()) {
-            buffer.resize(std::min<std::uint64_t>(heldFrom - copied, 1U << 20U));
-            try {
-                file.read(copied, buffer);
-            } catch (const Failure& failure) { // NFS cannot read a file that another node has removed.
-                log::fault(failure.what());
-                return false;
-            }
-            output.write(buffer);
-        }
-        return true;
-    };
+    description.length = length_;
     Rescue rescued{.kept = std::move(description)};
-    rescued.kept.path = KeptRecordings::ofUser().add(rescued.kept, endingOf(format_), [&](ByteSink& output) {
-        output.write(head);
-        rescued.whole = file.isOwn() ? copyMiddle(output) : head.size() == heldFrom;
-        for (const LiveWriter::Chunk& chunk : held) {
-            output.write(*chunk.bytes);
-        }
-    });
+    rescued.kept.path = KeptRecordings::ofUser().add(rescued.kept, endingOf(format_),
+                                                     [&](ByteSink& output) { copyOn(rescued, output); });
     return rescued;
 }
 
-void RecordingOutput::discardEarlyRescue()
+/// Writes what `rescued` lacks: the start and the end from memory, and the middle from the file.
+void RecordingOutput::copyOn(Rescue& rescued, ByteSink& output) const
 {
+    const auto append = [&](std::uint64_t offset, std::string_view bytes) {
+        if (offset >= rescued.end) {
+            output.write(bytes);
+            rescued.whole = rescued.whole && offset == rescued.end;
+            rescued.kept.size += bytes.size();
+            rescued.end = offset + bytes.size();
+        }
+    };
+    const std::vector<LiveWriter::Chunk> held = writer_->unsynced();
+    const std::uint64_t heldFrom = held.empty() ? destination_->accepted() : held.front().offset;
+    append(0, destination_->head().substr(0, heldFrom));
+    const OutputFile& file = destination_->file();
+    for (std::string buffer; rescued.end < heldFrom && file.isOwn(); append(rescued.end, buffer)) {
+        buffer.resize(std::min<std::uint64_t>(heldFrom - rescued.end, 1U << 20U));
+        try {
+            file.read(rescued.end, buffer);
+        } catch (const Failure& failure) { // NFS cannot read a file that another node has removed.
+            log::fault(failure.what());
+            break;
+        }
+    }
+    append(heldFrom, {});
+    for (const LiveWriter::Chunk& chunk : held) {
+        append(chunk.offset, *chunk.bytes);
+    }
+}
+
+/// Once the file is in trouble, keeps a copy among the kept recordings up to date.
+void RecordingOutput::mirror(const std::stop_token& stop, const KeptRecording& description)
+{
+    becomeBackgroundThread("mirror");
+    while (!stopsWithin(stop, mirrorPeriod)) {
+        try {
+            if (mirrored_) {
+                Rescue longer = *mirrored_;
+                longer.kept.length = length_;
+                KeptRecordings::ofUser().extend(KeptRecording(longer.kept),
+                                                [&](ByteSink& output) { copyOn(longer, output); });
+                mirrored_ = std::move(longer);
+            } else if (!writer_->status().problem.empty() || !destination_->file().currentPath()) {
+                mirrored_ = rescue(description);
+                tellUser(cliName, "the recording is also being written to " + mirrored_->kept.path);
+            }
+        } catch (const Failure& failure) {
+            log::fault(failure.what());
+        }
+    }
+}
+
+void RecordingOutput::discardMirror()
+{
+    mirror_ = {};
     try {
-        if (const auto early = earlyRescue_.valid() ? earlyRescue_.get() : std::nullopt) {
-            KeptRecordings::ofUser().remove(early->kept);
+        if (const auto copy = std::exchange(mirrored_, std::nullopt)) {
+            KeptRecordings::ofUser().remove(copy->kept);
         }
     } catch (const Failure& failure) {
         log::fault(failure.what());

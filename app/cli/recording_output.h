@@ -4,7 +4,8 @@
 #include "core/formats/kept/kept_recordings.h"
 #include "core/formats/live_writer.h"
 
-#include <future>
+#include <atomic>
+#include <thread>
 
 namespace loadline {
 
@@ -24,7 +25,8 @@ public:
     void begin(const Recording& recording, RecordingNote note);
     /// Never waits for the disk. Throws Failure if the output will take no more, as a pipe without a reader.
     void write(const Frame& frame);
-    /// From now on, SIGKILL costs one frame at most. Safe from any thread.
+    /// From now on, SIGKILL costs one frame at most, or a few seconds if the disk has just stalled. Safe from any
+    /// thread.
     void prepareForKill() { killExpected_ = true; }
     /// Waits for the disk, and closes the file. Throws Failure if a pipe or a device could not take it all.
     Result finish(std::optional<int> exitStatus);
@@ -34,7 +36,8 @@ public:
 private:
     class Destination;
     struct Rescue {
-        KeptRecording kept;
+        KeptRecording kept;    ///< Its size is that of what has been copied.
+        std::uint64_t end = 0; ///< How far that reaches into the recording's bytes.
         bool whole = true;
     };
 
@@ -42,7 +45,9 @@ private:
     bool isUnchanged() const;
     void saveElsewhere(const std::string& problem, Result& result);
     Rescue rescue(KeptRecording description) const;
-    void discardEarlyRescue();
+    void copyOn(Rescue& rescued, ByteSink& output) const;
+    void mirror(const std::stop_token& stop, const KeptRecording& description);
+    void discardMirror();
 
     ExportFormat format_;
     std::string name_;
@@ -51,7 +56,9 @@ private:
     KeptRecording description_;
     std::atomic<bool> killExpected_ = false;
     std::atomic<bool> stuck_ = false;
-    std::future<std::optional<Rescue>> earlyRescue_; ///< Last, since it uses the rest.
+    std::atomic<Nanoseconds> length_{};
+    std::optional<Rescue> mirrored_; ///< Only for the thread, while that runs.
+    std::jthread mirror_;            ///< Last, since it uses the rest.
 };
 
 } // namespace loadline

@@ -5,6 +5,7 @@
 #include "core/platform/system.h"
 
 #include <thread>
+#include <utility>
 
 namespace loadline {
 

@@ -69,7 +69,7 @@ State& state()
 }
 
 /// The caller holds the mutex.
-void post(std::function<void()> task)
+void postTask(std::function<void()> task)
 {
     state().queue.push_back(std::move(task));
     ++state().unfinished;
@@ -86,7 +86,7 @@ void write(spdlog::level::level_enum level, std::string_view message)
         ++state().dropped;
         return;
     }
-    post([level, time = spdlog::log_clock::now(), text = std::string(message)] {
+    postTask([level, time = spdlog::log_clock::now(), text = std::string(message)] {
         state().logger->log(time, {}, level, printable(text));
     });
 }
@@ -94,7 +94,10 @@ void write(spdlog::level::level_enum level, std::string_view message)
 spdlog::sink_ptr openFile(const std::string& path)
 {
     spdlog::file_event_handlers handlers;
-    handlers.after_open = [](const spdlog::filename_t&, std::FILE* file) { keepFromCommands(file); };
+    handlers.after_open = [](const spdlog::filename_t&, std::FILE* file) {
+        keepFromCommands(file);
+        std::setvbuf(file, nullptr, _IONBF, 0); // exit() would write a buffer again that a stalled disk is holding up.
+    };
     try {
         return std::make_shared<spdlog::sinks::rotating_file_sink_mt>(path, fileSize, olderFiles, false, handlers);
     } catch (const spdlog::spdlog_ex&) {
@@ -140,7 +143,7 @@ std::string start(std::string_view name, bool verbose)
     state().level = verbose ? spdlog::level::debug : spdlog::level::info;
     state().path = path;
     state().faults.clear();
-    post([name = std::string(name), path, verbose] { openLogger(name, path, verbose); });
+    postTask([name = std::string(name), path, verbose] { openLogger(name, path, verbose); });
     lock.unlock();
     flush();
     lock.lock();

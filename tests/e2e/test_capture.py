@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from disturbance import assume, retry_if_disturbed
-from harness import PATIENCE, WINDOW, cli, parse_csv, python, run_cli, select, wait_until
+from harness import PATIENCE, WINDOW, cli, parse_csv, run_cli, select, wait_until
 
 FRAMES = 2
 

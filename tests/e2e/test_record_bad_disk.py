@@ -262,12 +262,38 @@ def test_saving_after_sigterm_is_recorded_and_survives_sigkill(spawn, path):
     assert has_spike(path)
 
 
+@FORMATS
+@pytest.mark.parametrize("state", ["full", "writeback", "removed"])
+def test_disk_that_fails_after_sigterm_costs_nothing_at_sigkill(spawn, path, state):
+    disk = BadDisk("out")
+    recorder = start(spawn, path, env=disk.environment())
+    recorder.terminate()
+    assert recorder.stdout.readline() == "saving\n"
+    shutil.rmtree("out") if state == "removed" else disk.become(state)
+    assert any("also being written to" in line for line in recorder.stderr)
+    spike(recorder)
+    wait_until(lambda: has_spike(*kept()))
+    os.killpg(recorder.pid, signal.SIGKILL)
+    recorder.wait(PATIENCE)
+    assert has_spike(*kept())
+    assert float(rows_of(*kept())[0]["elapsed_s"]) < 1
+
+
+def test_output_that_does_not_open_at_once_is_named(spawn):
+    disk = BadDisk("out")
+    disk.become("stall")
+    recorder = spawn(cli("record", "-o", "out/run.csv", "--", "true"), env=disk.environment())
+    assert recorder.stderr.readline() == "loadline-cli: waiting to open out/run.csv\n"
+    disk.become("ok")
+    assert end(recorder) == (0, "")
+
+
 def test_removed_recording_is_kept_at_sigterm_and_only_once(spawn):
     recorder = start(spawn, "out/run.loadline")
     spike(recorder)
     shutil.rmtree("out")
     recorder.terminate()
-    assert "the recording so far is also in" in recorder.stderr.readline()
+    assert "the recording is also being written to" in recorder.stderr.readline()
     assert has_spike(*kept())
     status, errors = end(recorder)
     assert status == 0

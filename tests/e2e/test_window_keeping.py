@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import stat
 import sys
@@ -15,6 +16,7 @@ from window_driver import export_until, focus, launch, loadline, log, press
 
 pytestmark = pytest.mark.window
 
+QUESTION = "^Recording Not Written"
 # Holds 200 MiB for a second at each line of its input, and exits with 3 at the end.
 SPIKER = """if True:
     import signal, sys, time
@@ -53,6 +55,18 @@ def start_spiker(spawn, **options):
 def spike(window):
     print(file=window.stdin, flush=True)
     assert window.stdout.readline() == "freed\n"
+
+
+def quit_anyway(window):
+    """Gives the exit status. The question comes only if the window has noticed the trouble by then."""
+    def is_asked():
+        return run(["xdotool", "search", "--onlyvisible", "--name", QUESTION]).returncode == 0
+
+    press("ctrl+q")
+    if wait_until(lambda: "ended" if window.poll() is not None else is_asked()) != "ended":
+        focus(QUESTION)
+        run(["xdotool", "key", "alt+a"], check=True)
+    return window.wait(PATIENCE)
 
 
 def end_spiker(window):
@@ -100,8 +114,7 @@ def test_a_bad_home_costs_no_reading_and_the_window_answers(x_server, spawn, sta
     run(["xdotool", "key", "Escape"], check=True)
     disk.become("ok")
     end_spiker(window)
-    press("ctrl+q")
-    assert window.wait(PATIENCE) == 3
+    assert quit_anyway(window) == 3
     rows, _ = kept()
     assert has_spike(rows) and all(tick["value"] for tick in select(rows, "monitor.ticks.missed"))
 
@@ -111,8 +124,7 @@ def test_the_window_starts_and_quits_while_the_spools_and_the_logs_disk_is_stall
     disk.become("stall")
     window = spawn(loadline("--interval", "50ms"), env=disk.environment())
     export_until(lambda rows: values(rows, "memory.used"))
-    press("ctrl+q")
-    assert window.wait(PATIENCE) == 0
+    assert quit_anyway(window) == 0
     assert values(kept()[0], "memory.used")
 
 
@@ -125,6 +137,21 @@ def test_the_window_quits_on_a_home_that_never_answers_and_says_what_is_lost(x_s
     press("ctrl+comma")
     focus("^Preferences")
     run(["xdotool", "key", "Escape"], check=True)
-    press("ctrl+q")
-    assert window.wait(PATIENCE) == 1
-    assert "is lost from where the disk failed" in window.stderr.read()
+    assert quit_anyway(window) == 1
+    assert re.search("the end of the recording of .* is lost", window.stderr.read())
+
+
+def test_closing_offers_to_save_what_is_only_in_memory(x_server, spawn):
+    disk = BadDisk(folder("CACHE"), folder("DATA"))
+    window = start_spiker(spawn, env=disk.environment())
+    disk.become("full")
+    spike(window)
+    wait_for_text(log(), "held in memory")
+    press("ctrl+w")
+    focus(QUESTION)
+    run(["xdotool", "key", "Return"], check=True)
+    focus("^Save Capture")
+    run(["xdotool", "type", "saved.loadline"], check=True)
+    run(["xdotool", "key", "Return"], check=True)
+    wait_until(Path("saved.loadline").exists)
+    assert has_spike(parse_csv(run_cli("export", "saved.loadline", "-o", "-").stdout))

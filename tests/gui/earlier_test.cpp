@@ -175,8 +175,8 @@ private slots:
         QStringList outcomes = column(RecordingModel::Outcome);
         outcomes.sort();
         QCOMPARE(outcomes, QStringList({"Being recorded on node7", "Closed", "Ended by SIGKILL", "Exited with status 0",
-                                        "Exited with status 255", "Interrupted by a crash",
-                                        "Rescued · Exited with status 3", "Still running when closed"}));
+                                        "Exited with status 255", "Interrupted", "Rescued · Exited with status 3",
+                                        "Still running when closed"}));
     }
 
     void rowsSortByValueAndFilterByEveryWord()
@@ -385,7 +385,8 @@ private slots:
         keep(describe("crashed", std::nullopt, State::Interrupted));
         keep(describe("later"));
         start();
-        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("is kept: crashed"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("as far as it came: crashed"),
+                                 patience);
         clickButton(window_->banner(), "Show in Earlier Recordings");
         QCOMPARE(window_->findChild<RecordingView*>()->selected().at(0).note.command, "crashed");
         QTRY_COMPARE_WITH_TIMEOUT(window_->banner().messages(), QStringList(), patience);
@@ -393,7 +394,8 @@ private slots:
         quit();
         keep(describe("crashed again", std::nullopt, State::Interrupted));
         start();
-        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("is kept: crashed again"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("as far as it came: crashed again"),
+                                 patience);
     }
 };
 

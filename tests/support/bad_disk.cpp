@@ -157,7 +157,7 @@ OPEN(openat64, folder, int folder)
     extern "C" RESULT NAME PARAMETERS                                                                                  \
     {                                                                                                                  \
         enter(PATH, Access::ACCESS);                                                                                   \
-        return next<RESULT PARAMETERS>(#NAME) ARGUMENTS;                                                               \
+        return next<RESULT PARAMETERS>(#NAME) ARGUMENTS; /* NOLINT(bugprone-macro-parentheses) */                      \
     }
 WAITS(FILE*, fopen, (const char* name, const char* mode), (name, mode), pathOf(name), Read)
 WAITS(FILE*, fopen64, (const char* name, const char* mode), (name, mode), pathOf(name), Read)

@@ -127,9 +127,9 @@ void EarlierControl::offerInterrupted()
     const KeptRecording& newest = interrupted.front();
     const QString text =
         interrupted.size() == 1
-            ? tr("Loadline did not close normally. Its recording is kept: %1 (%2).")
+            ? tr("A recording was interrupted, and is kept as far as it came: %1 (%2).")
                   .arg(recordingTitle(newest), lengthText(newest))
-            : tr("Loadline did not close normally. Its %1 recordings are kept.").arg(interrupted.size());
+            : tr("%1 recordings were interrupted, and are kept as far as they came.").arg(interrupted.size());
     const auto row = std::make_shared<QPointer<QObject>>();
     const auto dismiss = [row] { (*row)->deleteLater(); };
     const auto showInList = [this, dismiss, start = newest.start] {
@@ -137,6 +137,11 @@ void EarlierControl::offerInterrupted()
         dismiss();
     };
     *row = window_.banner().offer(text, {{tr("Show in Earlier Recordings"), showInList}, {tr("Dismiss"), dismiss}});
+    connect(&library_, &RecordingLibrary::refreshed, *row, [this, dismiss] {
+        if (std::ranges::count(library_.recordings(), KeptRecording::State::Interrupted, &KeptRecording::state) == 0) {
+            dismiss();
+        }
+    });
 }
 
 } // namespace loadline::ui

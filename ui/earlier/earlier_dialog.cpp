@@ -27,7 +27,7 @@ EarlierDialog::EarlierDialog(RecordingLibrary& library, QWidget& window)
     column->addSpacing(12);
     column->addLayout(foot);
     foot->addWidget(new LimitsEditor(library), 1);
-    foot->addWidget(buttons, 0, Qt::AlignBottom);
+    foot->addWidget(buttons, 0, Qt::AlignTop);
     const int line = fontMetrics().height();
     resize(QSize(66 * line, 36 * line).boundedTo(screen()->availableSize() * 0.9));
     list->setFocus();

@@ -29,6 +29,8 @@ LimitsEditor::LimitsEditor(RecordingLibrary& library, QWidget* parent)
     count_->setToolTip(tr("0 keeps none"));
     apply_->setAutoDefault(false);
     summary_->setObjectName("keptSummary");
+    summary_->setAlignment(Qt::AlignTop);
+    summary_->setMinimumHeight(2 * summary_->fontMetrics().lineSpacing()); // So that Apply stays put as it wraps.
     followTheme(*summary_, QPalette::WindowText, &Theme::dimText);
     QLabel* countLabel = plainLabel(tr("&Keep the newest"));
     QLabel* sizeLabel = plainLabel(tr("recordings, &up to"));
@@ -111,7 +113,7 @@ void LimitsEditor::apply()
     if (const auto excess = pastLimits(library_.recordings(), chosen()); excess.empty()) {
         store();
     } else {
-        askToDelete(*this, tr("These limits delete the oldest %1. Apply them?"), excess, store);
+        askToDelete(*this, tr("Delete the oldest %1, to apply these limits?"), excess, store);
     }
 }
 

@@ -97,7 +97,7 @@ QString searchText(const KeptRecording& recording)
 int alignmentOf(int column)
 {
     const bool number = column == RecordingModel::Length || column == RecordingModel::Size;
-    return ((number ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt();
+    return static_cast<int>(((number ? Qt::AlignRight : Qt::AlignLeft) | Qt::AlignVCenter).toInt());
 }
 
 } // namespace
@@ -184,8 +184,8 @@ QVariant RecordingModel::headerData(int section, Qt::Orientation orientation, in
     if (role == Qt::TextAlignmentRole) {
         return alignmentOf(section);
     }
-    const std::array<QString, ColumnCount> headings{tr("Pin"),    tr("Command"), tr("Host"), tr("Started"),
-                                                    tr("Length"), tr("Outcome"), tr("Size")};
+    const std::array<QString, ColumnCount> headings{tr("Pin"),     tr("Command"), tr("Host"), tr("Started"),
+                                                    tr("Outcome"), tr("Length"),  tr("Size")};
     return role == Qt::DisplayRole ? headings.at(section) : QVariant();
 }
 

@@ -12,7 +12,7 @@ class RecordingModel final : public QAbstractTableModel {
     Q_OBJECT
 
 public:
-    enum Column : std::uint8_t { Pinned, Command, Host, Started, Length, Outcome, Size, ColumnCount };
+    enum Column : std::uint8_t { Pinned, Command, Host, Started, Outcome, Length, Size, ColumnCount };
     enum Role : std::uint16_t {
         SortRole = Qt::UserRole,
         SearchRole,  ///< All of the row's text, uncut.

@@ -32,7 +32,7 @@ QString stateText(const KeptRecording& recording)
         return recording.watchedOnly || recording.note.command.empty() ? RecordingText::tr("Closed")
                                                                        : RecordingText::tr("Still running when closed");
     case KeptRecording::State::Interrupted:
-        return RecordingText::tr("Interrupted by a crash");
+        return RecordingText::tr("Interrupted");
     case KeptRecording::State::Rescued:
         return RecordingText::tr("Rescued");
     case KeptRecording::State::InProgress:
@@ -73,7 +73,8 @@ QString outcomeText(const KeptRecording& recording)
 
 QString lengthText(const KeptRecording& recording)
 {
-    return displayText(formatDuration(std::chrono::ceil<std::chrono::seconds>(recording.length)));
+    return displayText(
+        formatDuration(std::max(std::chrono::round<std::chrono::seconds>(recording.length), std::chrono::seconds(1))));
 }
 
 QString sizeText(std::uint64_t bytes)

@@ -11,7 +11,7 @@ namespace loadline::ui {
 QString commandText(const KeptRecording& recording, qsizetype maxLength);
 /// "train.py --epochs 3, 2026-03-01 10:15"
 QString recordingTitle(const KeptRecording& recording);
-/// "Exited with status 3", "Interrupted by a crash"
+/// "Exited with status 3", "Interrupted"
 QString outcomeText(const KeptRecording& recording);
 /// To the second.
 QString lengthText(const KeptRecording& recording);

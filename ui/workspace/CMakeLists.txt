@@ -5,5 +5,6 @@ target_sources(loadline_ui PRIVATE
     preferences.cpp
     preferences_dialog.cpp
     save_control.cpp
+    unwritten_question.cpp
     workspace.cpp
 )

@@ -106,8 +106,8 @@ public:
         if (isSafe()) {
             return std::nullopt;
         }
-        return fmt::format("the recording of {} is lost{}: {}", printable(host_),
-                           files->size() > 0 ? " from where the disk failed" : "", writer.status().problem);
+        return fmt::format("{} of {} is lost: {}", files->size() > 0 ? "the end of the recording" : "the recording",
+                           printable(host_), writer.status().problem);
     }
 
     const std::shared_ptr<kept::SpoolWriter> files;
@@ -210,7 +210,11 @@ Spool::Spool(const Recording& recording, KeptRecordings store, std::uint64_t siz
 
 Spool::~Spool()
 {
-    close();
+    try {
+        close();
+    } catch (const std::exception& error) { // The next start finds the files.
+        log::fault(error.what());
+    }
 }
 
 void Spool::write(const Frame& frame)

@@ -1,10 +1,25 @@
 #pragma once
 
 #include "core/model/frame_stream.h"
+#include "core/platform/private_files.h"
 
 #include <functional>
 
 namespace loadline::kept {
+
+/// Writes a private file from an offset on.
+struct PrivateSink final : ByteSink {
+    PrivateSink(std::string path, std::uint64_t from) : file(std::move(path)), offset(from) {}
+
+    void write(std::string_view bytes) override
+    {
+        file.write(offset, bytes);
+        offset += bytes.size();
+    }
+
+    PrivateFile file;
+    std::uint64_t offset;
+};
 
 inline constexpr std::string_view draftEnding = ".part";
 

@@ -1,5 +1,6 @@
 #include "core/formats/kept/kept_recordings.h"
 
+#include "core/formats/kept/draft_file.h"
 #include "core/formats/kept/kept_folder.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
@@ -200,6 +201,16 @@ std::string KeptRecordings::add(const KeptRecording& description, std::string_vi
                                 const std::function<void(ByteSink&)>& write) const
 {
     return addKeptFile(folder_, description, randomName(), ending, write);
+}
+
+void KeptRecordings::extend(const KeptRecording& recording, const std::function<void(ByteSink&)>& write) const
+{
+    if (!findFile(folder_, recording)) {
+        failAsGone(recording);
+    }
+    PrivateSink file(recording.path, recording.size);
+    write(file);
+    writeKeptSidecar(recording);
 }
 
 } // namespace loadline

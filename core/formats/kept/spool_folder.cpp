@@ -66,7 +66,9 @@ ExaminedSpool examineSpool(const std::string& folder, const std::string& path)
     // The lock comes first: once it is free, the rest no longer changes. Opening a file also makes NFS look it up anew.
     SignsOfLife signs{.lock = lockState(spoolLockPath(path))};
     const auto pieces = readPieces(path, spoolPieces(path));
-    ExaminedSpool spool{{path, readSidecar(spoolSidecarPath(path)).value_or(Sidecar{})}, activityOf(path)};
+    // Loadline 0.1 wrote no sidecar, and promised that a spool stays until the user decides.
+    const Sidecar released{.description = {.pinned = true}};
+    ExaminedSpool spool{{path, readSidecar(spoolSidecarPath(path)).value_or(released)}, activityOf(path)};
     KeptRecording& description = spool.found.sidecar.description;
     description.path = path;
     if (pieces) {
@@ -182,6 +184,7 @@ std::vector<FoundSpool> findSpools(const std::string& folder, std::string_view i
     for (auto& [found, activity, liveness] : examined) {
         if (auto& [description, owner, removeCommandLines] = found.sidecar; liveness == Liveness::Alive) {
             description.state = State::InProgress;
+            description.pinned = false;
             description.writerHost = owner ? owner->process.host : description.host;
         }
         spools.push_back(std::move(found));

@@ -279,7 +279,8 @@ TEST_F(Keeping, ASpoolOfTheReleasedVersionIsKept)
     const std::string spool = leaveReleasedSpool(frames);
     EXPECT_EQ(only().state, State::InProgress); // It is of another host.
     backdate(spool, 25h);
-    store.tidy({});
+    store.tidy({.count = 0});
+    EXPECT_TRUE(only().pinned);
     EXPECT_EQ(only().state, State::Interrupted);
     EXPECT_EQ(only().host, someRecording().host);
     EXPECT_TRUE(framesOf(only()) == frames);
