@@ -64,6 +64,8 @@ constexpr CharSet digit(digits);
 constexpr CharSet letter = lower.with(capitals);
 constexpr CharSet alphanumeric = letter.with(digits);
 constexpr CharSet name = alphanumeric.with("_.-");
+constexpr CharSet keyText = alphanumeric.with("_-");
+constexpr CharSet count = digit.with(".");
 constexpr CharSet variable = upper.with(digits).with("_{}");
 constexpr CharSet optionName = lower.with("-_");
 constexpr CharSet blank(" \t\r\n");
@@ -106,7 +108,7 @@ std::string asciiLowered(std::string_view text)
 /// The words of --hf-token, wandb.apiKey or PGPASSWORD2, in lower case and without digits.
 std::vector<std::string> wordsOfName(std::string_view name)
 {
-    static constexpr std::array endings{"password"sv, "passwd"sv, "secret"sv, "token"sv, "key"sv, "keys"sv};
+    static constexpr std::array endings{"password"sv, "passwd"sv, "pass"sv, "secret"sv, "token"sv, "key"sv, "keys"sv};
     std::vector<std::string> words;
     for (std::size_t at = chars::letter.find(name); at < name.size();) {
         const std::size_t end = chars::lower.skip(name, chars::upper.skip(name, at));
@@ -123,23 +125,23 @@ std::vector<std::string> wordsOfName(std::string_view name)
 }
 
 /// What a name says of its value.
-enum class Secrecy { None, IfRandom, Always };
+enum class Secrecy { None, IfRandom, UnlessCount, Always };
 
 /// In machine learning most tokens are pieces of text, and most keys name a column.
 Secrecy secrecyOfName(std::string_view name)
 {
     constexpr auto secrets = "password passwords passwd passphrase passcode secret credential credentials"sv;
-    constexpr auto secretsIfLast = "pass pw pwd sshpass passin passout secrets creds auth authorization bearer cookie "
-                                   "cookies jwt pat psk sas otp webhook"sv;
+    constexpr auto secretsIfLast = "pass pw pwd passin passout secrets creds auth authorization bearer cookie "
+                                   "cookies jwt psk otp webhook hft"sv;
     constexpr auto ofAccess = "api access auth secret private license licence master encryption signing account app "
                               "admin client consumer subscription service session shared storage refresh bearer hf hub "
                               "huggingface github gh gitlab wandb comet neptune openai anthropic aws azure ngc"sv;
     constexpr auto ofText = "eos bos pad padding unk sep cls mask eod eot eoi boi stop start end begin special max min "
                             "num n per first last next new image img video audio blank placeholder initializer "
                             "instance class modifier trigger prefix suffix think tik one two single multi second "
-                            "forward backward render"sv;
+                            "forward backward render by com low high band"sv;
     constexpr auto aboutSecret = "file files path dir env var name id ids type len length size stdin fd url uri ttl "
-                                 "timeout header command cmd helper store method mode policy"sv;
+                                 "timeout header command cmd helper store method mode policy dim"sv;
 
     const auto words = wordsOfName(name);
     if (words.empty() || isListed(words.front(), "no ask") ||
@@ -153,14 +155,18 @@ Secrecy secrecyOfName(std::string_view name)
         const bool last = index + 1 == words.size();
         const bool tokenOrKey = isListed(word, "token key tokens keys");
         if (isListed(word, secrets) || (tokenOrKey && isListed(before, ofAccess))) {
-            return Secrecy::Always;
+            return word == "tokens" ? Secrecy::UnlessCount : Secrecy::Always;
         }
         if ((word == "token" || word == "pass") && isListed(before, ofText)) {
             continue;
         }
         const bool variable = name.ends_with("_KEY") && !name.starts_with('-');
-        if (last && (word == "token" || isListed(word, secretsIfLast) || (word == "key" && (index == 0 || variable)))) {
+        const bool bareToken = word == "token" && (index == 0 || name.ends_with(".token"));
+        if (last && (bareToken || isListed(word, secretsIfLast) || (word == "key" && (index == 0 || variable)))) {
             return Secrecy::Always;
+        }
+        if (last && isListed(word, "token pat sas")) { // --max_input_token 4096
+            return Secrecy::UnlessCount;
         }
         if (tokenOrKey || (last && isListed(word, "sig signature login"))) {
             secrecy = Secrecy::IfRandom;
@@ -222,10 +228,11 @@ struct SecretOption {
     std::string_view programs;
     std::string_view options;
     bool onlyAttached = false; ///< -pSECRET, while -p alone asks for it.
+    bool bundled = false;      ///< It may come last among other letters: -sSLu.
 };
 
 constexpr auto secretOptions = std::to_array<SecretOption>({
-    {"curl", "-u -U -b --user --proxy-user"},
+    {"curl", "-u -U -b --user --proxy-user", false, true},
     {"sshpass login mongo mongosh mongodump mongorestore", "-p"},
     {"mysql mysqldump mysqladmin mariadb 7z 7za rar unrar", "-p", true},
     {"redis-cli http", "-a"},
@@ -308,7 +315,8 @@ private:
                 mask(from, from + loginSize);
             }
         }
-        for (const auto hook : {"hooks.slack.com/services/"sv, "discord.com/api/webhooks/"sv}) {
+        for (const auto hook :
+             {"hooks.slack.com/services/"sv, "discord.com/api/webhooks/"sv, "api.telegram.org/bot"sv}) {
             if (url.starts_with(hook) && next_ < from) {
                 mask(from + hook.size(), wordEnd(from + hook.size()));
             }
@@ -318,7 +326,7 @@ private:
     /// user:password@host, as proxies and databases take it.
     void scanBareLogin()
     {
-        if (at(next_) != ':') {
+        if (at(next_) != ':' || before(start_) == '/') { // Not org/model:v1@main.
             return;
         }
         const std::size_t end = chars::passwordEnd.find(text_, next_ + 1);
@@ -347,8 +355,12 @@ private:
             return false;
         }
         const std::string_view option = name_.starts_with("--") ? name_ : name_.substr(0, 2);
-        if (program_ == nullptr || !isListed(option, program_->options)) {
+        if (program_ == nullptr) {
             return false;
+        }
+        if (!isListed(option, program_->options)) {
+            return program_->bundled && chars::letter.allOf(name_.substr(1)) &&
+                   isListed(std::string{'-', name_.back()}, program_->options) && scanNextWord(next_, Secrecy::Always);
         }
         const std::size_t end = start_ + option.size();
         if (!chars::wordEnd(at(end))) {
@@ -369,12 +381,21 @@ private:
             const std::size_t from = spaced ? chars::blank.skip(text_, sign + 1) : sign + 1;
             const bool inPath = before(start_) == '/' && !chars::wordEnd(before(start_ - 1));
             const bool folder = at(from) == '/' && name_.ends_with("PWD");
+            // Kubernetes and ECS write {"name": "HF_TOKEN", "value": "..."}.
+            const std::string_view name = isListed(name_, "value Value") ? previous_ : name_;
             return !folder &&
-                   scanValue(from, std::min(secrecyOfName(name_), inPath ? Secrecy::IfRandom : Secrecy::Always),
+                   scanValue(from, std::min(secrecyOfName(name), inPath ? Secrecy::IfRandom : Secrecy::Always),
                              closed == next_ ? enclosure() : std::nullopt);
         }
         if (option) {
-            return scanNextWord(at(closed) == ',' && closed > next_ ? closed + 1 : closed, secrecyOfName(name_));
+            const bool masked =
+                scanNextWord(at(closed) == ',' && closed > next_ ? closed + 1 : closed, secrecyOfName(name_));
+            // vllm serve --api-key FIRST SECOND
+            for (bool more = masked && name_.find("key") != std::string_view::npos; more;) {
+                more = next_ < text_.size() && chars::wordEnd(at(next_)) && chars::keyText.allOf(peek(next_ + 1)) &&
+                       at(next_ + 1) != '-' && scanNextWord(next_, Secrecy::IfRandom);
+            }
+            return masked;
         }
         // `aws configure set aws_secret_access_key X`, but also `mpirun -x HF_TOKEN python`.
         return next_ < text_.size() && chars::wordEnd(at(next_)) && before(start_) != '/' &&
@@ -428,7 +449,8 @@ private:
         }
         const std::string_view value = peek(from);
         const bool nthPass = name_.ends_with("pass") && value.size() == 1;
-        if (nthPass || isHarmlessValue(value) ||
+        const bool count = secrecy == Secrecy::UnlessCount && value.size() <= 7 && chars::count.allOf(value);
+        if (nthPass || count || isHarmlessValue(value) ||
             (secrecy == Secrecy::IfRandom && (value.starts_with('/') || !looksRandom(value, 8)))) {
             return false;
         }

@@ -1,5 +1,6 @@
 #include "core/model/secrets.h"
 
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <random>
@@ -59,6 +60,8 @@ TEST(Secrets, OptionsAndVariablesAreMaskedByName)
         "webui --gradio-auth «me:abc» --db-pass «-A9x» --wandb_key «abc» --groq-key «a81bc81b55»",
         "aws configure set aws_secret_access_key «wJalr4UtnFEMI/K7MDENG»",
         "app.exe /password:«abc» Server=db;Uid=me;Pwd=«abc»;Database=x",
+        "keytool -storepass «abc» --dbpass «abc» DBPASS=«abc» -hft «abc» --IdentityProvider.token=«1234»",
+        "vllm serve --api-key «abc» «a81bc81b55» «token-9f8e7d6c5b» model --keys «a81bc81b55» train2model8.py",
         "app --token \\\n  «abc» --lr 1",
     });
 }
@@ -79,6 +82,8 @@ TEST(Secrets, OrdinaryOptionsStay)
         "pip install tiktoken==0.5 git+ssh://git@example.org/a.git@v1 https://example.org/a@v1?page=2",
         "git checkout 215f813a9c0d4e5f60718293a4b5c6d7e8f90123 hf_Llama-3-8B-Instruct-finetuned sk-learn-baseline-run",
         "ffmpeg -pass 1 -i a.mp4; psql --no-password db; mysql -p db; sshpass -e ssh -p 22 me@host",
+        "train --max_input_token 4096 --drop_token 0.1 --shared_key_dim 64 --shared_tokens 16 --pat 10 --lowpass 200",
+        "train --model org/model:v1@main --name lr --value 3",
         "app --token",
         "app --token '' --password \"\" --lr 1",
         "",
@@ -95,6 +100,7 @@ TEST(Secrets, ScriptsAndJsonAreMaskedInside)
         R"(app {"api_key":"«a b»","max_tokens":5,"auth": «{"user": "a", "pin": "b"}», "password": «1234»})",
         R"(app "{\"token\": \"«a b»\", \"lr\": 1}" ["--token", "«abc»", "--lr"])",
         R"(python -c login(token='«abc»'); os.environ["HF_TOKEN"] = "«abc»"; run())",
+        R"(app [{"name": "HF_TOKEN", "value": "«abc»"}, {"name": "LR", "value": "3"}])",
         "app --password \"«never closed»",
     });
 }
@@ -108,7 +114,7 @@ TEST(Secrets, UrlsAndHeadersAreMasked)
         "wget 'https://example.org/a?X-Amz-Credential=«a%2Fb»&X-Amz-Signature=«a81bc81b55»' -O a",
         "curl -H 'Authorization: Bearer «abc»' -H \"X-Api-Key: «abc»\" -H 'Cookie: «a=b; c=d»' example.org",
         "curl -H Authorization: Basic «YTpi» example.org",
-        "notify https://hooks.slack.com/services/«T0/B0/abc» done",
+        "notify https://hooks.slack.com/services/«T0/B0/abc» https://api.telegram.org/bot«12:abc/send» done",
     });
 }
 
@@ -116,6 +122,7 @@ TEST(Secrets, ShortOptionsOfKnownProgramsAreMasked)
 {
     expectLinesMasked({
         "/usr/bin/curl -s -u «me:abc» example.org | python -u a.py",
+        "curl -sSLu «me:abc» -sSL example.org",
         "sshpass -p «abc» ssh -p 22 host",
         "mysql -u me -p«abc» db",
         "docker login -u me -p «abc» example.org",
@@ -127,7 +134,7 @@ TEST(Secrets, WellKnownTokensAreMaskedUnderAnyName)
 {
     const std::string random = "Qw3rTy8uIoPa5dFgHjKl2xCvBnM0qWeRtY"; // Apart from its prefix, for other scanners' sake.
     for (const std::string prefix : {"hf_", "ghp_", "github_pat_", "sk-", "sk-proj-", "glpat-", "xoxb-", "eyJ"}) {
-        expectLinesMasked({"app -t «" + prefix + random + "» x=«" + prefix + random + "»,y"});
+        expectLinesMasked({fmt::format("app -t «{0}{1}» x=«{0}{1}»,y", prefix, random)});
     }
 }
 
