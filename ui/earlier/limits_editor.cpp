@@ -43,7 +43,7 @@ LimitsEditor::LimitsEditor(RecordingLibrary& library, QWidget* parent)
     row->addWidget(sizeLabel);
     row->addWidget(size_);
     row->addWidget(apply_);
-    row->addStretch();
+    row->addStretch(1);
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
     column->addLayout(row);
