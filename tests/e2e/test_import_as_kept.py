@@ -73,6 +73,41 @@ def test_the_rows_under_a_date_line_are_gpus():
     assert loads(result, "gpu1") == [(time, 99) for time in TIMES]
 
 
+@pytest.mark.parametrize("poll, fields", [("{unix},{load} %\n99 %\n", "timestamp,utilization.gpu"),
+                                          ("{unix},0, {load}\n1, 99\n", FIELDS),
+                                          ("2026-09-21,{clock},0, {load}\n1, 99\n", "date,time,index,utilization.gpu")])
+def test_the_time_of_a_polls_first_row_is_carried_down(poll, fields):
+    result = export(loop(poll), "--columns", fields)
+    assert loads(result) == list(zip(TIMES, LOADS))
+    assert loads(result, "gpu1") == [(time, 99) for time in TIMES]
+
+
+def test_a_column_of_hosts_keeps_them_apart():
+    result = export("hostname, timestamp, utilization.gpu [%]\n" + loop("a1, {unix}, {load}\na2, {unix}, 99\n"))
+    assert [values(parse_csv(result.stdout), "gpu.utilization", host=host) for host in ("a1", "a2")] == [
+        LOADS, [99] * 4]
+    assert warnings(result) == []
+
+
+@pytest.mark.parametrize("first", ["load", "utilization.gpu"])
+@pytest.mark.parametrize("heading, size", [("mem (GiB)", 12 << 30), ("mem_gib", 12 << 30), ("mem [MB]", 12 * MIB),
+                                           ("mem (GB)", None), ("used bytes", None)])
+def test_the_unit_in_an_own_header_is_used_or_named(first, heading, size):
+    result = export(f"at,{first},{heading}\n" + loop("{unix},{load},12\n"),
+                    "--columns", "timestamp,utilization.gpu,memory.used")
+    if size:
+        assert values(parse_csv(result.stdout), "gpu.memory.used") == [size] * 4
+    else:
+        assert result.returncode == 1 and re.search(r"\[(GB|bytes)\]' does not fit", result.stderr)
+
+
+@pytest.mark.parametrize("line", ["123 INFO step", "123 - root - INFO - step 3, loss 0.5, lr 0.1"])
+def test_a_line_of_pythons_logging_is_skipped(line):
+    result = export(FIELDS + "\n" + loop(SMI_ROW + "2026-09-21 {clock}," + line + "\n"))
+    assert loads(result) == list(zip(TIMES, LOADS))
+    assert "line 3: skipped a row" in result.stderr
+
+
 def test_the_date_of_a_job_is_not_the_time_of_its_rows():
     result = export("2026-09-21 14:13:20\nutilization.gpu [%]\n" + loop("{load} %\n"))
     assert result.returncode == 1 and "does not say when" in result.stderr
@@ -131,6 +166,12 @@ def test_a_short_last_cell_is_kept_where_the_file_shows_that_it_is_whole(field, 
     result = ending_in(field, cells)
     assert len(values(parse_csv(result.stdout), "gpu.memory.activity")) == len(cells)
     assert warnings(result) == []
+
+
+def test_a_last_number_that_may_have_lost_digits_is_kept_with_a_warning():
+    result = ending_in("memory.used", ["1", "1", "40"])
+    assert values(parse_csv(result.stdout), "gpu.memory.used") == [MIB, MIB, 40 * MIB]
+    assert "line 4: kept the last row" in result.stderr
 
 
 def test_a_long_csv_needs_no_last_line_break():

@@ -147,6 +147,9 @@ KEPT = {
     "progress bar before each row": prefixed(tables(), "\r 7%|▋   | 7/100 [00:01<00:09]"),
     "docker logs -t": prefixed(tables(), "2026-03-01T10:15:00.123456789Z "),
     "srun --label": "starting\n" + prefixed(tables(), " 0: "),
+    "docker compose": prefixed(tables(), "trainer-1  | "),
+    "a logger": "WARNING: slow\n" + prefixed(tables(), "INFO: "),
+    "text before one banner": tables().replace("| NVIDIA", "Loading: | NVIDIA", 1),
     "coloured": re.sub(r"(\d+(MiB|%))", "\x1b[1;31m\\1\x1b[m", tables()),
     "PowerShell": tables().replace("\n", "\r\n").encode("utf-16"),
     "zero bytes": tables(between="\0" * 5000),
@@ -168,8 +171,59 @@ def test_rows_that_a_job_printed_into_are_put_together():
     dates = [match.span() for match in re.finditer(r"Sun Mar.*\n", whole)]
     cuts = [at for at in range(0, len(whole), 4096) if not any(start < at < end for start, end in dates)]
     assert len(cuts) > 100
-    torn = "".join(f"{whole[at:end]}12 steps, loss 0.25\nsaved\n" for at, end in zip(cuts, cuts[1:] + [None]))
+    torn = "".join(f"{whole[at:end]}step 12, loss 0.25\nsaved\n" for at, end in zip(cuts, cuts[1:] + [None]))
     assert Log(torn).rows == Log(whole).rows
+
+
+TQDM = "\r 45%|████▌     | 450/1000 [00:10<00:12, 44.1it/s]"
+OUTPUT = [TQDM, 3 * TQDM, ".", "loss ", "Loading: ", "step 45 loss 0.12\r", "epoch 3\n", "7", " ", "12\n", "\n", "|", "\r12",
+          "12 steps\nsaved\n2026", "| epoch 3 | lr 5.00 |\n", "| mem | 12MiB |\n", "saved Fri Mar  6 00:00:01 2026\n"]
+
+
+def readings(log):
+    return {(row["time"], row["device"], row["pid"], row["process"], row["metric"], row["value"]) for row in log.rows
+            if row["value"]}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("output", OUTPUT)
+def test_output_at_any_offset_gives_no_wrong_value_and_no_silent_loss(layout, output):
+    rng = random.Random(layout + output)
+    parts = [table(5 * n, rng.randrange(99), layout, pids=(4121, 4200 + n // 2)) for n in range(3)]
+    whole = "".join(parts)
+    truth = readings(Log(whole))
+    figures = [match.start() for match in re.finditer(r"\d(?=\d*(MiB|W|C|%))|(?<=\d)[MWC%]|(?<= )\d|\n", whole)]
+    for at in rng.sample(range(len(whole)), 6) + rng.sample(figures, 14):
+        log = Log(whole[:at] + output + whole[at:])
+        assert readings(log) <= truth, at
+        assert readings(log) == truth or log.warns("skipped"), at
+
+
+@pytest.mark.parametrize("output", [TQDM, ".", "loss", "step 45 loss 0.12\r", "epoch 3\n"])
+@pytest.mark.parametrize("before", ["Card 2000", "0:0A:00.0", "12W", "020MiB", "bin/python", "21      C"])
+def test_output_with_no_line_break_is_cut_out_of_a_row(output, before):
+    second = table(5, 20).replace(before, output + before, 1)
+    log = Log(table(0, 10) + second + table(10, 30))
+    assert (log.rows, log.warnings) == (Log(tables()).rows, [])
+
+
+def test_digits_that_could_be_the_jobs_cost_the_row():
+    log = Log(table(0, 10) + table(5, 20).replace("920MiB", "9loss 20MiB"))
+    assert log.values("process.gpu.memory") == [910 * MIB] and log.warns("mixed with other text")
+
+
+def test_a_process_may_have_a_bar_in_its_name():
+    log = Log(tables().replace("bin/python", "bin/a|b|cd"))
+    assert (log.column("process", "process.gpu.memory"), log.warnings) == (["a|b|cd"] * 3, [])
+
+
+def test_a_time_of_the_scripts_own_can_stand_for_the_date():
+    log = Log(re.sub(r"Sun Mar  1 (\S+) 2026 *", r"2026-03-01 \1", tables()))
+    assert (log.rows, log.warnings) == (Log(tables()).rows, [])
+
+
+def test_a_jobs_date_does_not_replace_the_tables():
+    assert Log(tables().replace("2026       \n", "2026       \nsince Sun Mar  1 09:00:00 2026\n")).rows == Log(tables()).rows
 
 
 def test_a_table_cut_anywhere_gives_only_true_values():
@@ -207,10 +261,15 @@ def test_tables_go_on_past_the_end_of_summer_time(period):
     assert log.seconds("gpu.fan", device=BUS[0]) == [period * n for n in range(1, 6)]
 
 
-def test_the_tasks_of_srun_are_hosts():
+LABELS = {"{}: ": "task {}", "node0{}: ": "node0{}", "10.0.0.{}: ": "10.0.0.{}", "web-{}  | ": "web-{}",
+          "[1,{}]<stdout>:": "task {}"}
+
+
+@pytest.mark.parametrize("label", LABELS)
+def test_labels_are_hosts(label):
     lines = tables().splitlines(keepends=True)
-    log = Log("".join(f"0: {line}1: {line.replace('212W', ' 99W')}" for line in lines))
-    assert (log.values("gpu.power", host="task 0"), log.values("gpu.power", host="task 1")) == ([212] * 6, [99] * 6)
+    log = Log("".join(label.format(0) + line + label.format(1) + line.replace("212W", " 99W") for line in lines))
+    assert [log.values("gpu.power", host=LABELS[label].format(n)) for n in (0, 1)] == [[212] * 6, [99] * 6]
 
 
 def test_figures_of_tables_printed_at_once_go_to_no_wrong_gpu():
@@ -235,7 +294,7 @@ Sun Mar 01 10:15:00 2026
 |  2    1   1   1  |                      | 28      0 |  2   0    2    0    0 |
 |  2    5   0   2  |     13MiB /  5952MiB | 14      0 |  1   0    1    0    0 |
 | Processes:                                                                  |
-|    0   N/A  N/A      1400    C+G   ...ram Files\\My Game\\game.exe     N/A      |
+|    0   N/A  N/A      1400    C+G   ...ram Files\\My Game\\game.exe   N/A      |
 |    0   N/A  N/A      1500    C+G   Insufficient Permissions        N/A      |
 |    2    1    1       1600      C   ray::Worker                       240MiB |
 """
@@ -291,6 +350,12 @@ DMON = {
     "saved with quotes": re.sub(r"\S+", r'"\g<0>";', DATED.upper()),
     "date in a loop": dmon("#", "", "%a %b %e %H:%M:%S UTC %Y\n-----\n" + DMON_HEADER.replace("%", "%%")),
     "through ts": dmon("2026-03-01 23:59:57 #", "%Y-%m-%d %H:%M:%S "),
+    "times and bars": dmon("2026-03-01 23:59:57 | #", "%F %T | "),
+    "month first": dmon("03/01/2026 23:59:57 #", "%m/%d/%Y %T "),
+    "day first": dmon("01/03/2026 23:59:57 #", "%d/%m/%Y %T "),
+    "Unix time and a colon": dmon("1772409597: #", "%Y%m%d%H%M%S: ").replace("20260301235957", "1772409597").replace(
+        "20260301235959", "1772409599").replace("20260302000001", "1772409601"),
+    "ts after a date": "Sun Mar  1 23:59:56 UTC 2026\n" + dmon("Mar 01 23:59:57 #", "%b %d %T "),
     "top cut off": DATED.split("\n", 2)[2] + DATED[:DATED.index(" 2026")],
     "after a table, among a job's output": table(0, 5) + dmon("#Date Time", " %Y%m%d %H:%M:%S", "step 3\n\r5%%|#| 5/9"),
     "rows of one poll a second apart": DATED.replace("23:59:57    1", "23:59:58    1"),
@@ -304,9 +369,36 @@ def test_dmon_keeps_its_times_past_midnight(name):
     assert log.column("time", "gpu.power", device="gpu1") == [f"{at.isoformat()}.000Z" for at in MIDNIGHT]
 
 
-def test_dmon_with_only_times_of_day_says_that_it_has_no_date():
-    log = Log(dmon("#Time", " %H:%M:%S"))
-    assert log.seconds("gpu.power", device="gpu0") == [2, 4, 6] and log.warns("no date")
+@pytest.mark.parametrize("header, time, warning", [("#Time", " %T", "no date"), ("23:59:57 #", "%T ", "no date"),
+                                                   ("Mar 01 23:59:57 #", "%b %d %T ", "no year")])
+def test_dmon_says_what_its_times_lack(header, time, warning):
+    log = Log(dmon(header, time))
+    assert log.seconds("gpu.power", device="gpu0") == [2, 4, 6] and log.warns(warning)
+
+
+def test_a_date_before_midnight_is_the_day_before_the_rows():
+    log = Log("Sun Mar  1 23:59:59 UTC 2026\n" + DMON_HEADER.replace("#", "#Time") + dmon_rows(1, " 00:00:00"))
+    assert log.column("time", "gpu.power", device="gpu0") == ["2026-03-02T00:00:00.000Z"]
+
+
+def test_the_hosts_of_pdsh_have_their_own_dmon():
+    log = Log("".join(f"a1: {line}a2: {line.replace(' 200 ', '  99 ')}" for line in DATED.splitlines(keepends=True)))
+    assert [log.values("gpu.power", host=host) for host in ("a1", "a2")] == [[200] * 6, [99] * 6]
+
+
+@pytest.mark.parametrize("line", ["1 0.693 0.51", "1 12 7", "   3  12  7"])
+def test_a_jobs_numbers_are_no_gpu(line):
+    log = Log("# gpu     sm    mem\n" + f"    0     90     40\n{line}\n" * 3)
+    assert log.values("gpu.utilization") == [90] * 3 and log.warns("does not line up")
+
+
+@pytest.mark.parametrize("output", OUTPUT)
+def test_output_in_a_row_of_dmon_gives_no_wrong_value_and_no_silent_loss(output):
+    truth = readings(Log(DATED))
+    for at in random.Random(output).sample(range(DATED.index("345\n") + 4, len(DATED)), 20):
+        log = Log(DATED[:at] + output + DATED[at:])
+        assert readings(log) <= truth, at
+        assert readings(log) == truth or log.warns("skipped"), at
 
 
 @pytest.mark.parametrize("cut, count, warned", [(1, 6, False), (2, 5, True), (30, 5, True)])
@@ -356,6 +448,8 @@ AMD = {
         "93,40,210,1900,N/A,55,60,16384,2048", {}),
     "monitor": ("power_usage,hotspot_temperature,memory_temperature,gfx,gfx_clock,mem,mem_clock,vram_used,vram_total",
                 "210,55,60,93,1900,40,N/A,2048,16384", {"gpu.clock memory": None}),
+    "monitor in MiB": ("power_usage,hotspot_temperature,memory_temperature,gfx_clk,gfx,mem,vram_used,vram_total",
+                       "210,55,60,1900,93,40,2048,16384", {}),
     "monitor in GiB": ("xcp,power_usage,hotspot_temperature,memory_temperature,gfx_clk,gfx,mem,vram_used,vram_total",
                        "0,210,55,60,1900,93,40,2.0,16.0", {}),
 }

@@ -5,8 +5,10 @@ target_sources(loadline_core PRIVATE
     last_cells.cpp
     layout.cpp
     loadline_layouts.cpp
+    log_times.cpp
     numbers.cpp
     pass.cpp
+    row_mender.cpp
     row_reader.cpp
     series_ids.cpp
     series_plan.cpp

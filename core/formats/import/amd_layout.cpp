@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace loadline::importing {
 namespace {
@@ -16,18 +17,12 @@ class AmdLayout final : public Layout {
 public:
     AmdLayout(const Table& table, const SmiOutput& output, Notes& notes) : table_(table), notes_(notes)
     {
-        SmiHeader header(table.names());
+        SmiHeader header(table);
         time_ = header.claim({"timestamp"});
         gpu_ = header.claim({"gpu"});
         partition_ = header.claim({"xcp"});
         values_ = header.claimValues(output, false);
         header.noteUnused(notes);
-        // With no options, a recent `monitor` leaves out the memory clock, and gives sizes in GiB under the same names.
-        if (find("gfx") != values_.end() && find("mem") != values_.end() && find("mem_clock") == values_.end()) {
-            for (SmiColumn& column : values_) {
-                column.field.unit = column.field.unit == "MiB" ? "GiB" : column.field.unit;
-            }
-        }
     }
 
     Record read(const Row& row) override
@@ -35,6 +30,7 @@ public:
         requireAllCells(row, table_);
         if (!start_) {
             chooseTemperature(row);
+            chooseSizeUnit(row);
         }
         Record record{.device = identify(row)};
         joinPoll(row, record.device->id);
@@ -61,6 +57,26 @@ private:
         if (junction != values_.end() && (edge == values_.end() || isMissing(cellAt(row, edge->index)))) {
             junction->field.part = {};
             std::erase_if(values_, [](const SmiColumn& column) { return column.field.name == "edge"; });
+        }
+    }
+
+    /// With no options, a recent `monitor` gives sizes in GiB with a decimal, under the names that otherwise hold whole
+    /// MiB. A spreadsheet drops a decimal of 0, but no GPU has less than 512 MiB.
+    void chooseSizeUnit(const Row& row)
+    {
+        const auto showsGib = [&](const SmiColumn& column) {
+            const std::string_view cell = bare(cellAt(row, column.index));
+            if (!column.field.name.starts_with("vram_") || isMissing(cell)) {
+                return false;
+            }
+            const double size = readNumber(cell, table_.decimalMark).value;
+            return size != std::floor(size) || (column.field.name == "vram_total" && size > 0 && size < 512) ||
+                   (cell.ends_with(".0") && size < 512 && find("vram_total") == values_.end());
+        };
+        if (std::ranges::any_of(values_, showsGib)) {
+            for (SmiColumn& column : values_) {
+                column.field.unit = column.field.unit == "MiB" ? "GiB" : column.field.unit;
+            }
         }
     }
 

@@ -35,6 +35,13 @@ std::optional<double> maximumOfColumn(std::string_view heading)
     return known != nullptr ? known->maximum : std::nullopt;
 }
 
+/// Four letters in a row, which no figure or unit has.
+bool hasWord(std::string_view cell)
+{
+    const auto isLetter = [](char c, bool) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); };
+    return std::search_n(cell.begin(), cell.end(), 4, true, isLetter) != cell.end() && !isMissing(cell);
+}
+
 } // namespace
 
 DataRows::DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& notes)
@@ -42,16 +49,32 @@ DataRows::DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, No
 {
     notes.moveTo(table.firstLine);
     keyColumn_ = keyColumnOf(table);
+    if (table.format != Format::Smi) {
+        return;
+    }
+    const std::vector<std::string> names = table.names();
+    const SmiOutput* amd = findAmdOutput(names);
+    for (std::size_t column = 0; column < names.size(); ++column) {
+        if (names[column] == "index" || (amd != nullptr ? *amd : smiQuery()).find(names[column]) != nullptr) {
+            figureColumns_.push_back(column);
+        }
+    }
+    if (keyColumn_ && !table.timesFromDateLines && !figureColumns_.empty()) {
+        const std::size_t stampCells = std::max(*keyColumn_, table.dateColumn.value_or(0)) + 1;
+        stampCells_ = stampCells <= figureColumns_.front() ? stampCells : 0;
+    }
 }
 
 const Row* DataRows::next()
 {
     while (readRow()) {
+        carryTimeDown();
+        stamp_.clear();
         if (skipBetweenPolls() || skipProse()) {
             continue;
         }
         completeTime();
-        if (count_ == 0 ? skipUnits() : skipTotals() || skipCutRow()) {
+        if ((count_ == 0 ? skipUnits() : skipTotals() || skipCutRow()) || skipJobLine()) {
             continue;
         }
         if (lineWithoutTime_) {
@@ -59,6 +82,8 @@ const Row* DataRows::next()
             throw BadRow("the row has no " + columnName(table_.headings[*keyColumn_]));
         }
         lastCells_.add(bare(cellAt(row_, table_.headings.size() - 1)));
+        stamp_.assign(row_.cells.begin(),
+                      row_.cells.begin() + static_cast<std::ptrdiff_t>(std::min(stampCells_, row_.cells.size())));
         ++count_;
         return &row_;
     }
@@ -77,6 +102,37 @@ bool DataRows::readRow()
     }
     notes_.moveTo(reader_.line());
     return true;
+}
+
+/// `echo "$(date +%s),$(nvidia-smi ...)"` puts the time before the first GPU's row only.
+void DataRows::carryTimeDown()
+{
+    const auto isFigure = [this](std::size_t column) {
+        const std::string_view cell = bare(row_.cells[column - stamp_.size()]);
+        return isMissing(cell) ? !cell.empty() : isDigit(cell.front()) && !hasWord(cell);
+    };
+    row_.timeCarriedDown = !stamp_.empty() && stamp_.size() + row_.cells.size() == table_.headings.size() &&
+                           std::ranges::all_of(figureColumns_, isFigure) && !isClockTime(cellAt(row_, keyColumn_)) &&
+                           !dateLine(row_) && (row_.terminated || carriesTimes_);
+    if (row_.timeCarriedDown) {
+        row_.cells.insert(row_.cells.begin(), stamp_.begin(), stamp_.end());
+        carriesTimes_ = true;
+    }
+}
+
+/// A job's line can start with a time too, and Python's logging puts a comma in it.
+bool DataRows::skipJobLine()
+{
+    const auto isText = [this](std::size_t column) {
+        return hasWord(cellAt(row_, std::min(column, row_.cells.size() - 1)));
+    };
+    const auto text = std::ranges::find_if(figureColumns_, isText);
+    if (text != figureColumns_.end()) {
+        notes_.add("damage", "skipped a row that has " +
+                                 shown(bare(row_.cells[std::min(*text, row_.cells.size() - 1)])) + " in place of " +
+                                 columnName(table_.headings[*text]));
+    }
+    return text != figureColumns_.end();
 }
 
 /// What a logging loop prints as a matter of course, and so needs no warning.
@@ -165,14 +221,17 @@ bool DataRows::skipCutRow()
     }
     const std::string_view cell = bare(row_.cells.back());
     // Loadline's own CSV leaves cells empty all the time.
-    const bool whole = row_.endsWithQuote || row_.cells.size() > columns ||
-                       (cell.empty() && table_.format != Format::Smi) ||
-                       lastCells_.showWhole(cell, maximumOfColumn(table_.headings.back()));
-    if (!whole) {
+    const bool complete =
+        row_.endsWithQuote || row_.cells.size() > columns || (cell.empty() && table_.format != Format::Smi);
+    const Ending ending = complete ? Ending::Whole : lastCells_.judge(cell, maximumOfColumn(table_.headings.back()));
+    if (ending == Ending::Cut) {
         notes_.add("end", "skipped the last row, which seems cut short: it ends in " + shown(cell) +
                               " with no line break. If it is whole, add one");
+    } else if (ending == Ending::Unsure) {
+        notes_.add("unsure", "kept the last row, but its " + shown(cell) +
+                                 " has no line break after it and may have lost digits. If it is whole, add one");
     }
-    return !whole;
+    return ending == Ending::Cut;
 }
 
 } // namespace loadline::importing

@@ -19,6 +19,8 @@ public:
 
 private:
     bool readRow();
+    void carryTimeDown();
+    bool skipJobLine();
     bool skipBetweenPolls();
     bool skipProse();
     void completeTime();
@@ -29,7 +31,11 @@ private:
     RowReader reader_;
     const Table& table_;
     Notes& notes_;
-    std::optional<std::size_t> keyColumn_; ///< Readings have a time or a number in it, and totals do not.
+    std::optional<std::size_t> keyColumn_;   ///< Readings have a time or a number in it, and totals do not.
+    std::vector<std::size_t> figureColumns_; ///< Of a GPU log.
+    std::size_t stampCells_ = 0;             ///< The first columns up to the time, if none is a figure.
+    std::vector<std::string> stamp_;         ///< Those cells of the line before, if it had readings.
+    bool carriesTimes_ = false;
     Row row_;
     std::size_t count_ = 0;
     std::vector<std::string> userHeader_;

@@ -32,37 +32,37 @@ void LastCells::add(std::string_view cell)
     }
 }
 
-bool LastCells::showWhole(std::string_view cell, std::optional<double> maximum) const
+Ending LastCells::judge(std::string_view cell, std::optional<double> maximum) const
 {
     const auto recent = std::span(cells_).first(std::min(count_, cells_.size()));
     const auto continues = [cell](std::string_view other) {
         return other.size() > cell.size() && other.starts_with(cell);
     };
     if (std::ranges::any_of(recent, continues)) {
-        return false;
+        return Ending::Cut;
     }
     if (cell.ends_with('.') || cell.ends_with(',')) {
-        return !startsLikeNumber(cell);
+        return startsLikeNumber(cell) ? Ending::Cut : Ending::Whole;
     }
     if (!startsLikeNumber(cell) || !isDigit(cell.back()) || std::ranges::count(recent, cell) > 0) {
-        return true;
+        return Ending::Whole;
     }
     std::size_t maxSize = 0;
     std::size_t maxDecimals = 0;
     for (const std::string& other : recent) {
         if (startsLikeNumber(other)) {
             if (!isDigit(other.back())) {
-                return false; // The unit is missing.
+                return Ending::Cut; // The unit is missing.
             }
             maxSize = std::max(maxSize, other.size());
             maxDecimals = std::max(maxDecimals, digitsAfterMark(other));
         }
     }
     if (maxDecimals > 0) {
-        return digitsAfterMark(cell) >= maxDecimals;
+        return digitsAfterMark(cell) >= maxDecimals ? Ending::Whole : Ending::Cut;
     }
     const bool noRoomForDigit = cell == "0" || (maximum && parseNumber<double>(cell).value_or(0) * 10 > *maximum);
-    return noRoomForDigit || (maxSize > 0 && cell.size() >= maxSize);
+    return noRoomForDigit ? Ending::Whole : maxSize > 0 && cell.size() >= maxSize ? Ending::Unsure : Ending::Cut;
 }
 
 } // namespace loadline::importing

@@ -34,6 +34,19 @@ std::optional<std::size_t> Table::find(std::string_view name) const
     return found;
 }
 
+std::optional<std::size_t> Table::hostColumn() const
+{
+    if (format != Format::Smi) {
+        return format == Format::Long ? find("host") : std::nullopt;
+    }
+    for (const std::string_view name : {"host", "hostname", "host_name", "node", "nodename", "node_name", "machine"}) {
+        if (const auto column = find(name)) {
+            return column;
+        }
+    }
+    return std::nullopt;
+}
+
 std::string columnName(std::string_view heading)
 {
     heading = bare(heading);

@@ -53,10 +53,11 @@ struct Table {
     std::size_t firstLine = 0; ///< Of the header, or of the first row if there is none.
     /// The rows have no time, but a line from date(1) precedes each poll. DataRows makes it the first cell.
     bool timesFromDateLines = false;
+    bool timesCarriedDown = false;         ///< Only the first row of each poll has the time.
     std::optional<std::size_t> dateColumn; ///< If the date is apart from the time of day. DataRows joins them.
     std::optional<char> decimalMark;
     DateOrder dateOrder = DateOrder::Unknown;
-    std::vector<WallTime> firstTimes;                            ///< Of the first rows of an nvidia-smi log.
+    std::vector<WallTime> firstTimes;                            ///< Of the first rows of a GPU log's first host.
     std::map<std::string, std::vector<std::size_t>> hostColumns; ///< Of the wide CSV: the series of each host.
 
     /// The columnName() of each heading.
@@ -64,6 +65,8 @@ struct Table {
     /// The column whose columnName() is `name`. Throws BadRow if there are two.
     std::optional<std::size_t> find(std::string_view name) const;
     std::optional<std::size_t> timeColumn() const { return find(format == Format::Smi ? "timestamp" : "time"); }
+    /// None for the wide CSV, whose headings name the hosts.
+    std::optional<std::size_t> hostColumn() const;
 };
 
 /// Reads the rows of one format and one host, in one pass over a file.

@@ -22,7 +22,7 @@ Pass::Pass(ByteSource& bytes, std::uint64_t size, const Table& table, Notes& not
 {
     if (table.format != Format::Wide) {
         unused_ = makeLayout({});
-        hostColumn_ = table.format == Format::Long ? table.find("host") : std::nullopt;
+        hostColumn_ = table.hostColumn();
     }
     for (const auto& [host, columns] : table.hostColumns) {
         if (!only_ || host == *only_) {

@@ -12,6 +12,7 @@ struct Row {
     bool terminated = true;         ///< False if the file ends before the line does.
     bool endsWithQuote = false;     ///< Its last cell has a closing quotation mark.
     bool legacyEncoding = false;    ///< A cell was not UTF-8, and was read as Windows-1252.
+    bool timeCarriedDown = false;   ///< DataRows has given it the time of the row before.
 };
 
 /// Splits text into rows as RFC 4180 does, with any of the three line endings.

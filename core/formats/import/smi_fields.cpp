@@ -222,7 +222,7 @@ Entry SmiColumn::read(std::string_view cell, std::optional<char> decimalMark, co
     }
     const Number number = readNumber(cell, decimalMark);
     requireUnit(number.unit, cell);
-    if (output->wholeNumbers && field.unit != "W" && number.value != std::floor(number.value)) {
+    if (output->wholeNumbers && field.unit != "W" && field.unit != "GiB" && number.value != std::floor(number.value)) {
         throw BadRow(fmt::format("{} does not fit the field {}, which {} gives in whole {}", shown(cell), field.name,
                                  output->program, field.unit));
     }
@@ -243,6 +243,13 @@ Entry SmiColumn::readGap(std::string_view cell, const std::string& device, TaskI
     std::string detail(output->program);
     detail.append(" gave ").append(cell.empty() ? "no value" : cell.substr(0, 80));
     return makeSmiEntry(*this, Gap{reason, std::move(detail), {}}, device, process, processName);
+}
+
+SmiHeader::SmiHeader(const Table& table) : unused_(table.names())
+{
+    if (const auto host = table.hostColumn()) {
+        unused_[*host].clear();
+    }
 }
 
 std::optional<std::size_t> SmiHeader::claim(std::initializer_list<std::string_view> names)

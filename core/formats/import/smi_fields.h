@@ -58,6 +58,8 @@ class SmiHeader {
 public:
     /// `names` as columnName() gives them.
     explicit SmiHeader(std::vector<std::string> names) : unused_(std::move(names)) {}
+    /// Claims the column of hosts, which Pass reads.
+    explicit SmiHeader(const Table& table);
 
     /// The column with the first of `names` that the header has.
     std::optional<std::size_t> claim(std::initializer_list<std::string_view> names);

@@ -57,7 +57,7 @@ class SmiLayout final : public Layout {
 public:
     SmiLayout(const Table& table, Notes& notes) : table_(table), notes_(notes)
     {
-        SmiHeader header(table.names());
+        SmiHeader header(table);
         time_ = header.claim({"timestamp"});
         pid_ = header.claim({"pid"});
         index_ = header.claim({"index"});
@@ -75,8 +75,10 @@ public:
             throw BadRow("no field holds a figure that Loadline knows, such as utilization.gpu or memory.used, or "
                          "used_gpu_memory with a pid");
         }
-        for (const SmiColumn& column : values_) {
-            column.requireUnit(columnUnit(table.headings[column.index]), table.headings[column.index]);
+        for (SmiColumn& column : values_) {
+            const std::string_view unit = columnUnit(table.headings[column.index]);
+            column.field.unit = column.field.unit == "MiB" && folded(unit) == "gib" ? "GiB" : column.field.unit;
+            column.requireUnit(unit, table.headings[column.index]);
         }
         header.noteUnused(notes);
     }
@@ -158,7 +160,7 @@ private:
     {
         if (!rhythm_) {
             rhythm_ = findRhythm(table_.firstTimes);
-            if (!rhythm_ || (coarse_ && rhythm_->gpus > 1 && !table_.timesFromDateLines)) {
+            if (!rhythm_ || (coarse_ && rhythm_->gpus > 1 && !table_.timesFromDateLines && !table_.timesCarriedDown)) {
                 throw BadRow(fmt::format("the log is ambiguous: rows come at almost the same time, and nothing says "
                                          "which GPU each is of. {}",
                                          indexAdvice));

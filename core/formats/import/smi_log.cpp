@@ -3,6 +3,7 @@
 #include "core/formats/import/numbers.h"
 #include "core/formats/import/smi_log_parser.h"
 #include "core/formats/import/smi_polls.h"
+#include "core/formats/import/survey.h"
 #include "core/formats/import/text_reader.h"
 
 #include <fmt/format.h>
@@ -41,17 +42,67 @@ void cleanLine(std::string& text)
     removeEscapes(text);
     constexpr std::string_view noBreakSpace = "\u00A0";
     for (auto at = text.find(noBreakSpace); at != std::string::npos; at = text.find(noBreakSpace, at)) {
-        text.replace(at, noBreakSpace.size(), noBreakSpace.size(), ' ');
+        text.replace(at, noBreakSpace.size(), 1, ' ');
     }
 }
 
-/// Takes the " 3: " of `srun --label` off the front of `line`.
-std::optional<int> takeTaskLabel(std::string_view& line)
+/// Takes a label off the front of `line`, and returns the host that it names: " 3: " of `srun --label`, "node7: " of
+/// pdsh and clush, "web-1  | " of docker compose or "[1,3]<stdout>:" of `mpirun --tag-output`. Empty if there is none.
+std::string takeHostLabel(std::string_view& line)
 {
-    const auto colon = line.substr(0, 7).find(": ");
-    const auto task = colon != std::string_view::npos ? parseIndex(trimmed(line.substr(0, colon))) : std::nullopt;
-    line.remove_prefix(task ? colon + 2 : 0);
-    return task;
+    constexpr auto npos = std::string_view::npos;
+    const std::string_view front = line.substr(0, 96);
+    const auto start = std::min(front.find_first_not_of(' '), front.size());
+    const auto end = std::min(front.find_first_of(":<| ", start), front.size());
+    const std::string_view name = front.substr(start, end - start);
+    const std::string_view rest = line.substr(end);
+    if (rest.starts_with("<stdout>:") && name.ends_with(']') && name.find(',') != npos) {
+        line = rest.substr(9);
+        return fmt::format("task {}", name.substr(name.find(',') + 1, name.size() - name.find(',') - 2));
+    }
+    const auto mark = rest.starts_with(':') ? 0 : rest.find_first_not_of(' ');
+    if (name.empty() || mark == npos || rest[mark] != (mark == 0 ? ':' : '|') ||
+        (mark + 1 < rest.size() && rest[mark + 1] != ' ')) {
+        return {};
+    }
+    // Other numbers are times.
+    const auto task = name.size() <= 5 ? parseIndex(name) : std::nullopt;
+    if (!task && name.find_first_not_of("0123456789.-_T[]") == npos && std::ranges::count(name, '.') != 3) {
+        return {};
+    }
+    line = rest.substr(std::min(mark + 2, rest.size()));
+    return task ? fmt::format("task {}", *task) : std::string(name);
+}
+
+/// The date and time of day that `line` starts with, if the date is like 01/03/2026.
+std::string_view findLeadingTime(std::string_view line)
+{
+    line = withoutOrnaments(line.substr(0, 48));
+    const auto colon = line.find(':');
+    const bool fits = colon != std::string_view::npos && isDigit(line.front()) && line.find_first_of("/-") <= 2;
+    return fits ? line.substr(0, colon + 3) : std::string_view();
+}
+
+/// As in a CSV, a day past the 12th decides, or else a midnight.
+DateOrder findDateOrder(ByteSource& bytes, std::uint64_t size, bool labelled)
+{
+    TextReader reader(bytes, size);
+    DateOrder byMidnight = DateOrder::Unknown;
+    std::string before;
+    for (Line line; reader.nextLine(line);) {
+        std::string_view text = line.text;
+        if (labelled) {
+            takeHostLabel(text);
+        }
+        if (const std::string_view time = findLeadingTime(text); !time.empty() && time != before) {
+            if (const DateOrder order = provenDateOrder(time); order != DateOrder::Unknown) {
+                return order;
+            }
+            byMidnight = byMidnight != DateOrder::Unknown ? byMidnight : midnightDateOrder(before, time);
+            before = time;
+        }
+    }
+    return byMidnight;
 }
 
 /// Gives the polls of one host their times.
@@ -217,8 +268,8 @@ private:
         std::string_view text = line_.text;
         if (log_.labelled) {
             // What follows a carriage return has no label of its own.
-            if (const auto task = takeTaskLabel(text); task || line_.number != before) {
-                name_ = task ? fmt::format("task {}", *task) : "";
+            if (std::string name = takeHostLabel(text); !name.empty() || line_.number != before) {
+                name_ = std::move(name);
             }
         }
         if (!only_ || name_ == *only_) {
@@ -230,10 +281,17 @@ private:
 
     void selectHost()
     {
+        if (!hosts_.empty() && current_->first == name_) {
+            return;
+        }
         current_ = hosts_.find(name_);
         if (current_ == hosts_.end()) {
+            if (hosts_.size() == 16'384) {
+                throw BadRow("the lines have more than the limit of 16,384 labels");
+            }
             const bool tables = log_.header.empty();
-            auto parser = tables ? makeTableParser(notes_) : makeMonitorParser(log_.header, notes_);
+            auto parser = tables ? makeTableParser(log_.dateOrder, notes_)
+                                 : makeMonitorParser(log_.header, log_.dateOrder, notes_);
             current_ = hosts_.emplace(name_, Host{std::move(parser), PollTimer(tables, notes_)}).first;
         }
     }
@@ -291,10 +349,14 @@ std::optional<SmiLog> findSmiLog(ByteSource& bytes, std::uint64_t size, std::str
     SmiLog log;
     std::vector<std::size_t> banners;
     std::vector<std::size_t> headers;
+    std::size_t labels = 0;
+    bool needsOrder = false;
     for (Line line; std::max(banners.size(), headers.size()) < enough && reader.nextLine(line);) {
         cleanLine(line.text);
         std::string_view text = line.text;
-        const bool labelled = takeTaskLabel(text).has_value();
+        const bool labelled = !takeHostLabel(text).empty() && isTableBanner(text) == isTableBanner(line.text);
+        text = labelled ? text : line.text;
+        needsOrder = needsOrder || !findLeadingTime(text).empty();
         if (isTableBanner(text)) {
             banners.push_back(line.number);
         } else if (isMonitorHeader(text)) {
@@ -303,11 +365,14 @@ std::optional<SmiLog> findSmiLog(ByteSource& bytes, std::uint64_t size, std::str
         } else {
             continue;
         }
-        log.labelled = log.labelled || labelled;
+        labels += labelled ? 1 : 0;
     }
     if (banners.empty() && headers.empty()) {
         return std::nullopt;
     }
+    // A job's "Loading: " with no line break is no label.
+    log.labelled = 2 * labels > banners.size() + headers.size();
+    log.dateOrder = needsOrder ? findDateOrder(bytes, size, log.labelled) : DateOrder::Unknown;
     log.sparse = headers.empty() && banners.size() <= 2;
     const bool tables = headers.empty() || (banners.size() > 2 && banners.size() + 1 >= headers.size());
     const auto& other = tables ? headers : banners;

@@ -24,9 +24,9 @@ public:
 };
 
 // `notes` must outlive the parser, and be at the line being read.
-std::unique_ptr<SmiLogParser> makeTableParser(Notes& notes);
+std::unique_ptr<SmiLogParser> makeTableParser(DateOrder order, Notes& notes);
 /// `header` names the columns until the text does.
-std::unique_ptr<SmiLogParser> makeMonitorParser(std::string_view header, Notes& notes);
+std::unique_ptr<SmiLogParser> makeMonitorParser(std::string_view header, DateOrder order, Notes& notes);
 
 /// True for the line of a table that has the versions.
 bool isTableBanner(std::string_view line);

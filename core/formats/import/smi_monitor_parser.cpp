@@ -4,6 +4,7 @@
 //   #YYYYMMDD   HH:MM:SS     Idx           #    C/G      %      %     MB    name
 //    20260101   10:00:00       0        4121     C      10      5   4000    python
 
+#include "core/formats/import/log_times.h"
 #include "core/formats/import/numbers.h"
 #include "core/formats/import/smi_fields.h"
 #include "core/formats/import/smi_log_parser.h"
@@ -68,18 +69,20 @@ bool isMonitorFigure(std::string_view word)
     return word == "-" || word == "N/A" || (isDigit(word.front()) && std::ranges::all_of(word, isNumeric));
 }
 
-/// The time, if `text` is one that another program has put in the log, and can be read in only one way.
-std::optional<Stamp> parseBareTime(std::string_view text)
+/// From the end of `first` to the end of `last`, which are parts of one line.
+std::string_view textAfter(std::string_view first, std::string_view last)
 {
-    const auto time = text.size() <= 80 ? dateLine(Row{{std::string(text)}}) : std::nullopt;
-    const DateOrder order = time ? provenDateOrder(*time) : DateOrder::Unknown;
-    const auto stamp = time ? parseTime(*time, order) : std::nullopt;
-    return stamp && (!stamp->needsOrder || order != DateOrder::Unknown) ? stamp : std::nullopt;
+    return {first.data() + first.size(), last.data() + last.size()};
+}
+
+bool isPadded(std::string_view text)
+{
+    return text.find("  ") != std::string_view::npos;
 }
 
 class MonitorParser final : public SmiLogParser {
 public:
-    MonitorParser(std::string_view header, Notes& notes) : notes_(notes)
+    MonitorParser(std::string_view header, DateOrder order, Notes& notes) : notes_(notes), times_(order, notes)
     {
         splitWords(header, true, words_);
         useHeader(parseMonitorHeader(words_).value());
@@ -99,6 +102,11 @@ public:
                 notes_.add("end", "skipped the last row, which seems cut short");
                 return std::nullopt;
             }
+            if (!fitsWidths(Words(words_).subspan(*start)) || (*start == 0 && !fitsMargin(line))) {
+                notes_.add("damage",
+                           "skipped " + shown(trimmed(line)) + ", which does not line up with the other rows");
+                return std::nullopt;
+            }
             rowLength_ = length;
             return readRow(*start);
         }
@@ -106,11 +114,10 @@ public:
             // A process list can change wholly from one run to the next.
             pollEnded_ = pollEnded_ || pid_ || header->names != header_.names;
             useHeader(std::move(*header));
-        } else if (const auto stamp = parseBareTime(trimmed(line))) {
+        } else if (const auto stamp = readTimeLine(trimmed(line))) {
             announced_ = Poll{.stamp = stamp, .timeText = std::string(trimmed(line))};
-            day_ = std::chrono::floor<std::chrono::days>(stamp->time);
             pollEnded_ = true;
-        } else if (startsLikeRow()) {
+        } else if (isPartOfRow(trimmed(line))) {
             notes_.add(terminated ? "damage" : "end",
                        "skipped " + shown(trimmed(line)) + ", which does not fit the header");
         }
@@ -134,7 +141,12 @@ private:
             columns.claim({"command"});
             values_ = columns.claimValues(pid_ ? smiPmon() : smiDmon(), pid_.has_value());
             unnoted_ = std::move(columns);
+            width_ = 0;
+            margin_ = 0;
         }
+        const Words names = Words(words_).last(header_.names.size());
+        const std::string_view figures = figuresOf(names);
+        headerWidth_ = isPadded(figures) ? figures.size() : 0;
     }
 
     bool fitsColumn(std::string_view word, std::size_t column) const
@@ -147,10 +159,57 @@ private:
                                  : isMonitorFigure(word);
     }
 
-    bool startsLikeRow() const
+    /// Where the rows have the time of day, only a whole date adds to it.
+    std::optional<Stamp> readTimeLine(std::string_view line)
     {
-        return words_.size() > header_.prefix + gpu_ + 1 && fitsColumn(words_[header_.prefix], 0) &&
-               fitsColumn(words_[header_.prefix + gpu_], gpu_) && isMonitorFigure(words_[header_.prefix + gpu_ + 1]);
+        return !time_ || (line.size() <= 80 && dateLine(Row{{std::string(line)}})) ? times_.read(line) : std::nullopt;
+    }
+
+    /// nvidia-smi writes whole numbers in columns of fixed widths, which neither a job's line of numbers nor a row that
+    /// one has landed in will have. Nothing shows that in a log that has lost its padding.
+    bool fitsWidths(Words row)
+    {
+        const std::string_view text = figuresOf(row);
+        if (pid_ && row[*pid_] == "-") {
+            return true;
+        }
+        const bool whole = text.find('.') == std::string_view::npos;
+        if (text.size() == width_ || text.size() == headerWidth_ || (width_ == 0 && whole && isPadded(text))) {
+            width_ = text.size();
+            return true;
+        }
+        if (width_ == 0) {
+            return headerWidth_ == 0 || whole || isPadded(text);
+        }
+        const auto overflows = [](std::string_view word) { return word.size() >= 6 && *(word.data() - 2) != ' '; };
+        const Words figures = row.first(fixedColumns()).subspan(gpu_ + 1);
+        return whole && isPadded(text) && text.size() > width_ && std::ranges::any_of(figures, overflows);
+    }
+
+    /// The same for the text up to the GPU's index, which is also aligned to the right.
+    bool fitsMargin(std::string_view line)
+    {
+        const auto end = static_cast<std::size_t>(words_[gpu_].data() - line.data()) + words_[gpu_].size();
+        if (margin_ == 0 || order_.contains(*parseIndex(words_[gpu_]))) {
+            margin_ = margin_ == 0 && width_ != 0 && line.starts_with(' ') ? end : margin_;
+            return true;
+        }
+        return end == margin_;
+    }
+
+    /// A command can be any number of words.
+    std::size_t fixedColumns() const { return header_.names.size() - (pid_ ? 1 : 0); }
+    /// What follows the GPU's index in a row or the header, up to the command.
+    std::string_view figuresOf(Words row) const { return textAfter(row[gpu_], row[fixedColumns() - 1]); }
+
+    /// Of a row that is torn in two, one part or the other is.
+    bool isPartOfRow(std::string_view line) const
+    {
+        const bool starts = words_.size() > header_.prefix + gpu_ + 1 && fitsColumn(words_[header_.prefix], 0) &&
+                            fitsColumn(words_[header_.prefix + gpu_], gpu_) &&
+                            isMonitorFigure(words_[header_.prefix + gpu_ + 1]);
+        const auto figures = static_cast<std::size_t>(std::ranges::count_if(words_, isMonitorFigure));
+        return starts || (isPadded(line) && figures > 0 && figures + 3 >= fixedColumns() - gpu_);
     }
 
     /// A job's own line can end in a few numbers too.
@@ -163,7 +222,7 @@ private:
     /// The word at which a row starts. A progress bar, which ends no line, may stand before it.
     std::optional<std::size_t> findRow() const
     {
-        const std::size_t fixed = header_.names.size() - (pid_ ? 1 : 0); // A command can be any number of words.
+        const std::size_t fixed = fixedColumns();
         if (words_.size() < fixed) {
             return std::nullopt;
         }
@@ -239,27 +298,16 @@ private:
             stamp_.reset();
             return;
         }
-        std::string text = std::string(date_ ? row[*date_] : "1970-01-01").append(" ").append(row[*time_]);
-        if (stamp_ && text == timeText_) {
+        const std::string_view date = date_ ? row[*date_] : "";
+        if (stamp_ && timeText_.starts_with(date) && timeText_.ends_with(row[*time_]) &&
+            timeText_.size() == row[*time_].size() + (date_ ? date.size() + 1 : 0)) {
             return;
         }
-        auto stamp = parseTime(text, DateOrder::Unknown);
-        if (!stamp) {
+        std::string text = std::string(date).append(date_ ? " " : "").append(row[*time_]);
+        stamp_ = date_ ? parseTime(text, DateOrder::Unknown) : times_.read(text);
+        if (!stamp_) {
             throw BadRow(shown(text) + " is not a date and time");
         }
-        if (!date_) {
-            // Summer time sets the clock back an hour at most, and midnight further.
-            if (stamp_ && stamp_->time - (stamp->time + day_.time_since_epoch()) > 1h) {
-                day_ += 24h;
-            }
-            stamp->time += day_.time_since_epoch();
-            if (!stamp_ && day_ == WallTime()) {
-                notes_.add("date",
-                           "the times have no date, so the log is taken to start on 1 January 1970. With -o DT, "
-                           "nvidia-smi writes both");
-            }
-        }
-        stamp_ = stamp;
         timeText_ = std::move(text);
     }
 
@@ -270,10 +318,10 @@ private:
         poll.line = notes_.line();
         if (stamp_) {
             poll.stamp = stamp_;
-            poll.timeText = date_ ? timeText_ : timeText_.substr(timeText_.find(' ') + 1);
+            poll.timeText = timeText_;
         } else if (!prefix.empty()) {
             const std::string_view text(prefix.front().data(), prefix.back().data() + prefix.back().size());
-            if (const auto stamp = parseBareTime(text)) {
+            if (const auto stamp = times_.read(text)) {
                 poll.stamp = stamp;
                 poll.timeText = text;
             }
@@ -289,10 +337,13 @@ private:
     std::vector<SmiColumn> values_;
     std::vector<std::string_view> words_;
     std::size_t rowLength_ = 0;
+    std::size_t width_ = 0; ///< Of figuresOf() the rows, if they are padded.
+    std::size_t margin_ = 0;
+    std::size_t headerWidth_ = 0; ///< The same of the header, which not every driver lines up with them.
 
+    LogTimes times_;
     std::optional<Stamp> stamp_; ///< Of the last row.
     std::string timeText_;
-    WallTime day_;
     Poll announced_; ///< By a line that is only a time.
 
     DeviceList devices_;
@@ -316,9 +367,9 @@ bool isMonitorHeader(std::string_view line)
     return parseMonitorHeader(words).has_value();
 }
 
-std::unique_ptr<SmiLogParser> makeMonitorParser(std::string_view header, Notes& notes)
+std::unique_ptr<SmiLogParser> makeMonitorParser(std::string_view header, DateOrder order, Notes& notes)
 {
-    return std::make_unique<MonitorParser>(header, notes);
+    return std::make_unique<MonitorParser>(header, order, notes);
 }
 
 } // namespace loadline::importing

@@ -5,7 +5,9 @@
 //   |  0    1   0   0  |     11MiB / 20096MiB | 42      0 |  3   0    2    0    0 |        a MIG instance
 //   |    0   N/A  N/A    851083      C   /opt/conda/bin/python            1826MiB |        a process
 
+#include "core/formats/import/log_times.h"
 #include "core/formats/import/numbers.h"
+#include "core/formats/import/row_mender.h"
 #include "core/formats/import/smi_fields.h"
 #include "core/formats/import/smi_log_parser.h"
 #include "core/formats/import/smi_polls.h"
@@ -19,7 +21,10 @@
 namespace loadline::importing {
 namespace {
 
-/// The last cells of a line. They count from the right, since a time or a progress bar may stand before the row.
+constexpr auto npos = std::string_view::npos;
+constexpr std::string_view bannerStart = "| NVIDIA-SMI ";
+
+/// The last cells of a row, counted from the right.
 class BarCells {
 public:
     explicit BarCells(std::string_view line)
@@ -52,7 +57,17 @@ std::string_view findTableTime(std::string_view line)
         return {};
     }
     const auto monthEnd = line.find_last_not_of(" 0123456789", line.size() - shape.size());
-    return monthEnd != std::string_view::npos && monthEnd >= 2 ? line.substr(monthEnd - 2) : std::string_view();
+    const std::string_view time = monthEnd != npos && monthEnd >= 2 ? line.substr(monthEnd - 2) : std::string_view();
+    return time.size() <= shape.size() + 6 ? time : std::string_view();
+}
+
+/// The width of the rule "+-----+" that `line` ends in, such as the first and last of a table; 0 if it has none.
+std::size_t plainRuleWidth(std::string_view line)
+{
+    constexpr std::size_t narrowest = 79;
+    const auto start = line.find_last_not_of('-', line.size() - 2);
+    const bool plain = start != npos && line[start] == '+' && (start == 0 || line[start - 1] != '-');
+    return plain && line.size() - start >= narrowest ? line.size() - start : 0;
 }
 
 bool isBusId(std::string_view word)
@@ -73,28 +88,27 @@ std::string_view textBetween(std::string_view first, std::string_view last)
 
 class TableParser final : public SmiLogParser {
 public:
-    explicit TableParser(Notes& notes) : notes_(notes) {}
+    TableParser(DateOrder order, Notes& notes) : notes_(notes), times_(order, notes) {}
 
-    std::optional<Poll> read(std::string_view line, bool terminated) override
+    std::optional<Poll> read(std::string_view text, bool terminated) override
     {
-        const bool whole = line.size() == width_ && (line.starts_with('|') || line.starts_with('+')) &&
-                           (line.ends_with('|') || line.ends_with('+'));
+        const std::string_view line = text.substr(0, text.find_last_not_of(" \t") + 1);
         if (line.ends_with("-+")) {
-            dropUnfinishedGpu();
-            torn_.clear();
-        } else if (line.find('|') != std::string_view::npos && (readRow(line) || whole)) {
-            torn_.clear();
-        } else if (const std::string_view time = findTableTime(line); !time.empty()) {
-            time_ = time;
-        } else if (!mend(line) && !terminated && poll_ && line.starts_with('|')) {
-            notes_.add("end", "skipped the last row, which is cut short");
-            unfinished_ = 0;
+            readRule(line);
+        } else if (!line.empty() && !readWholeRow(line) && !readDamagedRow(line, text)) {
+            readText(line, text.ends_with("  "));
+            if (!terminated && poll_ && line.starts_with('|')) {
+                notes_.add("end", "skipped the last row, which is cut short");
+                pieces_.clear();
+                unfinished_ = 0;
+            }
         }
         return std::exchange(closed_, {});
     }
 
     std::optional<Poll> finish() override
     {
+        dropPieces(pieces_.size());
         dropUnfinishedGpu();
         return std::exchange(poll_, {});
     }
@@ -102,50 +116,173 @@ public:
 private:
     static SmiColumn column(std::string_view name) { return {smiQuery(), *findSmiField(name)}; }
 
-    /// nvidia-smi writes to a file in blocks of 4 KiB, so a job's output can come in the middle of a row. The rest of
-    /// the row then starts a later line, and the table's width tells how much of the earlier line was the row's.
-    bool mend(std::string_view line)
+    void readRule(std::string_view line)
     {
-        if (!torn_.empty() && line.ends_with('|') && line.size() < width_ && torn_.size() + line.size() >= width_ &&
-            readRow(torn_.substr(0, width_ - line.size()).append(line))) {
-            torn_.clear();
-            return true;
+        dropPieces(pieces_.size());
+        dropUnfinishedGpu();
+        ruleWidth_ = plainRuleWidth(line);
+        if (ruleWidth_ != 0) {
+            inTable_ = !std::exchange(inProcessList_, false);
         }
-        if (torn_.empty() && line.starts_with('|')) {
-            torn_ = line.substr(0, width_);
+    }
+
+    /// nvidia-smi pads its date with spaces, which tells it from a job's unless the log has lost them.
+    void readText(std::string_view line, bool padded)
+    {
+        constexpr std::size_t ctimeSize = 24;
+        std::string_view time = findTableTime(line);
+        if (const auto first = findTableTime(line.substr(0, ctimeSize)); !padded && !time.empty() && !first.empty()) {
+            time = first; // A job's line came before the padding.
+        }
+        if (!time.empty() && (padded || !timeIsPadded_)) {
+            time_ = time;
+            timeIsPadded_ = padded;
+        } else if (padsTimes_ && !timeIsPadded_) {
+            time_.clear();
+        }
+        lastText_ = line.substr(0, maxPieceSize);
+    }
+
+    /// A prefix or a job's output may stand before the row, and a job's output after it.
+    bool readWholeRow(std::string_view line)
+    {
+        const std::size_t width = mender_.width();
+        for (auto at = line.find('|'); width != 0 && at != npos && at + width <= line.size();
+             at = line.find('|', at + 1)) {
+            const std::string_view row = line.substr(at, width);
+            if (!row.ends_with('|')) {
+                continue;
+            }
+            // Headings and blank rows are only remembered. The bar of a job's output can pass for the start of one.
+            const bool last = at + width == line.size();
+            if (readRow(row) || (last && at == margin_ && pieces_.empty()) ||
+                ((last || at == margin_) && std::ranges::none_of(row, isDigit))) {
+                margin_ = isTableBanner(row) ? at : margin_;
+                mender_.remember(row);
+                dropPieces(pieces_.size());
+                return true;
+            }
         }
         return false;
     }
 
-    bool readRow(std::string_view line)
+    /// Keeps a line with a bar as a piece of a row, until a line ends that row. `text` is `line` with its last spaces.
+    bool readDamagedRow(std::string_view line, std::string_view text)
     {
-        const BarCells cells(line);
-        const std::string_view last = cells.fromRight(0);
-        if (isTableBanner(line)) {
-            readBanner(last);
-            width_ = line.starts_with('|') ? line.size() : 0;
-            return true;
+        if (line.find('|') == npos || !(inTable_ || isTableBanner(line))) {
+            return false;
         }
-        return (cells.size() >= 3 && (readGpu(cells) || readFigures(cells) || readInstance(cells))) ||
-               readProcess(last);
+        if (pieces_.size() == maxPieces) {
+            noteDamage(pieces_.back());
+            pieces_.pop_back();
+        }
+        pieces_.emplace_back(text.substr(0, maxPieceSize));
+        if (text.size() > maxPieceSize) {
+            pieces_.back() += text.substr(std::max(maxPieceSize, text.size() - maxPieceSize));
+        }
+        if (!line.ends_with('|')) {
+            return false;
+        }
+        if (const auto mended = mender_.width() != 0 ? mender_.mend(pieces_) : std::nullopt) {
+            dropPieces(mended->firstPiece);
+            readRow(mended->row);
+        } else if (isTableBanner(line)) {
+            dropPieces(pieces_.size() - 1);
+            margin_ = line.find(bannerStart);
+            const std::size_t width = ruleWidth_ != 0 ? ruleWidth_ : line.size() - margin_;
+            mender_.setWidth(width <= maxPieceSize ? width : 0);
+            const std::string_view banner = line.substr(margin_);
+            collapsed_ = banner.find("Version:") < banner.find("  ");
+            readBanner(banner);
+        } else if (readNarrowRow(line)) {
+            dropPieces(pieces_.size() - 1);
+        } else {
+            return false;
+        }
+        return true;
     }
 
-    void readBanner(std::string_view cell)
+    /// A job's output only widens a row. A narrow one has lost its padding, or was edited.
+    bool readNarrowRow(std::string_view line)
+    {
+        const std::string_view row = line.substr(line.starts_with('|') ? 0 : std::min(margin_, line.size()));
+        const auto characters = std::ranges::count_if(row, [](unsigned char c) { return (c & 0xC0U) != 0x80U; });
+        // This reason is the one text that is wider than its cell.
+        const std::size_t overflow = row.find("| Insufficient Permissions |") != npos ? 4 : 0;
+        if (row.size() < 3 || !row.starts_with('|') ||
+            static_cast<std::size_t>(characters) > mender_.width() + overflow) {
+            return false;
+        }
+        if (!collapsed_) {
+            return readRow(row, false);
+        }
+        try { // With no padding, only its content shows that a row is damaged.
+            return readRow(row, false) || row.find("MiB |") == npos || row.starts_with("| |");
+        } catch (const BadRow&) {
+            return false;
+        }
+    }
+
+    /// Forgets the pieces, of which the first `lost` are part of no row that was read.
+    void dropPieces(std::size_t lost)
+    {
+        for (std::size_t piece = 0; piece < lost; ++piece) {
+            noteDamage(pieces_[piece]);
+        }
+        pieces_.clear();
+    }
+
+    /// Whatever came into a row, its end is the end of a line.
+    void noteDamage(std::string_view piece)
+    {
+        if (trimmed(piece).ends_with('|')) {
+            notes_.add("damage", "skipped a line in a table that is not a whole row, or is mixed with other text: " +
+                                     shown(trimmed(piece)));
+        }
+    }
+
+    /// Only a row of the right width may have bars in the name of a process.
+    bool readRow(std::string_view row, bool rightWidth = true)
+    {
+        if (row.starts_with(bannerStart)) {
+            readBanner(row);
+            return true;
+        }
+        inProcessList_ = inProcessList_ || row.starts_with("| Processes:");
+        const std::string_view inner = trimmed(row.substr(1, row.size() - 2));
+        if (inner.empty() || inner.front() == '|' || inner.front() == '=') {
+            return false;
+        }
+        const BarCells cells(row);
+        return (cells.size() == 3 && (readGpu(cells) || readFigures(cells))) ||
+               (cells.size() == 4 && readInstance(cells)) || ((rightWidth || cells.size() == 1) && readProcess(inner));
+    }
+
+    void readBanner(std::string_view row)
     {
         dropUnfinishedGpu();
         beginPoll();
         // The version of nvidia-smi itself comes first, and under WSL is not the driver's.
-        splitWords(cell, false, words_);
+        splitWords(row, false, words_);
         const auto label = std::ranges::find(words_, "Version:");
         const bool named = words_.end() - label > 1;
-        driver_ = named ? fmt::format("nvidia {}", label[1]) : "nvidia";
+        driver_ = named ? fmt::format("nvidia {}", label[1].substr(0, 32)) : "nvidia";
     }
 
+    /// A script may have put a time of its own in place of nvidia-smi's.
     void beginPoll()
     {
         closed_ = std::exchange(poll_, Poll{.timeText = std::exchange(time_, {}), .line = notes_.line()});
+        padsTimes_ = std::exchange(timeIsPadded_, false) || padsTimes_;
         poll_->stamp = parseTime(poll_->timeText, DateOrder::Unknown);
+        if (!poll_->stamp && !padsTimes_) {
+            poll_->timeText = trimmed(lastText_);
+            poll_->stamp = times_.read(poll_->timeText);
+        }
+        lastText_.clear();
         listed_.clear();
+        inTable_ = true;
+        inProcessList_ = false;
     }
 
     void dropUnfinishedGpu()
@@ -248,6 +385,7 @@ private:
         std::string_view name =
             words_.size() > type + 2 ? textBetween(words_[type + 1], words_[words_.size() - 2]) : "";
         name = isMissing(name) || name == "Insufficient Permissions" ? "" : smiProgramName(name);
+        inProcessList_ = true;
         return add(*device, process, name, {{&processMemory_, words_.back()}});
     }
 
@@ -275,7 +413,8 @@ private:
         try {
             for (const auto& [figure, cell] : cells) {
                 const bool hasValue = !cell.empty() && isDigit(cell.front()) && !cell.ends_with("...");
-                if (hasValue && !cell.ends_with(figure->field.unit)) {
+                if (hasValue ? !cell.ends_with(figure->field.unit)
+                             : std::ranges::any_of(cell, isDigit) && !cell.ends_with("...")) {
                     return false;
                 }
                 record.entries.push_back(hasValue ? figure->read(cell, '.', device.id, process, name)
@@ -291,6 +430,9 @@ private:
         return true;
     }
 
+    static constexpr std::size_t maxPieces = 8;
+    static constexpr std::size_t maxPieceSize = 512;
+
     const SmiColumn utilization_ = column("utilization.gpu");
     const SmiColumn memoryUsed_ = column("memory.used");
     const SmiColumn memoryTotal_ = column("memory.total");
@@ -305,9 +447,20 @@ private:
     std::map<int, const DeviceInfo*> gpus_;
     std::map<std::pair<const DeviceInfo*, int>, const DeviceInfo*> instances_;
     std::string driver_ = "nvidia";
+
+    LogTimes times_;
     std::string time_; ///< For the next table.
-    std::size_t width_ = 0;
-    std::string torn_;
+    bool timeIsPadded_ = false;
+    bool padsTimes_ = false; ///< An earlier table's was.
+    std::string lastText_;
+
+    RowMender mender_;
+    std::vector<std::string> pieces_; ///< The lines with a bar since the last row.
+    std::size_t ruleWidth_ = 0;       ///< Of the last rule.
+    std::size_t margin_ = 0;          ///< The length of the prefix before the table's banner.
+    bool collapsed_ = false;          ///< Runs of spaces have become one.
+    bool inTable_ = false;
+    bool inProcessList_ = false;
 
     std::optional<Poll> poll_;
     std::optional<Poll> closed_;
@@ -321,13 +474,13 @@ private:
 
 bool isTableBanner(std::string_view line)
 {
-    const auto name = line.find("| NVIDIA-SMI ");
+    const auto name = line.find(bannerStart);
     return name != std::string_view::npos && line.find('|', name + 1) != std::string_view::npos;
 }
 
-std::unique_ptr<SmiLogParser> makeTableParser(Notes& notes)
+std::unique_ptr<SmiLogParser> makeTableParser(DateOrder order, Notes& notes)
 {
-    return std::make_unique<TableParser>(notes);
+    return std::make_unique<TableParser>(order, notes);
 }
 
 } // namespace loadline::importing

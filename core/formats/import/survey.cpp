@@ -4,6 +4,7 @@
 #include "core/formats/import/smi_fields.h"
 
 #include <algorithm>
+#include <array>
 
 namespace loadline::importing {
 namespace {
@@ -113,6 +114,24 @@ std::optional<Table> findRow(ByteSource& bytes, std::uint64_t size, Predicate ma
     return best;
 }
 
+/// `field`, with the unit that the user's own `heading` ends in, as "mem (GiB)" or "power_mw" do. People write MB for
+/// nvidia-smi's MiB.
+std::string withUnitOf(std::string_view heading, const std::string& field)
+{
+    constexpr auto units = std::to_array<std::string_view>(
+        {"B", "bytes", "KB", "KiB", "GB", "GiB", "TB", "TiB", "mW", "kW", "Hz", "kHz", "GHz", "°F", "F", "%"});
+    heading = bare(heading);
+    const bool bracketed = heading.ends_with(')') || heading.ends_with(']');
+    heading.remove_suffix(bracketed ? 1 : 0);
+    const std::string word = folded(heading.substr(heading.find_last_of("([ _-./") + 1));
+    const auto* unit = std::ranges::find(units, word, folded);
+    // A letter alone may be part of a name, as in "gpu_b".
+    const bool given = unit != units.end() && (bracketed || word.size() > 1 || word == "%");
+    return given && findSmiField(columnName(field)) != nullptr && columnUnit(field).empty()
+               ? field + " [" + std::string(*unit) + "]"
+               : field;
+}
+
 /// Gives a header that is partly the user's own the names in `fields`. A header that names other figures stays: one
 /// field list goes to all the files that are opened together.
 void renameColumns(Table& table, const std::vector<std::string>& fields)
@@ -126,7 +145,7 @@ void renameColumns(Table& table, const std::vector<std::string>& fields)
             if (isFigureHeading(headings[column]) || name == "metric") {
                 return;
             }
-            headings[column] = fields[column];
+            headings[column] = withUnitOf(headings[column], fields[column]);
         }
     }
     table.format = Format::Smi;
@@ -214,6 +233,12 @@ std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::strin
         table = firstData;
         table->format = Format::Smi;
         table->headings = fields;
+        const auto own = findRow(bytes, size, [&fields](const Row& row) {
+            return row.cells.size() == fields.size() && std::ranges::none_of(row.cells, startsWithDigit);
+        });
+        for (std::size_t column = 0; own && own->firstLine < table->firstLine && column < fields.size(); ++column) {
+            table->headings[column] = withUnitOf(own->headings[column], fields[column]);
+        }
     }
     if (table && table->format == Format::Smi && !pairDateAndClock(*table) && !table->timeColumn()) {
         findOtherTimes(bytes, size, *table, firstData);
@@ -249,8 +274,13 @@ std::optional<std::string> dateLine(const Row& row)
         return std::nullopt;
     }
     const std::string line = afterWeekday ? row.cells[0] + ',' + row.cells[1] : row.cells[0];
-    constexpr std::string_view ornaments = "-=*#_~[]<> \t";
-    std::string_view text = line;
+    const std::string_view text = withoutOrnaments(line);
+    return isClockTime(text) ? std::optional<std::string>(text) : std::nullopt;
+}
+
+std::string_view withoutOrnaments(std::string_view text)
+{
+    constexpr std::string_view ornaments = "-=*#_~[]<>| \t";
     if (const auto label = text.find(": ");
         label != std::string_view::npos && label < text.find_first_of("0123456789")) {
         text.remove_prefix(label + 2);
@@ -258,11 +288,15 @@ std::optional<std::string> dateLine(const Row& row)
     text.remove_prefix(std::min(text.find_first_not_of(ornaments), text.size()));
     text = text.substr(0, text.find_last_not_of(ornaments) + 1);
     text.remove_suffix(text.ends_with(':') ? 1 : 0);
-    return isClockTime(text) ? std::optional<std::string>(text) : std::nullopt;
+    return text.substr(0, text.find_last_not_of(ornaments) + 1);
 }
 
 Survey::Survey(Table& table)
-    : table_(table), time_(table.timeColumn()), elapsed_(table.find("elapsed_s")), orderMatters_(time_.has_value())
+    : table_(table),
+      host_(table.hostColumn()),
+      time_(table.timeColumn()),
+      elapsed_(table.find("elapsed_s")),
+      orderMatters_(time_.has_value())
 {
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string name = columnName(table.headings[column]);
@@ -289,7 +323,11 @@ bool Survey::add(const Row& row)
         findDateOrder(time);
     }
     const bool wantsTimes = table_.format == Format::Smi && firstTimes_.size() < rhythmRows;
-    if (wantsTimes) {
+    table_.timesCarriedDown = table_.timesCarriedDown || row.timeCarriedDown;
+    if (firstTimes_.empty()) {
+        firstHost_ = bare(cellAt(row, host_));
+    }
+    if (wantsTimes && bare(cellAt(row, host_)) == firstHost_) {
         firstTimes_.emplace_back(time.substr(0, 64));
     }
     return wantsTimes || orderMatters_ || !table_.decimalMark;

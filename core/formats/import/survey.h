@@ -14,6 +14,8 @@ bool repeatsHeader(const Row& row, const Table& table);
 
 /// The time, if the row is only that, as date(1) or `echo "=== $(date) ==="` prints it.
 std::optional<std::string> dateLine(const Row& row);
+/// What is left of such a line without its label and ornaments.
+std::string_view withoutOrnaments(std::string_view text);
 
 /// Finds a table's decimal mark and date order in its rows.
 class Survey {
@@ -28,6 +30,8 @@ private:
     void findDateOrder(std::string_view time);
 
     Table& table_;
+    std::optional<std::size_t> host_;
+    std::string firstHost_;
     std::optional<std::size_t> time_;
     std::optional<std::size_t> elapsed_;
     std::vector<std::size_t> numbers_;
