@@ -63,7 +63,7 @@ LAYOUTS = {
 | Processes:                                                       GPU Memory |
 |  GPU       PID   Type   Process name                             Usage      |
 |=============================================================================|
-""", "|    {gpu}   {pid:7}      C   {name:40} {used:5}MiB |\n"),
+""", "|    {gpu}   {pid:7}      C   {name:42} {used:5}MiB |\n"),
     "530": ("""\
 +---------------------------------------------------------------------------------------+
 | NVIDIA-SMI 530.30.02              Driver Version: 530.30.02    CUDA Version: 12.1     |

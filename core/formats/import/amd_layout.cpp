@@ -32,11 +32,11 @@ public:
             chooseTemperature(row);
             chooseSizeUnit(row);
         }
-        Record record{.device = identify(row)};
-        joinPoll(row, record.device->id);
+        Record record{.device = &identify(row)};
+        joinPoll(row, record.device);
         record.time = pollTime_ - start();
         for (const SmiColumn& column : values_) {
-            record.entries.push_back(column.read(cellAt(row, column.index), table_.decimalMark, record.device->id));
+            column.add(record, column.read(cellAt(row, column.index), table_.decimalMark), record.device->id);
         }
         return record;
     }
@@ -75,7 +75,7 @@ private:
         };
         if (std::ranges::any_of(values_, showsGib)) {
             for (SmiColumn& column : values_) {
-                column.field.unit = column.field.unit == "MiB" ? "GiB" : column.field.unit;
+                column.useGibForMib();
             }
         }
     }
@@ -94,7 +94,7 @@ private:
     }
 
     /// amd-smi takes a while for each GPU, so the rows of one poll can be of successive seconds.
-    void joinPoll(const Row& row, const std::string& device)
+    void joinPoll(const Row& row, const DeviceInfo* device)
     {
         WallTime time = pollTime_ + 1s;
         if (time_) {

@@ -25,7 +25,7 @@ bool rename(std::unordered_map<TaskId, std::string>& names, TaskId task, const s
 } // namespace
 
 FrameBuilder::FrameBuilder(const SeriesPlan& plan, Format format, Nanoseconds shift)
-    : plan_(plan), format_(format), shift_(shift)
+    : plan_(plan), format_(format), shift_(shift), tick_(plan.tick())
 {
 }
 
@@ -48,7 +48,7 @@ void FrameBuilder::add(const Record& record)
     if (format_ != Format::Long && record.entries.empty() && frame_.samples.empty()) {
         previous_ = std::max(time, previous_.value_or(time)); // A tick with only gaps, or with no process.
     }
-    if (record.device) {
+    if (record.device != nullptr) {
         declare(*record.device);
     }
     std::ranges::move(ids_.begin(record), std::back_inserter(dropped_));
@@ -78,14 +78,17 @@ void FrameBuilder::addSample(const Entry& entry, SeriesId id, Nanoseconds time)
             event.time = std::min(event.time, std::max(frame_.time - nudge, Nanoseconds{0}));
         }
     }
-    const Subject subject = declare(entry);
-    if (!std::exchange(series.declared, true)) {
-        frame_.series.push_back({id, entry.metric, subject, std::string(entry.method)});
+    // Only a task can change, by its name.
+    if (!series.declared || entry.subject.process || entry.subject.thread) {
+        Subject subject = declare(entry);
+        if (!std::exchange(series.declared, true)) {
+            frame_.series.push_back({id, entry.metric, std::move(subject), std::string(entry.method)});
+        }
     }
     series.inFrame = true;
     frame_.samples.push_back({id, {}, entry.reading});
     if (format_ == Format::Long && entry.reading.gap() != nullptr) {
-        gapChanges_.emplace(id, LastingGap{entry.reading, subject});
+        gapChanges_.emplace(id, LastingGap{entry.reading, declare(entry)});
     } else if (gaps_.contains(id)) {
         gapChanges_.emplace(id, std::nullopt);
     }
@@ -139,13 +142,16 @@ void FrameBuilder::close()
     }
     endSilentGaps();
     repeatGaps();
-    std::ranges::sort(frame_.samples, {}, &Sample::series);
+    if (!std::ranges::is_sorted(frame_.samples, {}, &Sample::series)) {
+        std::ranges::sort(frame_.samples, {}, &Sample::series);
+    }
     for (Sample& sample : frame_.samples) {
         sample.span = advance(sample.series);
     }
     previous_ = frame_.time;
     eventText_ = 0;
     ready_.push_back(std::make_shared<const Frame>(std::exchange(frame_, {})));
+    frame_.samples.reserve(ready_.back()->samples.size());
     forgetDropped();
 }
 
@@ -163,8 +169,8 @@ void FrameBuilder::forgetDropped()
 /// While every series has a gap, the file has no rows. A frame one tick before the next value carries the gaps there.
 void FrameBuilder::endSilentGaps()
 {
-    const Nanoseconds time = frame_.time - plan_.tick();
-    if (!previous_ || time - *previous_ <= plan_.tick() / 2 || time <= sentAhead_) {
+    const Nanoseconds time = frame_.time - tick_;
+    if (!previous_ || time - *previous_ <= tick_ / 2 || time <= sentAhead_) {
         return;
     }
     Frame filler{.time = time};
@@ -240,7 +246,7 @@ Nanoseconds FrameBuilder::advance(SeriesId id)
 {
     Series& series = series_[id];
     series.inFrame = false;
-    const Nanoseconds period = plan_.period(id).value_or(plan_.tick());
+    const Nanoseconds period = plan_.period(id).value_or(tick_);
     const auto last = std::exchange(series.last, frame_.time);
     if (!last) {
         const Nanoseconds tick = frame_.time - previous_.value_or(Nanoseconds{0});

@@ -45,6 +45,7 @@ private:
     const SeriesPlan& plan_;
     Format format_;
     Nanoseconds shift_;
+    Nanoseconds tick_;
     SeriesIds ids_;
     std::unordered_map<SeriesId, Series> series_;
     std::vector<SeriesIds::Dropped> dropped_; ///< To forget once the open frame is closed.

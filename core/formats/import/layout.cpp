@@ -121,10 +121,15 @@ Pid readId(std::string_view cell, std::optional<char> decimalMark)
     return static_cast<Pid>(id.value);
 }
 
-double checkedValue(double value, const Metric& metric, std::string_view cell)
+double largestValue(const Metric& metric)
 {
     // A share can come out a little over its maximum, but not by this much.
-    const double most = metric.maximum ? *metric.maximum * 1.5 : std::min(1e15, 9e18 * metric.fromSteps(1));
+    return metric.maximum ? *metric.maximum * 1.5 : std::min(1e15, 9e18 * metric.fromSteps(1));
+}
+
+double checkedValue(double value, const Metric& metric, std::string_view cell)
+{
+    const double most = largestValue(metric);
     // A program's own values can be negative, as can the times of what it did before the recording.
     const bool hasSign = metric.id.starts_with("probe.value") || holdsTimes(metric);
     if (value < (hasSign ? -most : 0) || value > most) {

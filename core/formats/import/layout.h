@@ -23,8 +23,8 @@ struct Entry {
 
 /// What a row says.
 struct Record {
-    Nanoseconds time{}; ///< From Layout::start().
-    std::optional<DeviceInfo> device;
+    Nanoseconds time{};                 ///< From Layout::start().
+    const DeviceInfo* device = nullptr; ///< The source of the record owns it.
     std::vector<Entry> entries;
 };
 
@@ -111,6 +111,8 @@ void requireFit(const Row& row, const Table& table);
 void requireAllCells(const Row& row, const Table& table);
 /// A process or thread id; 0 for an empty cell.
 Pid readId(std::string_view cell, std::optional<char> decimalMark);
+/// Any more is an error.
+double largestValue(const Metric& metric);
 /// `value` at the metric's resolution. Throws BadRow, quoting `cell`, if the metric cannot have it.
 double checkedValue(double value, const Metric& metric, std::string_view cell);
 /// Notes what the first time of a file leaves open.

@@ -1,7 +1,6 @@
 #include "core/formats/import/row_mender.h"
 
 #include "core/formats/import/numbers.h"
-#include "core/model/text.h"
 
 #include <algorithm>
 
@@ -54,7 +53,7 @@ std::optional<RowMender::Mended> RowMender::mend(const std::vector<std::string>&
     }
     recent_.clear();
 
-    const std::string_view tail = trimmed(pieces.back());
+    const std::string_view tail = std::string_view(pieces.back()).substr(0, pieces.back().rfind('|') + 1);
     std::optional<Mended> mended;
     std::string row;
     for (std::size_t piece = 0; piece < pieces.size(); ++piece) {

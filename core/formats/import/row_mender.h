@@ -22,8 +22,8 @@ public:
     void setWidth(std::size_t width);
     /// `row` is whole, and width() long.
     void remember(std::string_view row);
-    /// The row that starts in one of `pieces` and ends with the last, if there is only one way to cut text out of them
-    /// that leaves an earlier row with other figures.
+    /// The row that starts in one of `pieces` and ends at the last bar of the last, if there is only one way to cut
+    /// text out of them that leaves an earlier row with other figures.
     std::optional<Mended> mend(const std::vector<std::string>& pieces);
 
 private:

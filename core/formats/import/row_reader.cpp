@@ -38,7 +38,7 @@ void RowReader::refill()
 {
     text_ = reader_.nextPiece();
     position_ = 0;
-    ascii_ = ascii_ && std::ranges::all_of(text_, [](unsigned char c) { return c < 0x80; });
+    ascii_ = ascii_ && isAscii(text_);
 }
 
 inline int RowReader::peek()

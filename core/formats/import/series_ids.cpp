@@ -37,17 +37,33 @@ std::vector<SeriesIds::Dropped> SeriesIds::begin(const Record& record)
     return due ? dropEnded() : std::vector<Dropped>();
 }
 
+/// Each tick lists its series in much the same order, which saves hashing their names.
+SeriesIds::Series& SeriesIds::findOrAdd(const Entry& entry)
+{
+    const Subject& subject = entry.subject;
+    auto* found = last_ != nullptr ? last_->next : nullptr;
+    if (found == nullptr || found->first.first != entry.metric || found->first.second != subject) {
+        const auto [place, isNew] = series_.try_emplace({entry.metric, subject});
+        found = &*place;
+        if (isNew) {
+            if (series_.size() > maxLiveSeries || nextId_ == std::numeric_limits<SeriesId>::max()) {
+                throw BadRow(
+                    "the host has more than the limit of 2,000,000 series at one time, or of 4 billion in all");
+            }
+            found->second = {.id = nextId_++, .task = &tasks_[{subject.process, subject.thread}]};
+        }
+        if (last_ != nullptr) {
+            last_->next = found;
+        }
+    }
+    last_ = &found->second;
+    return *last_;
+}
+
 SeriesId SeriesIds::idOf(const Entry& entry)
 {
     const Subject& subject = entry.subject;
-    const auto [found, isNew] = series_.try_emplace({entry.metric, subject});
-    Series& series = found->second;
-    if (isNew) {
-        if (series_.size() > maxLiveSeries || nextId_ == std::numeric_limits<SeriesId>::max()) {
-            throw BadRow("the host has more than the limit of 2,000,000 series at one time, or of 4 billion in all");
-        }
-        series = {.id = nextId_++, .task = &tasks_[{subject.process, subject.thread}]};
-    }
+    Series& series = findOrAdd(entry);
     Task& task = *series.task;
     task.lastRow = time_;
     if (entry.metric != nullptr) {
@@ -88,6 +104,10 @@ std::vector<SeriesIds::Dropped> SeriesIds::dropEnded()
         return ended;
     });
     std::erase_if(tasks_, [&](const auto& entry) { return entry.first.first && hasEnded(entry.second); });
+    for (auto& [key, series] : series_) {
+        series.next = nullptr;
+    }
+    last_ = nullptr;
     sizeAfterDrop_ = series_.size();
     return dropped;
 }

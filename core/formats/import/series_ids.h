@@ -34,13 +34,16 @@ private:
         SeriesId id = 0;
         Task* task = nullptr;
         std::size_t textSize = 0;
+        std::pair<const Key, Series>* next = nullptr; ///< The one that followed it last time.
     };
 
+    Series& findOrAdd(const Entry& entry);
     bool hasEnded(const Task& task) const;
     std::vector<Dropped> dropEnded();
 
     std::unordered_map<Key, Series, Hash> series_;
     std::map<std::pair<TaskId, TaskId>, Task> tasks_; ///< By process and thread.
+    Series* last_ = nullptr;
     SeriesId nextId_ = 0;
     std::size_t textSize_ = 0;
     std::size_t sizeAfterDrop_ = 0;

@@ -72,7 +72,8 @@ void SeriesPlan::addEntry(const Entry& entry, Nanoseconds time, Notes& notes)
     const bool wasUnlisted = format_ == Format::Smi && subject.process && series.last != previousReading_;
     if (series.last == time) {
         addRepeat(entry, id, notes);
-    } else if (series.lastWasValue && !wasUnlisted && (gap == nullptr || format_ == Format::Smi)) {
+    } else if (series.lastWasValue && !series.pace.settled() && !wasUnlisted &&
+               (gap == nullptr || format_ == Format::Smi)) {
         series.pace.add(time - series.last);
         periods_[id] = *series.pace.period();
     }

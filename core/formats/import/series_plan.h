@@ -14,6 +14,7 @@ class Pace {
 public:
     void add(Nanoseconds step);
     std::optional<Nanoseconds> period() const;
+    bool settled() const { return count_ == steps_.size(); }
 
 private:
     std::array<Nanoseconds, 7> steps_{};

@@ -135,20 +135,6 @@ double scaleOfUnit(std::string_view unit)
     return unit.starts_with("MiB") ? 1 << 20 : unit == "GiB" ? 1 << 30 : unit == "bool" ? 100 : 1;
 }
 
-Entry makeSmiEntry(const SmiColumn& column, Reading reading, const std::string& device, TaskId process,
-                   std::string_view processName)
-{
-    Entry entry;
-    entry.metric = column.metric;
-    entry.subject.device = device;
-    entry.subject.process = process;
-    entry.subject.part = column.field.part;
-    entry.processName = processName;
-    entry.reading = std::move(reading);
-    entry.method = column.output->program;
-    return entry;
-}
-
 } // namespace
 
 const SmiField* SmiOutput::find(std::string_view name) const
@@ -201,8 +187,22 @@ const SmiField* findSmiField(std::string_view name)
 }
 
 SmiColumn::SmiColumn(const SmiOutput& of, const SmiField& what, std::size_t at)
-    : output(&of), field(what), metric(&loadline::metric(what.metric)), index(at)
+    : output(&of),
+      field(what),
+      metric(&loadline::metric(what.metric)),
+      index(at),
+      scale_(scaleOfUnit(what.unit)),
+      largest_(largestValue(*metric))
 {
+}
+
+void SmiColumn::useGibForMib()
+{
+    if (field.unit == "MiB") {
+        field.unit = "GiB";
+        scale_ = scaleOfUnit(field.unit);
+        qualifier_ = Qualifier::Approximate;
+    }
 }
 
 void SmiColumn::requireUnit(std::string_view unit, std::string_view cell) const
@@ -213,12 +213,19 @@ void SmiColumn::requireUnit(std::string_view unit, std::string_view cell) const
     }
 }
 
-Entry SmiColumn::read(std::string_view cell, std::optional<char> decimalMark, const std::string& device, TaskId process,
-                      std::string_view processName) const
+Reading SmiColumn::read(std::string_view cell, std::optional<char> decimalMark) const
 {
+    // Nearly every cell is a few digits, with or without the unit.
+    std::uint32_t whole = 0;
+    const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), whole);
+    const std::string_view unit(end, cell.data() + cell.size());
+    if (const double value = whole * scale_;
+        error == std::errc() && (unit.empty() || unit == field.unit) && value <= largest_) {
+        return {value, qualifier_};
+    }
     cell = bare(cell);
     if (isMissing(cell) || cell == "ERR!") {
-        return readGap(cell, device, process, processName);
+        return readGap(cell);
     }
     const Number number = readNumber(cell, decimalMark);
     requireUnit(number.unit, cell);
@@ -226,15 +233,14 @@ Entry SmiColumn::read(std::string_view cell, std::optional<char> decimalMark, co
         throw BadRow(fmt::format("{} does not fit the field {}, which {} gives in whole {}", shown(cell), field.name,
                                  output->program, field.unit));
     }
-    const bool rounded = number.step > 1 || field.unit == "GiB";
-    const double value = checkedValue(number.value * scaleOfUnit(field.unit), *metric, cell);
-    return makeSmiEntry(*this, {value, rounded ? Qualifier::Approximate : Qualifier::None}, device, process,
-                        processName);
+    return {checkedValue(number.value * scale_, *metric, cell), number.step > 1 ? Qualifier::Approximate : qualifier_};
 }
 
-Entry SmiColumn::readGap(std::string_view cell, const std::string& device, TaskId process,
-                         std::string_view processName) const
+Reading SmiColumn::readGap(std::string_view cell) const
 {
+    if (lastGap_ && cell == lastGapCell_) {
+        return *lastGap_;
+    }
     const std::string text = folded(cell);
     const auto says = [&text](std::string_view word) { return text.find(word) != std::string::npos; };
     const GapReason reason = says("permission")                             ? GapReason::Denied
@@ -242,7 +248,25 @@ Entry SmiColumn::readGap(std::string_view cell, const std::string& device, TaskI
                                                                             : GapReason::Unsupported;
     std::string detail(output->program);
     detail.append(" gave ").append(cell.empty() ? "no value" : cell.substr(0, 80));
-    return makeSmiEntry(*this, Gap{reason, std::move(detail), {}}, device, process, processName);
+    lastGapCell_ = cell;
+    return lastGap_.emplace(Gap{reason, std::move(detail), {}});
+}
+
+void SmiColumn::add(Record& record, Reading reading, const std::string& device, TaskId process,
+                    std::string_view processName) const
+{
+    Entry& entry = record.entries.emplace_back();
+    entry.metric = metric;
+    entry.subject.device.append(device);
+    entry.subject.process = process;
+    if (!field.part.empty()) {
+        entry.subject.part.append(field.part);
+    }
+    if (!processName.empty()) {
+        entry.processName.append(processName);
+    }
+    entry.reading = std::move(reading);
+    entry.method = output->program;
 }
 
 SmiHeader::SmiHeader(const Table& table) : unused_(table.names())

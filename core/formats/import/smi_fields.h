@@ -38,19 +38,30 @@ const SmiField* findSmiField(std::string_view name);
 struct SmiColumn {
     SmiColumn(const SmiOutput& of, const SmiField& what, std::size_t at = 0);
 
+    /// For a log that has its sizes rounded to GiB.
+    void useGibForMib();
     /// Throws BadRow, quoting `cell`, unless `unit` is empty or the field's.
     void requireUnit(std::string_view unit, std::string_view cell) const;
-    /// An entry of the device, or of its `process`. Throws BadRow.
-    Entry read(std::string_view cell, std::optional<char> decimalMark, const std::string& device, TaskId process = {},
-               std::string_view processName = {}) const;
+    /// Throws BadRow.
+    Reading read(std::string_view cell, std::optional<char> decimalMark) const;
     /// The same where `cell` says why there is no value.
-    Entry readGap(std::string_view cell, const std::string& device, TaskId process = {},
-                  std::string_view processName = {}) const;
+    Reading readGap(std::string_view cell) const;
+    /// Gives `record` an entry of the device, or of its `process`.
+    void add(Record& record, Reading reading, const std::string& device, TaskId process = {},
+             std::string_view processName = {}) const;
 
     const SmiOutput* output;
     SmiField field;
     const Metric* metric;
     std::size_t index;
+
+private:
+    double scale_;
+    double largest_;
+    Qualifier qualifier_ = Qualifier::None;
+    // A column that has a gap mostly has the same one in every row.
+    mutable std::string lastGapCell_;
+    mutable std::optional<Reading> lastGap_;
 };
 
 /// Hands out the columns of a header, so that it can name those that nothing reads.

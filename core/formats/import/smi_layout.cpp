@@ -77,7 +77,9 @@ public:
         }
         for (SmiColumn& column : values_) {
             const std::string_view unit = columnUnit(table.headings[column.index]);
-            column.field.unit = column.field.unit == "MiB" && folded(unit) == "gib" ? "GiB" : column.field.unit;
+            if (folded(unit) == "gib") {
+                column.useGibForMib();
+            }
             column.requireUnit(unit, table.headings[column.index]);
         }
         header.noteUnused(notes);
@@ -93,14 +95,14 @@ public:
             throw BadRow("the row has no pid");
         }
         // The rows of one poll differ by milliseconds, and all get the time of the first.
-        if (members_.add(device.id, process.id, clock_.step() > (pid_ ? 20ms : pollStep))) {
+        if (members_.add(&device, process.id, clock_.step() > (pid_ ? 20ms : pollStep))) {
             pollTime_ = time;
         }
-        Record record{.time = pollTime_ - start(), .device = device};
+        Record record{.time = pollTime_ - start(), .device = &device};
         const std::string_view name = smiProgramName(known(row, process_));
+        record.entries.reserve(values_.size());
         for (const SmiColumn& column : values_) {
-            record.entries.push_back(
-                column.read(cellAt(row, column.index), table_.decimalMark, device.id, process, name));
+            column.add(record, column.read(cellAt(row, column.index), table_.decimalMark), device.id, process, name);
         }
         return record;
     }

@@ -29,7 +29,11 @@ void splitWords(std::string_view text, bool delimited, std::vector<std::string_v
 
 std::optional<int> parseIndex(std::string_view word)
 {
-    return word.size() <= 9 && std::ranges::all_of(word, isDigit) ? parseNumber<int>(word) : std::nullopt;
+    int index = 0;
+    const char* end = word.data() + word.size();
+    const bool whole = !word.empty() && word.size() <= 9 && isDigit(word.front()) &&
+                       std::from_chars(word.data(), end, index).ptr == end;
+    return whole ? std::optional(index) : std::nullopt;
 }
 
 } // namespace loadline::importing

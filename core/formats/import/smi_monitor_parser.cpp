@@ -66,7 +66,7 @@ std::optional<MonitorHeader> parseMonitorHeader(Words words)
 bool isMonitorFigure(std::string_view word)
 {
     const auto isNumeric = [](char c) { return isDigit(c) || c == '.'; };
-    return word == "-" || word == "N/A" || (isDigit(word.front()) && std::ranges::all_of(word, isNumeric));
+    return isDigit(word.front()) ? std::ranges::all_of(word, isNumeric) : word == "-" || word == "N/A";
 }
 
 /// From the end of `first` to the end of `last`, which are parts of one line.
@@ -127,6 +127,17 @@ public:
     std::optional<Poll> finish() override { return std::exchange(poll_, {}); }
 
 private:
+    struct Gpu {
+        const DeviceInfo* device = nullptr;
+        std::size_t position = 0; ///< In a poll.
+    };
+
+    Gpu addGpu(int index)
+    {
+        const DeviceInfo& device = devices_.add({.id = idOfGpuIndex(index), .driver = "nvidia", .index = index}, {});
+        return gpus_.try_emplace(index, Gpu{&device, gpus_.size()}).first->second;
+    }
+
     void useHeader(MonitorHeader header)
     {
         const bool changed = header.names != header_.names;
@@ -190,7 +201,7 @@ private:
     bool fitsMargin(std::string_view line)
     {
         const auto end = static_cast<std::size_t>(words_[gpu_].data() - line.data()) + words_[gpu_].size();
-        if (margin_ == 0 || order_.contains(*parseIndex(words_[gpu_]))) {
+        if (margin_ == 0 || gpus_.contains(*parseIndex(words_[gpu_]))) {
             margin_ = margin_ == 0 && width_ != 0 && line.starts_with(' ') ? end : margin_;
             return true;
         }
@@ -216,7 +227,7 @@ private:
     bool isRowAfterText(std::size_t start) const
     {
         return !isMonitorFigure(words_[start - 1]) &&
-               (time_ || pid_ || order_.contains(parseIndex(words_[start + gpu_]).value_or(-1)));
+               (time_ || pid_ || gpus_.contains(parseIndex(words_[start + gpu_]).value_or(-1)));
     }
 
     /// The word at which a row starts. A progress bar, which ends no line, may stand before it.
@@ -244,12 +255,13 @@ private:
         const Words row = Words(words_).subspan(start);
         const int index = *parseIndex(row[gpu_]);
         const TaskId process{pid_ ? parseIndex(row[*pid_]).value_or(0) : 0};
-        DeviceInfo device{.id = idOfGpuIndex(index), .driver = "nvidia", .index = index};
+        const auto known = gpus_.find(index);
+        const std::string id = known != gpus_.end() ? known->second.device->id : idOfGpuIndex(index);
         const std::optional<Stamp> before = stamp_;
         Record record;
         try {
             readClock(row);
-            readValues(row, device.id, process, record);
+            readValues(row, id, process, record);
         } catch (const BadRow& problem) {
             stamp_ = before;
             notes_.add("damage", std::string("skipped a row: ") + problem.what());
@@ -258,18 +270,19 @@ private:
         if (unnoted_) {
             std::exchange(unnoted_, {})->noteUnused(notes_);
         }
-        record.device = devices_.add(device, {});
+        const Gpu gpu = known != gpus_.end() ? known->second : addGpu(index);
+        record.device = gpu.device;
 
         // Each poll goes through the GPUs in the same order, and may take some time for each. pmon gives a GPU with no
         // process one row of dashes.
-        const std::size_t position = order_.try_emplace(index, order_.size()).first->second;
+        const std::size_t position = gpu.position;
         const Nanoseconds step = stamp_ && before ? std::chrono::abs(stamp_->time - before->time) : 0s;
         const bool late = std::exchange(pollEnded_, false) || position < position_ || step > 1s ||
                           (position == position_ && (step > 0s || !process || !hadProcess_));
         position_ = position;
         hadProcess_ = static_cast<bool>(process);
         std::optional<Poll> closed;
-        if (members_.add(device.id, process.id, late)) {
+        if (members_.add(gpu.device, process.id, late)) {
             closed = std::exchange(poll_, beginPoll(Words(words_).first(start)));
         }
         addToPoll(*poll_, std::move(record));
@@ -287,7 +300,7 @@ private:
         }
         record.entries.reserve(values_.size());
         for (const SmiColumn& column : values_) {
-            record.entries.push_back(column.read(row[column.index], '.', device, process, name == "-" ? "" : name));
+            column.add(record, column.read(row[column.index], '.'), device, process, name == "-" ? "" : name);
         }
     }
 
@@ -347,7 +360,7 @@ private:
     Poll announced_; ///< By a line that is only a time.
 
     DeviceList devices_;
-    std::map<int, std::size_t> order_; ///< Of the GPUs in a poll, by index.
+    std::map<int, Gpu> gpus_; ///< By index.
     std::size_t position_ = 0;
     bool hadProcess_ = false;
     bool pollEnded_ = false;

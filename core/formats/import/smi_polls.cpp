@@ -43,7 +43,7 @@ WallTime PollClock::advance(const Stamp& stamp, std::string_view cell, Notes& no
     return time;
 }
 
-bool PollMembers::add(const std::string& device, Pid process, bool late)
+bool PollMembers::add(const DeviceInfo* device, Pid process, bool late)
 {
     const bool begins = late || members_.empty() || members_.contains({device, process});
     if (begins) {

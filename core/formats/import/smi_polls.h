@@ -30,10 +30,10 @@ private:
 class PollMembers {
 public:
     /// True if the row begins a poll, as it does if it comes `late`.
-    bool add(const std::string& device, Pid process, bool late);
+    bool add(const DeviceInfo* device, Pid process, bool late);
 
 private:
-    std::set<std::pair<std::string, Pid>> members_;
+    std::set<std::pair<const DeviceInfo*, Pid>> members_;
 };
 
 /// The GPUs of a log.

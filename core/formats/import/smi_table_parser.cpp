@@ -24,6 +24,13 @@ namespace {
 constexpr auto npos = std::string_view::npos;
 constexpr std::string_view bannerStart = "| NVIDIA-SMI ";
 
+/// Most of a table is padding, and trimmed() takes a call for each character of it.
+std::string_view unpadded(std::string_view text)
+{
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    return text.substr(0, text.find_last_not_of(' ') + 1);
+}
+
 /// The last cells of a row, counted from the right.
 class BarCells {
 public:
@@ -32,7 +39,7 @@ public:
         for (auto end = line.rfind('|'); end != std::string_view::npos && end > 0 && size_ < cells_.size();) {
             const auto start = line.rfind('|', end - 1);
             if (start != std::string_view::npos) {
-                cells_.at(size_++) = trimmed(line.substr(start + 1, end - start - 1));
+                cells_.at(size_++) = unpadded(line.substr(start + 1, end - start - 1));
             }
             end = start;
         }
@@ -92,7 +99,10 @@ public:
 
     std::optional<Poll> read(std::string_view text, bool terminated) override
     {
-        const std::string_view line = text.substr(0, text.find_last_not_of(" \t") + 1);
+        std::string_view line = text;
+        while (line.ends_with(' ') || line.ends_with('\t')) {
+            line.remove_suffix(1);
+        }
         if (line.ends_with("-+")) {
             readRule(line);
         } else if (!line.empty() && !readWholeRow(line) && !readDamagedRow(line, text)) {
@@ -249,7 +259,7 @@ private:
             return true;
         }
         inProcessList_ = inProcessList_ || row.starts_with("| Processes:");
-        const std::string_view inner = trimmed(row.substr(1, row.size() - 2));
+        const std::string_view inner = unpadded(row.substr(1, row.size() - 2));
         if (inner.empty() || inner.front() == '|' || inner.front() == '=') {
             return false;
         }
@@ -401,7 +411,7 @@ private:
         const auto slash = cell.find(" /");
         return slash == std::string_view::npos
                    ? std::pair(cell, cell)
-                   : std::pair(trimmed(cell.substr(0, slash)), trimmed(cell.substr(slash + 2)));
+                   : std::pair(unpadded(cell.substr(0, slash)), unpadded(cell.substr(slash + 2)));
     }
 
     /// False if a cell is damaged. A process that both draws and computes can be listed twice, and counts once.
@@ -417,14 +427,14 @@ private:
                              : std::ranges::any_of(cell, isDigit) && !cell.ends_with("...")) {
                     return false;
                 }
-                record.entries.push_back(hasValue ? figure->read(cell, '.', device.id, process, name)
-                                                  : figure->readGap(cell, device.id, process, name));
+                figure->add(record, hasValue ? figure->read(cell, '.') : figure->readGap(cell), device.id, process,
+                            name);
             }
         } catch (const BadRow&) {
             return false;
         }
         if (listed_.emplace(&device, process.id).second) {
-            record.device = process ? std::nullopt : std::optional(device);
+            record.device = process ? nullptr : &device;
             addToPoll(*poll_, std::move(record));
         }
         return true;

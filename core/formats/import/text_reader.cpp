@@ -8,12 +8,24 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace loadline::importing {
 namespace {
 
 constexpr std::size_t pieceSize = std::size_t{1} << 16;
+
+/// How much of `text` comes before the end of a line or a zero byte. It looks only so far, since a file may have
+/// none of one of them, and the C library searches for each many bytes at a time.
+std::size_t lineLength(std::string_view text)
+{
+    text = text.substr(0, 512);
+    for (const char stop : {'\n', '\r', '\0'}) {
+        text = text.substr(0, text.find(stop));
+    }
+    return text.size();
+}
 
 } // namespace
 
@@ -105,9 +117,23 @@ private:
     bool started_ = false;
 };
 
+bool isAscii(std::string_view text)
+{
+    // Without an early exit, eight bytes are checked at a time.
+    std::uint64_t bits = 0;
+    for (std::uint64_t word = 0; text.size() >= sizeof word; text.remove_prefix(sizeof word)) {
+        std::memcpy(&word, text.data(), sizeof word);
+        bits |= word;
+    }
+    for (const char c : text) {
+        bits |= static_cast<unsigned char>(c);
+    }
+    return (bits & 0x8080'8080'8080'8080U) == 0;
+}
+
 bool convertLegacyText(std::string& text)
 {
-    if (utf8::is_valid(text.begin(), text.end())) {
+    if (isAscii(text) || utf8::is_valid(text.begin(), text.end())) {
         return false;
     }
     text = fromWindows1252(text);
@@ -146,11 +172,13 @@ bool TextReader::nextLine(Line& line)
     line.number = lineNumber_;
     char stop = 0;
     while (stop == 0 && hasText()) {
-        const auto end = std::ranges::find_if(unread_, [](char c) { return c == '\n' || c == '\r' || c == 0; });
-        const auto length = static_cast<std::size_t>(end - unread_.begin());
+        const std::size_t length = lineLength(unread_);
         line.text += unread_.substr(0, std::min(length, maxLineSize - line.text.size()));
-        stop = end == unread_.end() ? '\0' : *end;
-        unread_.remove_prefix(std::min(length + 1, unread_.size()));
+        unread_.remove_prefix(length);
+        if (!unread_.empty() && (unread_.front() == '\n' || unread_.front() == '\r' || unread_.front() == 0)) {
+            stop = unread_.front();
+            unread_.remove_prefix(1);
+        }
     }
     if (stop == '\r' && hasText() && unread_.front() == '\n') {
         stop = '\n';

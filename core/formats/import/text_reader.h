@@ -15,6 +15,7 @@ struct Line {
     bool legacyEncoding = false; ///< It was not UTF-8, and was read as Windows-1252.
 };
 
+bool isAscii(std::string_view text);
 /// Converts `text` from Windows-1252 unless it is UTF-8, and says whether it did.
 bool convertLegacyText(std::string& text);
 
