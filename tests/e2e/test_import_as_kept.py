@@ -82,8 +82,10 @@ def test_the_time_of_a_polls_first_row_is_carried_down(poll, fields):
     assert loads(result, "gpu1") == [(time, 99) for time in TIMES]
 
 
-def test_a_column_of_hosts_keeps_them_apart():
-    result = export("hostname, timestamp, utilization.gpu [%]\n" + loop("a1, {unix}, {load}\na2, {unix}, 99\n"))
+@pytest.mark.parametrize("header, mark", [("hostname, {0}\n", ","), ("a1: {0}\na2: {0}\n", ":")])
+def test_the_hosts_of_a_query_are_kept_apart(header, mark):
+    rows = loop("a1; {unix}, {load}\na2; {unix}, 99\n".replace(";", mark))
+    result = export(header.format("timestamp, utilization.gpu [%]") + rows)
     assert [values(parse_csv(result.stdout), "gpu.utilization", host=host) for host in ("a1", "a2")] == [
         LOADS, [99] * 4]
     assert warnings(result) == []

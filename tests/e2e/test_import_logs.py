@@ -176,8 +176,9 @@ def test_rows_that_a_job_printed_into_are_put_together():
 
 
 TQDM = "\r 45%|████▌     | 450/1000 [00:10<00:12, 44.1it/s]"
-OUTPUT = [TQDM, 3 * TQDM, ".", "loss ", "Loading: ", "step 45 loss 0.12\r", "epoch 3\n", "7", " ", "12\n", "\n", "|", "\r12",
-          "12 steps\nsaved\n2026", "| epoch 3 | lr 5.00 |\n", "| mem | 12MiB |\n", "saved Fri Mar  6 00:00:01 2026\n"]
+OUTPUT = [TQDM, 3 * TQDM, ".", "loss ", "Loading: ", "step 45 loss 0.12\r", "epoch 3\n", "7", " ", "12\n", "\n", "|",
+          "\r12", "12 steps\nsaved\n2026", "| epoch 3 | lr 5.00 |\n", "| mem | 12MiB |\n",
+          "saved Fri Mar  6 00:00:01 2026\n"]
 
 
 def readings(log):
@@ -223,7 +224,8 @@ def test_a_time_of_the_scripts_own_can_stand_for_the_date():
 
 
 def test_a_jobs_date_does_not_replace_the_tables():
-    assert Log(tables().replace("2026       \n", "2026       \nsince Sun Mar  1 09:00:00 2026\n")).rows == Log(tables()).rows
+    log = Log(tables().replace("2026       \n", "2026       \nsince Sun Mar  1 09:00:00 2026\n"))
+    assert log.rows == Log(tables()).rows
 
 
 def test_a_table_cut_anywhere_gives_only_true_values():

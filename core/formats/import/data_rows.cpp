@@ -68,6 +68,9 @@ DataRows::DataRows(ByteSource& bytes, std::uint64_t size, const Table& table, No
 const Row* DataRows::next()
 {
     while (readRow()) {
+        if (table_.labelled && row_.cells.size() > 1) {
+            splitHostLabel(row_.cells);
+        }
         carryTimeDown();
         stamp_.clear();
         if (skipBetweenPolls() || skipProse()) {

@@ -76,6 +76,17 @@ std::string_view cellAt(const Row& row, std::optional<std::size_t> column)
     return column && *column < row.cells.size() ? std::string_view(row.cells[*column]) : std::string_view();
 }
 
+bool splitHostLabel(std::vector<std::string>& cells)
+{
+    const auto end = cells.front().find(": ");
+    if (end == std::string::npos || end == 0 || cells.front().find_first_of(": ") != end) {
+        return false;
+    }
+    cells.insert(cells.begin() + 1, cells.front().substr(end + 2));
+    cells.front().resize(end);
+    return true;
+}
+
 bool hasOneCell(const Row& row)
 {
     return std::all_of(row.cells.begin() + 1, row.cells.end(),

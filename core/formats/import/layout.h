@@ -53,6 +53,7 @@ struct Table {
     std::size_t firstLine = 0; ///< Of the header, or of the first row if there is none.
     /// The rows have no time, but a line from date(1) precedes each poll. DataRows makes it the first cell.
     bool timesFromDateLines = false;
+    bool labelled = false; ///< Each row starts with its host, as pdsh writes it. DataRows makes that the first cell.
     bool timesCarriedDown = false;         ///< Only the first row of each poll has the time.
     std::optional<std::size_t> dateColumn; ///< If the date is apart from the time of day. DataRows joins them.
     std::optional<char> decimalMark;
@@ -103,6 +104,8 @@ const Metric* headingMetric(std::string_view heading);
 
 /// Empty if there is no such column, or the row ends before it.
 std::string_view cellAt(const Row& row, std::optional<std::size_t> column);
+/// Makes two cells of a first one such as "node7: 35 %". False if it has no such label.
+bool splitHostLabel(std::vector<std::string>& cells);
 /// Whether nothing follows the first cell.
 bool hasOneCell(const Row& row);
 /// Throws BadRow if the row has more in it than the header has columns.

@@ -170,10 +170,12 @@ private:
                                  : isMonitorFigure(word);
     }
 
-    /// Where the rows have the time of day, only a whole date adds to it.
+    /// Where the log has better times, a time of day alone is a job's.
     std::optional<Stamp> readTimeLine(std::string_view line)
     {
-        return !time_ || (line.size() <= 80 && dateLine(Row{{std::string(line)}})) ? times_.read(line) : std::nullopt;
+        const bool dated = line.size() <= 80 && dateLine(Row{{std::string(line)}});
+        hasDateLines_ = hasDateLines_ || dated;
+        return dated || (!time_ && !hasDateLines_ && header_.prefix == 0) ? times_.read(line) : std::nullopt;
     }
 
     /// nvidia-smi writes whole numbers in columns of fixed widths, which neither a job's line of numbers nor a row that
@@ -355,6 +357,7 @@ private:
     std::size_t headerWidth_ = 0; ///< The same of the header, which not every driver lines up with them.
 
     LogTimes times_;
+    bool hasDateLines_ = false;
     std::optional<Stamp> stamp_; ///< Of the last row.
     std::string timeText_;
     Poll announced_; ///< By a line that is only a time.

@@ -147,7 +147,7 @@ private:
         if (!time.empty() && (padded || !timeIsPadded_)) {
             time_ = time;
             timeIsPadded_ = padded;
-        } else if (padsTimes_ && !timeIsPadded_) {
+        } else if ((padsTimes_ || padded) && !timeIsPadded_) {
             time_.clear();
         }
         lastText_ = line.substr(0, maxPieceSize);
@@ -251,7 +251,7 @@ private:
         }
     }
 
-    /// Only a row of the right width may have bars in the name of a process.
+    /// Only a row of the right width may have bars in the name of a process, and none like a job's own table.
     bool readRow(std::string_view row, bool rightWidth = true)
     {
         if (row.starts_with(bannerStart)) {
@@ -265,7 +265,8 @@ private:
         }
         const BarCells cells(row);
         return (cells.size() == 3 && (readGpu(cells) || readFigures(cells))) ||
-               (cells.size() == 4 && readInstance(cells)) || ((rightWidth || cells.size() == 1) && readProcess(inner));
+               (cells.size() == 4 && readInstance(cells)) ||
+               ((cells.size() == 1 || (rightWidth && inner.find("| ") == npos)) && readProcess(inner));
     }
 
     void readBanner(std::string_view row)

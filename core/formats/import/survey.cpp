@@ -153,6 +153,19 @@ void renameColumns(Table& table, const std::vector<std::string>& fields)
     ++table.firstLine;
 }
 
+/// pdsh and clush put the host before each line of a query, its header too.
+void findHostLabels(Table& table)
+{
+    if (table.format != Format::Smi || table.hostColumn()) {
+        return;
+    }
+    if (Table labelled = table; splitHostLabel(labelled.headings) && labelled.timeColumn()) {
+        table.headings = std::move(labelled.headings);
+        table.headings.front() = "host";
+        table.labelled = true;
+    }
+}
+
 /// Whether the first row of readings has a date line above it, and another follows. One alone dates the job.
 bool hasDateLines(ByteSource& bytes, std::uint64_t size, const Table& table)
 {
@@ -218,6 +231,7 @@ std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::strin
         notes.moveTo(headerLine);
         table->format = *formatOf(Row{table->headings});
         renameColumns(*table, fields);
+        findHostLabels(*table);
         // Rows above a header are data too if they are as wide as it is: the top of the log was cut off.
         if (firstData && firstData->firstLine < headerLine && firstData->separator == table->separator &&
             firstData->headings.size() == table->headings.size() &&
