@@ -32,7 +32,7 @@ std::optional<Stamp> LogTimes::read(std::string_view text)
     } else if (!stamp) {
         stamp = readWithoutYear(time);
     }
-    if (!stamp || !(stamp->zoned || time.find(':') != std::string_view::npos)) {
+    if (!stamp || (!stamp->zoned && time.find(':') == std::string_view::npos)) {
         return std::nullopt;
     }
     last_ = stamp;

@@ -182,6 +182,11 @@ private:
         if (line.find('|') == npos || !(inTable_ || isTableBanner(line))) {
             return false;
         }
+        // So many lines are a job's own table, and trying each against all the others would take long.
+        if (line.ends_with('|') && ++barLines_ > 8 * maxPieces && !isTableBanner(line)) {
+            noteDamage(line);
+            return false;
+        }
         if (pieces_.size() == maxPieces) {
             noteDamage(pieces_.back());
             pieces_.pop_back();
@@ -240,6 +245,7 @@ private:
             noteDamage(pieces_[piece]);
         }
         pieces_.clear();
+        barLines_ = 0;
     }
 
     /// Whatever came into a row, its end is the end of a line.
@@ -467,6 +473,7 @@ private:
 
     RowMender mender_;
     std::vector<std::string> pieces_; ///< The lines with a bar since the last row.
+    std::size_t barLines_ = 0;        ///< Those that end in one.
     std::size_t ruleWidth_ = 0;       ///< Of the last rule.
     std::size_t margin_ = 0;          ///< The length of the prefix before the table's banner.
     bool collapsed_ = false;          ///< Runs of spaces have become one.

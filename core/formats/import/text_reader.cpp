@@ -4,7 +4,6 @@
 #include "core/platform/code_page.h"
 
 #include <rapidjson/encodedstream.h>
-#include <rapidjson/stringbuffer.h>
 #include <utf8.h>
 
 #include <algorithm>
@@ -91,7 +90,7 @@ public:
     std::string_view next()
     {
         // The stream of code units is always one unit ahead of the bytes.
-        text_.Clear();
+        text_.bytes.clear();
         if (units_.GetType() == rapidjson::kUTF8) {
             if (std::exchange(started_, true) || bytes_.overrun()) {
                 return bytes_.takePiece();
@@ -99,21 +98,28 @@ public:
             text_.Put(static_cast<char>(units_.Peek()));
         } else {
             using Transcoder = rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>;
-            while (!bytes_.overrun() && text_.GetSize() < pieceSize) {
+            while (!bytes_.overrun() && text_.bytes.size() < pieceSize) {
                 if (!Transcoder::Transcode(units_, text_)) {
                     rapidjson::UTF8<>::Encode(text_, U'\uFFFD');
                 }
             }
         }
-        return {text_.GetString(), text_.GetSize()};
+        return text_.bytes;
     }
 
     double progress() const { return bytes_.progress(); }
 
 private:
+    /// RapidJSON 1.1's StringBuffer adds to a null pointer on its first use.
+    struct Output {
+        using Ch = char;
+        void Put(char byte) { bytes += byte; }
+        std::string bytes;
+    };
+
     ByteStream bytes_;
     rapidjson::AutoUTFInputStream<unsigned, ByteStream> units_;
-    rapidjson::StringBuffer text_;
+    Output text_;
     bool started_ = false;
 };
 

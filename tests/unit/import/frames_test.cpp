@@ -126,7 +126,7 @@ TEST(Import, AProcessHasNoReadingsWhileItIsOffTheList)
 
 TEST(Import, ATableNamesItsDevicesAndTheirDriver)
 {
-    const Imported imported("| NVIDIA-SMI 535.54.04   Driver Version: 536.23   CUDA Version: 12.2 |\n"
+    const Imported imported("| NVIDIA-SMI 535.54.04    Driver Version: 536.23    CUDA Version: 12.2 |\n"
                             "|   3  Example Card 80GB   On | 00000001:CA:00.0 Off |              On |\n"
                             "| N/A   30C    P0  37W / 165W |     51MiB / 24576MiB |  N/A    Default |\n"
                             "|  3    5   0   0  |  26MiB / 11968MiB | 28      0 |  2   0    2    0  |\n");
