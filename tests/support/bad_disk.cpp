@@ -98,6 +98,10 @@ Function* next(const char* name)
 template <typename Write>
 ssize_t writeThrough(int descriptor, const void* bytes, std::size_t size, Write write)
 {
+    // A signal handler may write to a pipe, and must not allocate.
+    if (struct stat status{}; fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return write(bytes, size);
+    }
     const char state = enter(pathOf(descriptor), Access::Write);
     if (state == 'f') {
         tookHalf = !tookHalf && size > 1;
@@ -177,7 +181,8 @@ WAITS(ssize_t, pread64, (int file, void* out, size_t size, off_t at), (file, out
 extern "C" ssize_t write(int descriptor, const void* bytes, size_t size)
 {
     return writeThrough(descriptor, bytes, size, [&](const void* some, std::size_t count) {
-        return next<ssize_t(int, const void*, size_t)>("write")(descriptor, some, count);
+        static auto* const real = next<ssize_t(int, const void*, size_t)>("write");
+        return real(descriptor, some, count);
     });
 }
 
