@@ -9,7 +9,7 @@
 
 #include <fmt/format.h>
 
-#include <condition_variable>
+#include <future>
 #include <mutex>
 #include <utility>
 
@@ -22,14 +22,6 @@ constexpr std::chrono::seconds stallTimeout{15};
 constexpr std::chrono::hours noTimeout{24 * 365};
 constexpr std::size_t headSize = std::size_t{128} << 10;
 constexpr std::chrono::milliseconds mirrorPeriod{250};
-
-bool stopsWithin(const std::stop_token& stop, Nanoseconds time)
-{
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any().wait_for(lock, stop, time, [] { return false; });
-    return stop.stop_requested();
-}
 
 } // namespace
 
@@ -106,12 +98,11 @@ private:
 RecordingOutput::RecordingOutput(const RecordOptions& options)
     : format_(options.format), name_(options.output.path == "-" ? "standard output" : options.output.path)
 {
-    const std::jthread notice([this](const std::stop_token& stop) {
-        if (!stopsWithin(stop, silentWait)) {
-            tellUser(cliName, "waiting to open " + name_);
-        }
-    });
-    destination_ = std::make_shared<Destination>(options.output, name_);
+    auto opening = std::async(std::launch::async, [&] { return std::make_shared<Destination>(options.output, name_); });
+    if (opening.wait_for(silentWait) == std::future_status::timeout) {
+        tellUser(cliName, "waiting to open " + name_);
+    }
+    destination_ = opening.get();
 }
 
 RecordingOutput::~RecordingOutput() = default;
@@ -279,7 +270,7 @@ void RecordingOutput::copyOn(Rescue& rescued, ByteSink& output) const
 void RecordingOutput::mirror(const std::stop_token& stop, const KeptRecording& description)
 {
     becomeBackgroundThread("mirror");
-    while (!stopsWithin(stop, mirrorPeriod)) {
+    for (; !stop.stop_requested(); std::this_thread::sleep_for(mirrorPeriod)) {
         try {
             if (mirrored_) {
                 Rescue longer = *mirrored_;

@@ -141,9 +141,9 @@ std::vector<LiveWriter::Chunk> LiveWriter::unsynced() const
     return state_->queue.chunks(/*withWritten=*/true);
 }
 
-bool LiveWriter::drain(Nanoseconds timeout, const std::stop_token& stop)
+bool LiveWriter::drain(Nanoseconds timeout)
 {
-    return state_->queue.drain(timeout, stop);
+    return state_->queue.drain(timeout);
 }
 
 } // namespace loadline

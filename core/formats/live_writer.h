@@ -4,7 +4,6 @@
 #include "core/model/frame_stream.h"
 
 #include <functional>
-#include <stop_token>
 
 namespace loadline {
 
@@ -67,8 +66,8 @@ public:
     std::vector<Chunk> unsynced() const;
 
     /// Waits until all is written and synced. False if the next attempt fails, or the destination takes nothing for
-    /// `timeout`, or on `stop`; status() then says why.
-    bool drain(Nanoseconds timeout, const std::stop_token& stop = {});
+    /// `timeout`; status() then says why.
+    bool drain(Nanoseconds timeout);
 
 private:
     class State;

@@ -133,7 +133,7 @@ void WriteQueue::releaseBefore(std::uint64_t offset)
     }
 }
 
-bool WriteQueue::drain(Nanoseconds timeout, const std::stop_token& stop)
+bool WriteQueue::drain(Nanoseconds timeout)
 {
     Lock lock(mutex_);
     ++drainers_;
@@ -145,7 +145,7 @@ bool WriteQueue::drain(Nanoseconds timeout, const std::stop_token& stop)
     const auto failed = [&] { return errorCount_ != errorsBefore || destinationClosed_; };
     for (bool moving = true; moving && syncedEnd_ < target && !failed();) {
         const std::uint64_t before = writtenEnd_;
-        moving = progressed_.wait_for(lock, stop, timeout,
+        moving = progressed_.wait_for(lock, timeout,
                                       [&] { return writtenEnd_ != before || syncedEnd_ >= target || failed(); });
     }
     --drainers_;

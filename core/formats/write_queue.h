@@ -26,7 +26,7 @@ public:
     double fill() const;
     LiveWriter::Status status() const;
     std::vector<LiveWriter::Chunk> chunks(bool withWritten) const;
-    bool drain(Nanoseconds timeout, const std::stop_token& stop);
+    bool drain(Nanoseconds timeout);
 
 private:
     using Clock = std::chrono::steady_clock;
@@ -42,7 +42,7 @@ private:
     mutable std::mutex mutex_;
     std::condition_variable wakeWriter_;
     std::condition_variable wakeSyncer_;
-    std::condition_variable_any progressed_;
+    std::condition_variable progressed_;
     std::deque<LiveWriter::Chunk> written_; ///< Kept until they are synced, in case they must be written again.
     std::deque<LiveWriter::Chunk> waiting_;
     // Offsets in the stream.
