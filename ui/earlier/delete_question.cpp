@@ -2,6 +2,7 @@
 
 #include "ui/earlier/recording_text.h"
 
+#include <QCoreApplication>
 #include <QMessageBox>
 #include <QPushButton>
 

@@ -6,6 +6,7 @@
 #include "core/model/text.h"
 #include "core/platform/log.h"
 
+#include <algorithm>
 #include <thread>
 
 #include <fmt/format.h>
