@@ -9,6 +9,8 @@
 
 #include <filesystem>
 
+#include <algorithm>
+
 namespace loadline {
 namespace {
 
