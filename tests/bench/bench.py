@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import build_cost
+import gpu_logs
 import spreadsheet
 import ssh_traffic
 from monitors import cpu_seconds
@@ -133,6 +134,23 @@ class Bench(Scoreboard):
             self.tell(f"Export memory, {name}, 5 M / 0.5 M", f"{large / small:.2f}", "at most 1.1",
                       large / small <= 1.1, f"{large:.1f} MiB / {small:.1f} MiB")
 
+    def logs(self) -> None:
+        log, converted = self.folder / "gpu.log", self.folder / "gpu.csv"
+
+        def convert(*command: object) -> tuple[float, int]:
+            cost = self.measure(*command, converted)
+            with converted.open("rb") as file:
+                rows = sum(1 for _ in file)
+            converted.unlink()
+            return cost.cpu_seconds, rows
+
+        for kind in gpu_logs.POLLS:
+            gpu_logs.write(kind, log)
+            ours, our_rows = convert(self.cli, "export", log, "-o")
+            theirs, their_rows = convert(sys.executable, gpu_logs.__file__, kind, log)
+            assert our_rows > their_rows > 0  # Loadline's has a header.
+            self.ratio(f"Export / a script, {log.stat().st_size / 1e6:.0f} MB of {kind}", ours, theirs, "s of CPU", 0.5)
+
     def build(self) -> None:
         build_cost.measure(self.folder / "sources", self)
 
@@ -228,7 +246,7 @@ PARTS = {"recorder": Bench.recorder, "accuracy": Bench.accuracy, "growth": Bench
          "soak": Bench.soak, "storm": Bench.storm,
          "storage": Bench.storage, "export": Bench.export, "calc": Bench.calc, "opening": Bench.opening,
          "window": Bench.window, "hosts": Bench.hosts, "ssh": Bench.ssh, "probe": Bench.probe,
-         "build": Bench.build}
+         "logs": Bench.logs, "build": Bench.build}
 
 
 def main() -> int:
