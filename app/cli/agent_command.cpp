@@ -79,7 +79,6 @@ int runAgent(const Machine& machine)
     std::atomic<bool> refused = false;
     const auto work = [&](const std::stop_token& stop, Start start) {
         becomeBackgroundThread("sampler");
-        const std::stop_callback stopLoop(stop, [&loop] { loop.stop(); });
         try {
             sample(machine, std::move(start), loop, link, stop);
         } catch (const std::exception& error) {
@@ -90,9 +89,16 @@ int runAgent(const Machine& machine)
         link.finish();
     };
     std::jthread worker;
-    link.run({.start = [&](Start start) { worker = std::jthread(work, std::move(start)); },
-              .settings = [&](Settings settings) { loop.apply(std::move(settings)); },
-              .hurry = [&] { loop.hurry(); }});
+    // No std::stop_callback stops the loop: with MinGW, destroying one that is just being called can hang.
+    try {
+        link.run({.start = [&](Start start) { worker = std::jthread(work, std::move(start)); },
+                  .settings = [&](Settings settings) { loop.apply(std::move(settings)); },
+                  .hurry = [&] { loop.hurry(); }});
+    } catch (...) {
+        loop.stop();
+        throw;
+    }
+    loop.stop();
     return refused ? 1 : 0;
 }
 

@@ -239,6 +239,7 @@ constexpr auto secretOptions = std::to_array<SecretOption>({
     {"zip unzip ipmitool sqlcmd mosquitto_pub mosquitto_sub", "-P"},
     {"openssl", "-k -K"},
     {"smbclient", "-U --user"},
+    {"sqlplus sqlldr expdp impdp", ""},
 });
 
 /// One pass over the text, from name to name. Each scan function looks at what follows name_.
@@ -307,6 +308,9 @@ private:
             // People leave the slashes of an AWS key unescaped. What follows the colon is then no port.
             const std::string_view port = authority.substr(colon + 1);
             loginSize = !port.empty() && chars::digit.allOf(port) ? loginSize : url.find('@');
+        } else if (colon < loginSize && authority.find_first_of(".:", loginSize) == std::string_view::npos) {
+            // With no domain or port, what looks like the host may be more of the password: me:p@ss/word@db.
+            loginSize = url.rfind('@');
         }
         if (loginSize != std::string_view::npos) {
             // A login with no password is a token, but for these.
@@ -323,9 +327,14 @@ private:
         }
     }
 
-    /// user:password@host, as proxies and databases take it.
+    /// user:password@host, as proxies and databases take it, or Oracle's user/password@host.
     void scanBareLogin()
     {
+        if (program_ != nullptr && isListed("sqlplus", program_->programs) && at(next_) == '/' &&
+            (chars::afterQuote(before(start_)) || asciiLowered(previous_) == "userid")) {
+            mask(start_, wordEnd(next_));
+            return;
+        }
         if (at(next_) != ':' || before(start_) == '/') { // Not org/model:v1@main.
             return;
         }

@@ -110,6 +110,7 @@ TEST(Secrets, UrlsAndHeadersAreMasked)
     expectLinesMasked({
         "git clone https://«me:p@ss»@example.org/a.git https://«abc»@example.org/b redis://«:abc»@db:6379/0",
         "app --data=s3://«id:ab/cd+ef»@bucket/a --proxy «me:abc»@proxy:3128 ssh://«me:abc»@host",
+        "app postgres://«me:p@ss/word»@db/runs git+https://«me:abc»@example.org/a.git@v1",
         "wget https://example.org/a?x=1&access_token=«abc»&y=2 https://example.org/?sv=1&sig=«a81bc81b55%3D»",
         "wget 'https://example.org/a?X-Amz-Credential=«a%2Fb»&X-Amz-Signature=«a81bc81b55»' -O a",
         "curl -H 'Authorization: Bearer «abc»' -H \"X-Api-Key: «abc»\" -H 'Cookie: «a=b; c=d»' example.org",
@@ -125,6 +126,7 @@ TEST(Secrets, ShortOptionsOfKnownProgramsAreMasked)
         "curl -sSLu «me:abc» -sSL example.org",
         "sshpass -p «abc» ssh -p 22 host",
         "mysql -u me -p«abc» db",
+        "sqlplus -s «me/abc@db» @sql/load.sql; sqlldr userid=«me/abc» control=etc/a.ctl; cat data/a",
         "docker login -u me -p «abc» example.org",
         "wandb login --relogin «" + std::string(20, 'a') + std::string(20, '7') + "»",
     });
