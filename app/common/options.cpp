@@ -195,7 +195,7 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     std::vector<std::string> files;
     parser.arguments("FILE", "Captures, CSV files, or logs of nvidia-smi or amd-smi to open", files);
     std::string columns;
-    parser.value("--columns", "FIELDS", "The query's field list, for an nvidia-smi log with no header",
+    parser.value("--columns", "FIELDS", "The query's fields, for a GPU log with no header or your own",
                  [&columns](const std::string& text) { columns = text; });
     prometheus::Choice fleet;
     addPrometheusOptions(parser, fleet);

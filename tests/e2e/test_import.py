@@ -164,8 +164,15 @@ def test_a_folder_is_refused():
     assert result.returncode == 1 and "directory" in result.stderr
 
 
-def test_even_bursts_are_gpus():
-    result = export(polls(0, 0.002, 1, 1.001, 2, 2.004))
+def test_bursts_of_rows_a_second_apart_are_one_gpu():
+    result = export(polls(0, 1, 20, 21, 40, 41))
+    assert values(parse_csv(result.stdout), "gpu.utilization", device="gpu0") == list(range(6))
+    assert "read as one GPU's" in result.stderr
+
+
+@pytest.mark.parametrize("times", [(0, 0.002, 1, 1.001, 2, 2.004), (0, 0.4, 5.4, 5.8, 10.8, 11.7)])
+def test_even_bursts_are_gpus(times):
+    result = export(polls(*times))
     rows = parse_csv(result.stdout)
     assert [values(rows, "gpu.utilization", device=gpu) for gpu in ("gpu0", "gpu1")] == [[0, 2, 4], [1, 3, 5]]
     assert "2 GPUs" in result.stderr and "UTC" in result.stderr
@@ -196,7 +203,7 @@ def test_messages_and_a_cut_row_cost_only_themselves():
 def test_a_column_of_remarks_is_left_out_though_the_header_repeats():
     result = export(polls(0).replace("\n", ", remark\n") + polls(1).replace("\n", ", fine\n"))
     assert values(parse_csv(result.stdout), "gpu.memory.used") == [5 * MIB] * 2
-    assert "no metric for the field 'remark'" in result.stderr
+    assert "left out the field 'remark'" in result.stderr
 
 
 def test_the_end_of_summer_time_loses_nothing():

@@ -46,6 +46,12 @@ QUIET = {
     "only date lines": (loop("Mon Sep 21 {clock} UTC 2026\nindex, utilization.gpu [%]\n0, {load} %\n"), None),
     "only date lines, no header": (loop("Mon, 21 Sep 2026 {clock} +0000\n0, {load}\n"), "index,utilization.gpu"),
     "only date lines, one column": (loop("{unix}\n{load}\n"), "utilization.gpu"),
+    "Unix microseconds": (loop("{unix}000000,0, {load}\n"), FIELDS),
+    "Unix nanoseconds": (loop("{unix}000000000,0, {load}\n"), FIELDS),
+    "date and a colon": (loop("Mon Sep 21 {clock} UTC 2026: 0, {load}\n"), "timestamp,index,utilization.gpu"),
+    "its command": (f"$ nvidia-smi --query-gpu={FIELDS},memory.used --format=csv\n{FIELDS}\n" + loop(SMI_ROW), None),
+    "set -x": (loop(f"+ nvidia-smi --query-gpu=index,{FIELDS},fan.speed --format=csv,noheader\n" + SMI_ROW), FIELDS),
+    "date and clock lines": (loop("Mon 09/21/2026 \r\n{clock}\r\nutilization.gpu [%]\r\n{load} %\r\n"), None),
     "only date lines, with ornaments": (loop("=== Time: 2026-09-21 {clock} ===\n{load} %\n"), "utilization.gpu"),
 }
 
@@ -62,9 +68,22 @@ def test_whole_unix_seconds_draw_no_warning_at_all():
     assert "in.txt" not in export(loop("{unix},0, {load}\n"), "--columns", FIELDS).stderr
 
 
-def test_an_own_header_asks_for_the_columns():
-    result = export("at,gpu,load\n" + loop("{unix},0,{load}\n"))
+@pytest.mark.parametrize("header, row", [("at,gpu,load", "{unix},0,{load}"), ("day,at,load", "21-09-2026,{clock},{load}")])
+def test_an_own_header_asks_for_the_columns(header, row):
+    result = export(header + "\n" + loop(row + "\n"))
     assert result.returncode == 1 and "--columns" in result.stderr
+
+
+@pytest.mark.parametrize("times, last", [
+    (["23:59:50", "23:59:55", "00:00:00", "00:00:05"], "1970-01-02T00:00:05.000Z"),
+    (["0", "5", "10", "15"], "1970-01-01T00:00:15.000Z"),
+    (["0.25", "5.5", "30000.5", "30005.75"], "1970-01-01T08:20:05.750Z"),
+])
+def test_a_time_may_be_of_the_day_or_since_the_start(times, last):
+    result = export("time,load\n" + "".join(f"{time},{load}\n" for time, load in zip(times, LOADS)),
+                    "--columns", "timestamp,utilization.gpu")
+    assert [load for _, load in loads(result)] == LOADS and loads(result)[-1][0] == last
+    assert "1 January 1970" in result.stderr
 
 
 def test_the_rows_under_a_date_line_are_gpus():

@@ -212,6 +212,12 @@ def test_digits_that_could_be_the_jobs_cost_the_row():
     assert log.values("process.gpu.memory") == [910 * MIB] and log.warns("mixed with other text")
 
 
+@pytest.mark.parametrize("order", [r"\1\2  10MiB |\n\g<0>", r"\g<0>\1\2  10MiB |\n"])
+def test_of_a_process_that_is_listed_twice_the_larger_figure_counts(order):
+    log = Log(re.sub(r"(.*python)( *?).{4}MiB \|\n", order, tables()))
+    assert (log.rows, log.warnings) == (Log(tables()).rows, [])
+
+
 def test_a_process_may_have_a_bar_in_its_name():
     log = Log(tables().replace("bin/python", "bin/a|b|cd"))
     assert (log.column("process", "process.gpu.memory"), log.warnings) == (["a|b|cd"] * 3, [])

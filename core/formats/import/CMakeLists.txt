@@ -10,6 +10,7 @@ target_sources(loadline_core PRIVATE
     pass.cpp
     row_mender.cpp
     row_reader.cpp
+    script_lines.cpp
     series_ids.cpp
     series_plan.cpp
     smi_fields.cpp

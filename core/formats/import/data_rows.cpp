@@ -71,6 +71,9 @@ const Row* DataRows::next()
         if (table_.labelled && row_.cells.size() > 1) {
             splitHostLabel(row_.cells);
         }
+        if (table_.format == Format::Smi) {
+            splitLeadingTime(row_);
+        }
         carryTimeDown();
         stamp_.clear();
         if (skipBetweenPolls() || skipProse()) {
@@ -141,11 +144,9 @@ bool DataRows::skipJobLine()
 /// What a logging loop prints as a matter of course, and so needs no warning.
 bool DataRows::skipBetweenPolls()
 {
-    if (auto date = dateLine(row_)) {
-        lastDateLine_ = std::move(*date);
-        return true;
-    }
-    if (isRuleRow(row_)) {
+    // A date alone, at the very end, is more likely a row that was cut.
+    const bool ofScript = table_.format == Format::Smi && row_.terminated;
+    if ((ofScript ? dateLines_.read(row_) || isQueryCommand(row_) : dateLine(row_).has_value()) || isRuleRow(row_)) {
         return true;
     }
     if (reader_.line() < table_.firstLine) {
@@ -169,7 +170,7 @@ bool DataRows::skipProse()
 void DataRows::completeTime()
 {
     if (table_.timesFromDateLines) {
-        row_.cells.insert(row_.cells.begin(), lastDateLine_);
+        row_.cells.insert(row_.cells.begin(), dateLines_.time());
     } else if (table_.dateColumn && bare(cellAt(row_, keyColumn_)).find(':') <= 2) {
         row_.cells[*keyColumn_].insert(0, std::string(cellAt(row_, table_.dateColumn)) + ' ');
     }

@@ -2,6 +2,7 @@
 
 #include "core/formats/import/last_cells.h"
 #include "core/formats/import/layout.h"
+#include "core/formats/import/script_lines.h"
 
 namespace loadline::importing {
 
@@ -39,7 +40,7 @@ private:
     Row row_;
     std::size_t count_ = 0;
     std::vector<std::string> userHeader_;
-    std::string lastDateLine_;
+    DateLines dateLines_;
     std::optional<std::size_t> lineWithoutTime_;
     LastCells lastCells_;
 };

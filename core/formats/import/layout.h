@@ -58,7 +58,7 @@ struct Table {
     std::optional<std::size_t> dateColumn; ///< If the date is apart from the time of day. DataRows joins them.
     std::optional<char> decimalMark;
     DateOrder dateOrder = DateOrder::Unknown;
-    std::vector<WallTime> firstTimes;                            ///< Of the first rows of a GPU log's first host.
+    std::vector<std::string> firstTimes;                         ///< Of the first rows of a GPU log's first host.
     std::map<std::string, std::vector<std::size_t>> hostColumns; ///< Of the wide CSV: the series of each host.
 
     /// The columnName() of each heading.

@@ -1,7 +1,7 @@
 #include "core/formats/import/log_times.h"
 
 #include "core/formats/import/numbers.h"
-#include "core/formats/import/survey.h"
+#include "core/formats/import/script_lines.h"
 
 #include <fmt/format.h>
 
@@ -48,8 +48,7 @@ std::optional<Stamp> LogTimes::readTimeOfDay(std::string_view text)
         const WallTime earliest = last_->time - (last_->zoned ? 12h : 1h);
         stamp->time += std::chrono::ceil<std::chrono::days>(earliest - stamp->time);
     } else if (stamp) {
-        notes_.add("date", "the times have no date, so the log is taken to start on 1 January 1970. With -o DT, "
-                           "dmon and pmon write both");
+        notes_.add("date", "the times have no date, so the log is taken to start on 1 January 1970");
     }
     return stamp;
 }
@@ -69,6 +68,42 @@ std::optional<Stamp> LogTimes::readWithoutYear(std::string_view text)
     }
     if (stamp && !last_) {
         notes_.add("date", "the times have no year, so the log is taken to start in 1970");
+    }
+    return stamp;
+}
+
+ColumnTimes::Kind ColumnTimes::kindOf(std::string_view first)
+{
+    if (std::ranges::count(first.substr(0, 8), ':') == 2) {
+        return Kind::TimeOfDay;
+    }
+    // From five digits on, a number can be a spreadsheet's count of days.
+    const auto digits = std::min(first.find_first_not_of("0123456789"), first.size());
+    const bool number = first.find_first_not_of("0123456789", digits + 1) == std::string_view::npos &&
+                        (digits == first.size() || first[digits] == '.' || first[digits] == ',');
+    return number && digits > 0 && digits < 5 ? Kind::Elapsed : Kind::Dated;
+}
+
+Stamp ColumnTimes::read(std::string_view cell)
+{
+    cell = bare(cell);
+    const bool first = !kind_;
+    kind_ = first ? kindOf(cell) : kind_;
+    if (kind_ == Kind::Elapsed) {
+        if (first) {
+            notes_.add("date", "the times are taken as seconds since the start, and that as 1 January 1970");
+        }
+        const Number number = readNumber(cell, table_.decimalMark);
+        if (!number.unit.empty() || number.step > 1 || number.value < 0 || number.value > 1e9) {
+            throw BadRow(shown(cell) + " is not a number of seconds, as the first time is");
+        }
+        const auto time = std::chrono::round<Nanoseconds>(std::chrono::duration<double>(number.value));
+        return {WallTime(time), cell.find_first_of(".,") == std::string_view::npos ? 1s : 1ms, true};
+    }
+    const auto timeOfDay = kind_ == Kind::TimeOfDay ? timesOfDay_.read(cell) : std::nullopt;
+    const Stamp stamp = timeOfDay ? *timeOfDay : readTime(cell, table_.dateOrder);
+    if (first) {
+        noteFirstTime(stamp, cell, notes_);
     }
     return stamp;
 }

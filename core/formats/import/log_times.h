@@ -23,4 +23,23 @@ private:
     std::string lastText_;
 };
 
+/// Reads a CSV's column of times, in which a script may have put the time of day, or the seconds since its start.
+class ColumnTimes {
+public:
+    /// The arguments must outlive it.
+    ColumnTimes(const Table& table, Notes& notes) : table_(table), notes_(notes), timesOfDay_(table.dateOrder, notes) {}
+
+    /// Throws BadRow.
+    Stamp read(std::string_view cell);
+
+private:
+    enum class Kind : std::uint8_t { Dated, TimeOfDay, Elapsed };
+    static Kind kindOf(std::string_view first);
+
+    const Table& table_;
+    Notes& notes_;
+    LogTimes timesOfDay_;
+    std::optional<Kind> kind_;
+};
+
 } // namespace loadline::importing

@@ -310,8 +310,8 @@ void SmiHeader::noteUnused(Notes& notes) const
     if (first != unused_.end()) {
         const auto more = std::count_if(first + 1, unused_.end(), isNamed);
         notes.add("column",
-                  "no metric for the field " + shown(*first) +
-                      (more > 0 ? fmt::format(" and {} more, which are left out", more) : ", which is left out"));
+                  fmt::format("left out the field {}{}: there is no metric for it, or another field gives that",
+                              shown(*first), more > 0 ? fmt::format(" and {} more", more) : ""));
     }
 }
 

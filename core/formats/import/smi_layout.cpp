@@ -1,4 +1,5 @@
 #include "core/formats/import/layout.h"
+#include "core/formats/import/log_times.h"
 #include "core/formats/import/numbers.h"
 #include "core/formats/import/smi_fields.h"
 #include "core/formats/import/smi_polls.h"
@@ -13,13 +14,15 @@ namespace {
 using namespace std::chrono_literals;
 using Column = std::optional<std::size_t>;
 
-constexpr Nanoseconds pollStep = 250ms; ///< The most between two rows of one poll.
+constexpr Nanoseconds pollStep = 250ms;  ///< The most that is usual between two rows of one poll.
+constexpr Nanoseconds shortestLoop = 1s; ///< That of `nvidia-smi -l`.
 constexpr std::string_view indexAdvice = "Log again with index or uuid in the query";
 
 /// How rows that do not name their GPU fall into polls.
 struct Rhythm {
     std::size_t gpus = 1;
     Nanoseconds pause{}; ///< Rows further apart than this are of different polls.
+    Nanoseconds step{};  ///< The longest within a burst.
 };
 
 /// nvidia-smi prints all GPUs in a burst and then sleeps. None if there are bursts, but not all of one size.
@@ -40,8 +43,8 @@ std::optional<Rhythm> findRhythm(const std::vector<WallTime>& times)
             }
         }
         // One long step may be a break in a fast log of one GPU, so slow bursts have to come three times.
-        if (within <= (times.size() >= 3 * gpus ? pollStep : 5ms) && between > 2 * within + 2ms) {
-            return Rhythm{gpus, (within + between) / 2};
+        if ((within <= 5ms || times.size() >= 3 * gpus) && between > 2 * within + 2ms) {
+            return Rhythm{gpus, (within + between) / 2, within};
         }
     }
     if (steps.empty()) {
@@ -55,7 +58,7 @@ std::optional<Rhythm> findRhythm(const std::vector<WallTime>& times)
 
 class SmiLayout final : public Layout {
 public:
-    SmiLayout(const Table& table, Notes& notes) : table_(table), notes_(notes)
+    SmiLayout(const Table& table, Notes& notes) : table_(table), notes_(notes), times_(table, notes)
     {
         SmiHeader header(table);
         time_ = header.claim({"timestamp"});
@@ -68,7 +71,9 @@ public:
         process_ = pid_ ? header.claim({"process_name", "name"}) : std::nullopt;
         name_ = header.claim({"gpu_name", "name"});
         if (!time_) {
-            throw BadRow("this nvidia-smi log does not say when its rows were read. Add timestamp to the query");
+            throw BadRow("this nvidia-smi log does not say when its rows were read. Add timestamp to the query. For a "
+                         "log that is finished, add a column timestamp with the seconds since its start. Lines "
+                         "of date(1) count only in English or in numbers");
         }
         values_ = header.claimValues(smiQuery(), pid_.has_value());
         if (values_.empty()) {
@@ -95,7 +100,7 @@ public:
             throw BadRow("the row has no pid");
         }
         // The rows of one poll differ by milliseconds, and all get the time of the first.
-        if (members_.add(&device, process.id, clock_.step() > (pid_ ? 20ms : pollStep))) {
+        if (members_.add(&device, process.id, clock_.step() > (pid_ ? 20ms : maxStepInPoll()))) {
             pollTime_ = time;
         }
         Record record{.time = pollTime_ - start(), .device = &device};
@@ -130,10 +135,7 @@ private:
 
     WallTime readClock(std::string_view cell)
     {
-        const Stamp stamp = readTime(cell, table_.dateOrder);
-        if (!clock_.start()) {
-            noteFirstTime(stamp, cell, notes_);
-        }
+        const Stamp stamp = times_.read(cell);
         coarse_ = stamp.resolution >= 1s;
         return clock_.advance(stamp, cell, notes_);
     }
@@ -158,10 +160,34 @@ private:
         return devices_.add(device, pid_ ? "Log again with gpu_uuid in the query" : indexAdvice);
     }
 
+    Nanoseconds maxStepInPoll() const { return std::max(pollStep, rhythm_ ? rhythm_->step : pollStep); }
+
+    std::vector<WallTime> firstTimes() const
+    {
+        Notes unused;
+        ColumnTimes reader(table_, unused);
+        std::vector<WallTime> times;
+        try {
+            for (const std::string& cell : table_.firstTimes) {
+                times.push_back(reader.read(cell).time);
+            }
+        } catch (const BadRow&) {
+            return times; // It is reported, with its line, when that row is read.
+        }
+        return times;
+    }
+
     int positionInPoll(WallTime time)
     {
         if (!rhythm_) {
-            rhythm_ = findRhythm(table_.firstTimes);
+            rhythm_ = findRhythm(firstTimes());
+            if (rhythm_ && rhythm_->step >= shortestLoop) {
+                notes_.add("gpus",
+                           fmt::format("no column names the GPU; the rows come in bursts of {}, but so far apart "
+                                       "that they are read as one GPU's",
+                                       rhythm_->gpus));
+                rhythm_ = Rhythm{};
+            }
             if (!rhythm_ || (coarse_ && rhythm_->gpus > 1 && !table_.timesFromDateLines && !table_.timesCarriedDown)) {
                 throw BadRow(fmt::format("the log is ambiguous: rows come at almost the same time, and nothing says "
                                          "which GPU each is of. {}",
@@ -187,6 +213,7 @@ private:
     std::vector<SmiColumn> values_;
     DeviceList devices_;
 
+    ColumnTimes times_;
     PollClock clock_;
     bool coarse_ = false; ///< The time has no fraction of a second.
     std::optional<Rhythm> rhythm_;

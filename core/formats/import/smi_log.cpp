@@ -1,9 +1,9 @@
 #include "core/formats/import/smi_log.h"
 
 #include "core/formats/import/numbers.h"
+#include "core/formats/import/script_lines.h"
 #include "core/formats/import/smi_log_parser.h"
 #include "core/formats/import/smi_polls.h"
-#include "core/formats/import/survey.h"
 #include "core/formats/import/text_reader.h"
 
 #include <fmt/format.h>

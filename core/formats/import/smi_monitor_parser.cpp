@@ -6,10 +6,10 @@
 
 #include "core/formats/import/log_times.h"
 #include "core/formats/import/numbers.h"
+#include "core/formats/import/script_lines.h"
 #include "core/formats/import/smi_fields.h"
 #include "core/formats/import/smi_log_parser.h"
 #include "core/formats/import/smi_polls.h"
-#include "core/formats/import/survey.h"
 
 #include <algorithm>
 #include <span>

@@ -78,8 +78,10 @@ std::string idOfGpuIndex(int index)
 void noteAssumedPeriod(Nanoseconds period, bool dated, std::string_view advice, Notes& notes)
 {
     if (!notes.all().contains("period")) {
-        notes.add("period", fmt::format("the readings have no times, so they are taken to be {} s apart{}. {}",
-                                        period / 1s, dated ? "" : ", from the start of 1970", advice));
+        notes.add(
+            "period",
+            fmt::format("the readings have no times that Loadline can read, so they are taken to be {} s apart{}. {}",
+                        period / 1s, dated ? "" : ", from the start of 1970", advice));
     }
 }
 

@@ -421,7 +421,7 @@ private:
                    : std::pair(unpadded(cell.substr(0, slash)), unpadded(cell.substr(slash + 2)));
     }
 
-    /// False if a cell is damaged. A process that both draws and computes can be listed twice, and counts once.
+    /// False if a cell is damaged. A process that both draws and computes can be listed twice; the larger counts.
     bool add(const DeviceInfo& device, TaskId process, std::string_view name,
              std::initializer_list<std::pair<const SmiColumn*, std::string_view>> cells)
     {
@@ -440,9 +440,13 @@ private:
         } catch (const BadRow&) {
             return false;
         }
-        if (listed_.emplace(&device, process.id).second) {
+        const auto [place, isNew] = listed_.try_emplace({&device, process.id}, poll_->records.size());
+        if (isNew) {
             record.device = process ? nullptr : &device;
             addToPoll(*poll_, std::move(record));
+        } else if (Reading& kept = poll_->records[place->second].entries.front().reading;
+                   process && record.entries.front().reading.value() > kept.value()) {
+            kept = record.entries.front().reading;
         }
         return true;
     }
@@ -482,7 +486,7 @@ private:
 
     std::optional<Poll> poll_;
     std::optional<Poll> closed_;
-    std::set<std::pair<const DeviceInfo*, Pid>> listed_;
+    std::map<std::pair<const DeviceInfo*, Pid>, std::size_t> listed_; ///< With their places in the poll.
     const DeviceInfo* gpu_ = nullptr;
     int unfinished_ = 0; ///< GPUs whose figures have not come. `gpu_` is the last of them.
     std::vector<std::string_view> words_;

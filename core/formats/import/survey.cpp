@@ -1,6 +1,7 @@
 #include "core/formats/import/survey.h"
 
 #include "core/formats/import/numbers.h"
+#include "core/formats/import/script_lines.h"
 #include "core/formats/import/smi_fields.h"
 
 #include <algorithm>
@@ -72,7 +73,9 @@ bool looksLikeSmiRow(const Row& row)
     if (time) {
         return std::ranges::count_if(row.cells, isFigure) > (isFigure(row.cells[*time]) ? 1 : 0);
     }
-    return row.cells.size() > 1 && std::ranges::any_of(row.cells, hasUnit);
+    const bool dateAndClock = row.cells.size() > 2 && isClockTime(row.cells[0] + ' ' + row.cells[1]);
+    return dateAndClock ? std::ranges::any_of(row.cells.begin() + 2, row.cells.end(), isFigure)
+                        : row.cells.size() > 1 && std::ranges::any_of(row.cells, hasUnit);
 }
 
 bool hasFiguresOf(const Row& row, const std::vector<std::string>& fields)
@@ -103,7 +106,8 @@ std::optional<Table> findRow(ByteSource& bytes, std::uint64_t size, Predicate ma
             } catch (const BadRow&) {
                 break; // This may not be the file's separator.
             }
-            if (matches(row)) {
+            splitLeadingTime(row);
+            if (!isQueryCommand(row) && matches(row)) {
                 if (!best || row.cells.size() > best->headings.size()) {
                     best = Table{.separator = separator, .headings = row.cells, .firstLine = reader.line()};
                 }
@@ -171,16 +175,18 @@ bool hasDateLines(ByteSource& bytes, std::uint64_t size, const Table& table)
 {
     RowReader reader(bytes, size, table.separator);
     Row row;
-    bool dated = false;
+    DateLines dates;
     bool sawReadings = false;
     try {
         for (std::size_t rows = 0; rows < 2 * mostTitleRows && reader.next(row); ++rows) {
-            if (dateLine(row)) {
+            if (dates.read(row)) {
                 if (sawReadings) {
-                    return dated;
+                    return true;
                 }
-                dated = true;
             } else if (reader.line() >= table.firstLine && std::ranges::any_of(row.cells, startsWithDigit)) {
+                if (dates.time().empty()) {
+                    return false;
+                }
                 sawReadings = true;
             }
         }
@@ -279,32 +285,6 @@ bool repeatsHeader(const Row& row, const Table& table)
     return true;
 }
 
-std::optional<std::string> dateLine(const Row& row)
-{
-    // `date -R` has a comma after the day of the week.
-    const bool afterWeekday = row.cells.size() == 2 && row.cells[0].size() == 3 && !startsWithDigit(row.cells[0]) &&
-                              row.cells[1].find(':') != std::string::npos;
-    if (!afterWeekday && !hasOneCell(row)) {
-        return std::nullopt;
-    }
-    const std::string line = afterWeekday ? row.cells[0] + ',' + row.cells[1] : row.cells[0];
-    const std::string_view text = withoutOrnaments(line);
-    return isClockTime(text) ? std::optional<std::string>(text) : std::nullopt;
-}
-
-std::string_view withoutOrnaments(std::string_view text)
-{
-    constexpr std::string_view ornaments = "-=*#_~[]<>| \t";
-    if (const auto label = text.find(": ");
-        label != std::string_view::npos && label < text.find_first_of("0123456789")) {
-        text.remove_prefix(label + 2);
-    }
-    text.remove_prefix(std::min(text.find_first_not_of(ornaments), text.size()));
-    text = text.substr(0, text.find_last_not_of(ornaments) + 1);
-    text.remove_suffix(text.ends_with(':') ? 1 : 0);
-    return text.substr(0, text.find_last_not_of(ornaments) + 1);
-}
-
 Survey::Survey(Table& table)
     : table_(table),
       host_(table.hostColumn()),
@@ -336,13 +316,13 @@ bool Survey::add(const Row& row)
     if (orderMatters_ && time != previousTime_) {
         findDateOrder(time);
     }
-    const bool wantsTimes = table_.format == Format::Smi && firstTimes_.size() < rhythmRows;
+    const bool wantsTimes = table_.format == Format::Smi && table_.firstTimes.size() < rhythmRows;
     table_.timesCarriedDown = table_.timesCarriedDown || row.timeCarriedDown;
-    if (firstTimes_.empty()) {
+    if (table_.firstTimes.empty()) {
         firstHost_ = bare(cellAt(row, host_));
     }
     if (wantsTimes && bare(cellAt(row, host_)) == firstHost_) {
-        firstTimes_.emplace_back(time.substr(0, 64));
+        table_.firstTimes.emplace_back(time.substr(0, 64));
     }
     return wantsTimes || orderMatters_ || !table_.decimalMark;
 }
@@ -371,11 +351,6 @@ void Survey::finish()
     }
     if (!table_.decimalMark && table_.separator == ',' && !sawComma_) {
         table_.decimalMark = '.';
-    }
-    for (const std::string& cell : firstTimes_) {
-        if (const auto stamp = parseTime(cell, table_.dateOrder)) {
-            table_.firstTimes.push_back(stamp->time);
-        }
     }
 }
 

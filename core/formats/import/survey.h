@@ -12,11 +12,6 @@ std::optional<Table> findTable(ByteSource& bytes, std::uint64_t size, std::strin
 /// Throws BadRow for the header of other columns. A column of remarks that someone added may hold anything.
 bool repeatsHeader(const Row& row, const Table& table);
 
-/// The time, if the row is only that, as date(1) or `echo "=== $(date) ==="` prints it.
-std::optional<std::string> dateLine(const Row& row);
-/// What is left of such a line without its label and ornaments.
-std::string_view withoutOrnaments(std::string_view text);
-
 /// Finds a table's decimal mark and date order in its rows.
 class Survey {
 public:
@@ -35,7 +30,6 @@ private:
     std::optional<std::size_t> time_;
     std::optional<std::size_t> elapsed_;
     std::vector<std::size_t> numbers_;
-    std::vector<std::string> firstTimes_;
     bool orderMatters_;
     std::string previousTime_;
     DateOrder midnightOrder_ = DateOrder::Unknown;

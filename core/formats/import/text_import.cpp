@@ -160,9 +160,11 @@ private:
         std::erase_if(file_.hosts, [](const auto& entry) { return entry.second.plan->empty(); });
         if (file_.hosts.empty()) {
             const auto damage = notes_.all().find("damage");
-            const bool explained = damage != notes_.all().end();
-            throw Failure(file_.name + " has a header but no readings" +
-                          (explained ? fmt::format("; line {}: {}", damage->second.line, damage->second.text) : ""));
+            const std::string cause = damage != notes_.all().end()
+                                          ? fmt::format("; line {}: {}", damage->second.line, damage->second.text)
+                                      : file_.log ? fmt::format(". {}", whatIsRead)
+                                                  : "";
+            throw Failure(file_.name + " has a header but no readings" + cause);
         }
         // Without elapsed_s, the first row is at 0, and the span of its readings lies before that.
         const bool counted = table.format != Format::Smi && table.find("elapsed_s");

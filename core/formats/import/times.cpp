@@ -57,7 +57,8 @@ void takeFraction(std::string_view& text, Nanoseconds unit, Stamp& stamp)
     }
 }
 
-/// Unix time in seconds or milliseconds, or a spreadsheet's count of days. From 1982 to 2096, their ranges are apart.
+/// Unix time in seconds down to nanoseconds, or a spreadsheet's count of days. From 1982 to 2096, their ranges are
+/// apart.
 std::optional<Stamp> parseCount(std::string_view text)
 {
     const auto count = parseNumber<std::int64_t>(takeDigits(text)).value_or(0);
@@ -66,16 +67,14 @@ std::optional<Stamp> parseCount(std::string_view text)
     if (count >= 30'000 && count < 72'000) {
         stamp.time += days(count - spreadsheetDaysTo1970);
         takeFraction(text, days(1), stamp);
-    } else if (count >= 400'000'000 && count < 4'000'000'000) {
-        stamp = {.time = WallTime(seconds(count)), .zoned = true};
-        takeFraction(text, 1s, stamp);
-    } else if (count >= 400'000'000'000 && count < 4'000'000'000'000) {
-        stamp = {.time = WallTime(milliseconds(count)), .zoned = true};
-        takeFraction(text, 1ms, stamp);
-    } else {
-        return std::nullopt;
     }
-    return text.empty() ? std::optional(stamp) : std::nullopt;
+    for (const Nanoseconds unit : std::to_array<Nanoseconds>({1s, 1ms, 1us, 1ns})) {
+        if (count >= 400'000'000s / unit && count < 4'000'000'000s / unit) {
+            stamp = {.time = WallTime(count * unit), .zoned = true};
+            takeFraction(text, unit, stamp);
+        }
+    }
+    return text.empty() && stamp.time != WallTime() ? std::optional(stamp) : std::nullopt;
 }
 
 using TimeFields = date::fields<seconds>;
