@@ -103,7 +103,8 @@ void MainWindow::addHostMenu()
     menus_.view->addAction(hosts->menuAction());
     connect(hosts, &HostControls::chosen, this, [this] { timeline_->reveal(timeline_->currentLane()); });
     connect(hosts, &HostControls::removalRequested, this, [this](Host& host) {
-        const Feed& removed = host.feed();
+        Feed& removed = host.feed();
+        removed.shortenReadTimeout();
         presenter_.removeHost(host);
         emit hostRemoved(removed);
     });

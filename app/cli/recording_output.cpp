@@ -6,6 +6,7 @@
 #include "core/platform/log.h"
 #include "core/platform/output_file.h"
 #include "core/platform/system.h"
+#include "core/platform/worker.h"
 
 #include <fmt/format.h>
 
@@ -22,6 +23,15 @@ constexpr std::chrono::seconds stallTimeout{15};
 constexpr std::chrono::hours noTimeout{24 * 365};
 constexpr std::size_t headSize = std::size_t{128} << 10;
 constexpr std::chrono::milliseconds mirrorPeriod{250};
+
+/// What `ask` gives, or none if the disk does not answer. It may then still be running, and so has to own what it uses.
+template <typename Ask>
+std::optional<std::invoke_result_t<Ask>> unlessStalled(Ask ask)
+{
+    Worker worker("output reader");
+    auto answer = worker.run(std::move(ask));
+    return isReady(answer, silentWait) ? std::optional(answer.get()) : std::nullopt;
+}
 
 } // namespace
 
@@ -177,7 +187,14 @@ void RecordingOutput::saveElsewhere(const std::string& problem, Result& result)
         if (rescued.whole) {
             discardMirror();
         }
-        if (recovers(silentWait)) { // Reading the file back may have waited for the end of the stall.
+        const bool waits = stalled && !rescued.whole;
+        if (waits) {
+            tellUser(cliName, fmt::format("{}, so the start and the end of the recording are saved as {}. Still "
+                                          "waiting for the rest; Ctrl-C gives up",
+                                          problem, rescued.kept.path));
+        }
+        if (recovers(waits ? Nanoseconds(noTimeout) : silentWait)) {
+            discardMirror();
             KeptRecordings::ofUser().remove(rescued.kept);
             return;
         }
@@ -236,6 +253,26 @@ RecordingOutput::Rescue RecordingOutput::rescue(KeptRecording description) const
     return rescued;
 }
 
+std::optional<std::string> RecordingOutput::readBack(std::uint64_t offset, std::size_t size) const
+{
+    try {
+        return unlessStalled([destination = destination_, offset, size] {
+            std::string bytes(size, '\0');
+            destination->file().read(offset, bytes);
+            return bytes;
+        });
+    } catch (const Failure& failure) { // NFS cannot read a file that another node has removed.
+        log::fault(failure.what());
+        return std::nullopt;
+    }
+}
+
+bool RecordingOutput::isInTrouble() const
+{
+    const auto hasName = [destination = destination_] { return destination->file().currentPath().has_value(); };
+    return !writer_->status().problem.empty() || !unlessStalled(hasName).value_or(false);
+}
+
 /// Writes what `rescued` lacks: the start and the end from memory, and the middle from the file.
 void RecordingOutput::copyOn(Rescue& rescued, ByteSink& output) const
 {
@@ -250,15 +287,12 @@ void RecordingOutput::copyOn(Rescue& rescued, ByteSink& output) const
     const std::vector<LiveWriter::Chunk> held = writer_->unsynced();
     const std::uint64_t heldFrom = held.empty() ? destination_->accepted() : held.front().offset;
     append(0, destination_->head().substr(0, heldFrom));
-    const OutputFile& file = destination_->file();
-    for (std::string buffer; rescued.end < heldFrom && file.isOwn(); append(rescued.end, buffer)) {
-        buffer.resize(std::min<std::uint64_t>(heldFrom - rescued.end, 1U << 20U));
-        try {
-            file.read(rescued.end, buffer);
-        } catch (const Failure& failure) { // NFS cannot read a file that another node has removed.
-            log::fault(failure.what());
+    while (rescued.end < heldFrom && destination_->file().isOwn()) {
+        const auto bytes = readBack(rescued.end, std::min<std::uint64_t>(heldFrom - rescued.end, 1U << 20U));
+        if (!bytes) {
             break;
         }
+        append(rescued.end, *bytes);
     }
     append(heldFrom, {});
     for (const LiveWriter::Chunk& chunk : held) {
@@ -275,10 +309,10 @@ void RecordingOutput::mirror(const std::stop_token& stop, const KeptRecording& d
             if (mirrored_) {
                 Rescue longer = *mirrored_;
                 longer.kept.length = length_;
-                KeptRecordings::ofUser().extend(KeptRecording(longer.kept),
-                                                [&](ByteSink& output) { copyOn(longer, output); });
-                mirrored_ = std::move(longer);
-            } else if (!writer_->status().problem.empty() || !destination_->file().currentPath()) {
+                const bool extended = KeptRecordings::ofUser().extend(
+                    KeptRecording(longer.kept), [&](ByteSink& output) { copyOn(longer, output); });
+                mirrored_ = extended ? std::optional(std::move(longer)) : std::nullopt;
+            } else if (isInTrouble()) {
                 mirrored_ = rescue(description);
                 tellUser(cliName, "the recording is also being written to " + mirrored_->kept.path);
             }

@@ -45,6 +45,9 @@ private:
     bool isUnchanged() const;
     void saveElsewhere(const std::string& problem, Result& result);
     Rescue rescue(KeptRecording description) const;
+    /// None if the disk refuses, or does not answer.
+    std::optional<std::string> readBack(std::uint64_t offset, std::size_t size) const;
+    bool isInTrouble() const;
     void copyOn(Rescue& rescued, ByteSink& output) const;
     void mirror(const std::stop_token& stop, const KeptRecording& description);
     void discardMirror();

@@ -40,7 +40,7 @@ public:
 
     struct Status {
         std::string problem;      ///< Why bytes are waiting: the last Failure, or a stall. Empty while all is well.
-        std::uint64_t queued = 0; ///< In bytes.
+        std::uint64_t queued = 0; ///< In bytes. After a Failure, with those that are written but not synced.
         bool stalled = false;     ///< The destination has not answered for a while.
         bool overflowing = false; ///< Frames are being dropped now.
         Nanoseconds lost{};       ///< The time of all frames dropped so far.

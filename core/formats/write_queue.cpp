@@ -176,8 +176,9 @@ LiveWriter::Status WriteQueue::status() const
     const std::scoped_lock lock(mutex_);
     // A sync may take long on a disk that is merely busy, and holds nothing up until the end.
     const bool stalled = timedOut_ || (writingSince_ && Clock::now() - *writingSince_ > stallThreshold);
+    const bool inDoubt = !error_.empty() && !written_.empty();
     return {.problem = error_.empty() && stalled ? "the disk does not respond" : error_,
-            .queued = end_ - writtenEnd_,
+            .queued = end_ - (inDoubt ? written_.front().offset : writtenEnd_),
             .stalled = stalled};
 }
 

@@ -18,6 +18,8 @@ struct ProcessIdentity {
     std::string bootId;
     std::string pidNamespace;
     Pid pid = 0;
+
+    bool operator==(const ProcessIdentity&) const = default;
 };
 
 ProcessIdentity ownIdentity();

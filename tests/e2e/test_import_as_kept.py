@@ -68,7 +68,8 @@ def test_whole_unix_seconds_draw_no_warning_at_all():
     assert "in.txt" not in export(loop("{unix},0, {load}\n"), "--columns", FIELDS).stderr
 
 
-@pytest.mark.parametrize("header, row", [("at,gpu,load", "{unix},0,{load}"), ("day,at,load", "21-09-2026,{clock},{load}")])
+@pytest.mark.parametrize("header, row", [("at,gpu,load", "{unix},0,{load}"),
+                                         ("day,at,load", "21-09-2026,{clock},{load}")])
 def test_an_own_header_asks_for_the_columns(header, row):
     result = export(header + "\n" + loop(row + "\n"))
     assert result.returncode == 1 and "--columns" in result.stderr

@@ -217,6 +217,22 @@ def test_stall_without_end_leaves_the_recording_among_the_kept(spawn):
     assert_whole(rescued(errors))
 
 
+def test_stall_that_hides_a_long_file_costs_its_end_nothing(spawn):
+    disk = BadDisk("out")
+    recorder = start(spawn, "out/run.csv", env=disk.environment())
+    wait_until(lambda: Path("out/run.csv").stat().st_size > 200_000)  # More than the recorder holds of its start.
+    syncs = disk.syncs()
+    wait_until(lambda: disk.syncs() > syncs + 1)
+    disk.become("stall")
+    spike(recorder)
+    recorder.stdin.close()
+    assert any("the start and the end of the recording are saved as" in line for line in recorder.stderr)
+    assert has_spike(*kept())
+    disk.become("ok")
+    assert (end(recorder), kept()) == ((0, ""), [])
+    assert_whole("out/run.csv")
+
+
 @FORMATS
 def test_two_forced_recorders_on_one_name_each_leave_a_whole_file(spawn, path):
     first = start(spawn, path, "--force")
@@ -263,7 +279,7 @@ def test_saving_after_sigterm_is_recorded_and_survives_sigkill(spawn, path):
 
 
 @FORMATS
-@pytest.mark.parametrize("state", ["full", "writeback", "removed"])
+@pytest.mark.parametrize("state", ["full", "writeback", "stall", "removed"])
 def test_disk_that_fails_after_sigterm_costs_nothing_at_sigkill(spawn, path, state):
     disk = BadDisk("out")
     recorder = start(spawn, path, env=disk.environment())
@@ -293,6 +309,9 @@ def test_removed_recording_is_kept_at_sigterm_and_only_once(spawn):
     spike(recorder)
     shutil.rmtree("out")
     recorder.terminate()
+    assert "the recording is also being written to" in recorder.stderr.readline()
+    assert has_spike(*kept())
+    kept()[0].unlink()
     assert "the recording is also being written to" in recorder.stderr.readline()
     assert has_spike(*kept())
     status, errors = end(recorder)

@@ -141,6 +141,49 @@ def test_the_window_quits_on_a_home_that_never_answers_and_says_what_is_lost(x_s
     assert re.search("the end of the recording of .* is lost", window.stderr.read())
 
 
+def test_the_window_quits_on_a_home_over_its_quota_and_says_what_is_lost(x_server, spawn):
+    disk = BadDisk(folder("CACHE"), folder("DATA"))
+    window = spawn(loadline("--interval", "50ms"), env=disk.environment())
+    export_until(lambda rows: values(rows, "memory.used"))
+    disk.become("quota")
+    window.terminate()
+    assert window.wait(PATIENCE) == 1
+    assert re.search("is lost: .*quota", window.stderr.read())
+
+
+def test_the_window_quits_on_a_home_that_is_really_full(x_server, spawn):
+    if os.geteuid() != 0 or run(["unshare", "--mount", "true"]).returncode != 0:
+        pytest.skip("needs privilege: to mount a small file system")
+    Path("small").mkdir()
+    folders = {f"XDG_{kind}_HOME": f"{os.getcwd()}/small/{kind}" for kind in ("CACHE", "DATA")}
+    window = spawn(["unshare", "--mount", "sh", "-c", 'mount -t tmpfs -o size=64k tmpfs small && exec "$@"', "sh",
+                    *loadline("--interval", "50ms")], env={**os.environ, **folders})
+    export_until(lambda rows: values(rows, "memory.used"))
+    assert run(["cp", "/dev/zero", f"/proc/{window.pid}/cwd/small/fill"]).returncode == 1
+    wait_for_text(log(), "held in memory")
+    window.terminate()
+    assert window.wait(PATIENCE) == 1
+    assert re.search("is lost: .*No space", window.stderr.read())
+
+
+def test_a_save_that_waits_for_the_spools_disk_does_not_hold_up_quitting(x_server, spawn):
+    disk = BadDisk(folder("CACHE"))
+    window = start_spiker(spawn, env=disk.environment())
+    syncs = disk.syncs()
+    wait_until(lambda: disk.syncs() > syncs + 3)  # The start is then no longer in memory.
+    disk.become("stall")
+    spike(window)
+    end_spiker(window)
+    press("ctrl+s")
+    focus("^Save Capture")
+    run(["xdotool", "type", "saved.loadline"], check=True)
+    run(["xdotool", "key", "Return"], check=True)
+    wait_until(lambda: list(Path().glob(".loadline-*.part")))
+    window.terminate()
+    assert window.wait(10) == 3
+    assert has_spike(kept()[0])
+
+
 def test_closing_offers_to_save_what_is_only_in_memory(x_server, spawn):
     disk = BadDisk(folder("CACHE"), folder("DATA"))
     window = start_spiker(spawn, env=disk.environment())

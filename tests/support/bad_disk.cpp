@@ -3,7 +3,7 @@
 //   stall     Every call on them waits until the state changes.
 //   writeback Only writes and syncs wait, as on a frozen file system, whose cache can still be read.
 //   full      Writes take half of their bytes and then fail, as does making a file.
-//   quota     Writes seem to succeed and store zeros, and the next sync fails, as over a quota on NFS.
+//   quota     Writes seem to succeed and store zeros. Syncs fail, as does the first afterwards, as on NFS.
 // Each sync that succeeds adds a byte to the file BAD_DISK_STATE.syncs.
 
 #include <atomic>
@@ -117,9 +117,9 @@ ssize_t writeThrough(int descriptor, const void* bytes, std::size_t size, Write 
 int syncThrough(int descriptor, long call)
 {
     const std::string path = pathOf(descriptor);
-    enter(path, Access::Write);
+    const bool overQuota = enter(path, Access::Write) == 'q';
     if (isOnBadDisk(path)) {
-        if (droppedWrites.exchange(false)) {
+        if (droppedWrites.exchange(false) || overQuota) {
             return fail(EDQUOT);
         }
         const char* state = std::getenv("BAD_DISK_STATE");

@@ -65,7 +65,7 @@ QString outcomeHelp(State state)
     case State::Rescued:
         return RecordingModel::tr("loadline-cli record could not write it where it was asked to.");
     case State::InProgress:
-        return RecordingModel::tr("It can be pinned or deleted once its window has closed.");
+        return RecordingModel::tr("It can be pinned or deleted once it has ended.");
     }
     return {};
 }

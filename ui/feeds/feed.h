@@ -92,9 +92,8 @@ public:
     /// A live feed's recording is kept when the feed goes, and these are then applied. Without them, nothing is
     /// removed.
     virtual void setKeptLimits(const KeptLimits& limits);
-    /// Ends a live feed's recording now and not only when the feed goes. Whoever is reading it back then no longer
-    /// waits for a stalled disk.
-    virtual void close() {}
+    /// Before those who read a live recording back are waited for: they then give up on a stalled disk.
+    virtual void shortenReadTimeout() {}
     /// The KeptRecording::path of its own recording. Empty if it has none, or none yet.
     virtual std::string spoolPath() const { return {}; }
 

@@ -61,17 +61,19 @@ SpooledFeed::SpooledFeed(Recording known, const Settings& settings, KeptRecordin
 
 SpooledFeed::~SpooledFeed()
 {
-    close(); // A replay or a saver may hold the spool for longer.
+    if (begun_) {
+        configureSpool();
+        spool_->close(); // A replay or a saver may hold the spool for longer.
+    }
     if (refiller_) {
         refiller_->wait();
     }
 }
 
-void SpooledFeed::close()
+void SpooledFeed::shortenReadTimeout()
 {
     if (begun_) {
-        configureSpool();
-        spool_->close();
+        spool_->shortenReadTimeout();
     }
 }
 

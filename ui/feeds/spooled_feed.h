@@ -29,7 +29,7 @@ public:
     void setSizeCap(std::uint64_t sizeCap) final;
     void setNote(const RecordingNote& note) final;
     void setKeptLimits(const KeptLimits& limits) final;
-    void close() final;
+    void shortenReadTimeout() final;
     std::string spoolPath() const final;
 
 protected:

@@ -39,6 +39,13 @@ void reportNotOpened(const MainWindow& asker, const std::exception& error)
 
 } // namespace
 
+Workspace::Entry::~Entry()
+{
+    for (const auto& feed : feeds) {
+        feed->shortenReadTimeout();
+    }
+}
+
 Workspace::Workspace(Settings commandLine)
     : commandLine_(std::move(commandLine)), library_(std::make_unique<RecordingLibrary>(KeptRecordings::ofUser()))
 {

@@ -44,6 +44,9 @@ signals:
 
 private:
     struct Entry {
+        explicit Entry(std::vector<std::unique_ptr<Feed>> shown) : feeds(std::move(shown)) {}
+        ~Entry();
+
         std::vector<std::unique_ptr<Feed>> feeds;
         std::unique_ptr<MainWindow> window;
     };

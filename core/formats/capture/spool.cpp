@@ -83,7 +83,7 @@ public:
         }
         closedAt_ = progressAt_ = SteadyClock::now();
         writer.finish();
-        files->timeOutReads();
+        files->shortenReadTimeout();
         std::thread([self = shared_from_this(), limits = limits_] {
             becomeBackgroundThread("keep");
             try {
@@ -119,9 +119,9 @@ private:
 
     SteadyClock::time_point deadline() const
     {
-        const SteadyClock::time_point idle = std::max(progressAt_, files->lastSuccess()) + progressTimeout;
+        const SteadyClock::time_point idle = std::max(progressAt_, files->lastProgress()) + progressTimeout;
         return isSafe() ? std::min(idle, *closedAt_ + copyTimeout)
-                        : std::max(idle, files->lastSuccess() + outageTimeout);
+                        : std::max(idle, files->lastProgress() + outageTimeout);
     }
 
     /// Goes on until the disks have the whole recording, and then applies `limits`.
@@ -175,9 +175,13 @@ private:
                 return true; // It has no frame.
             }
             kept::describe(contents, spool.sidecar.description);
-            kept::keepSpool(store_.folder(), spool, mayMove, [this](double /*share*/) {
-                const std::scoped_lock lock(mutex_);
-                progressAt_ = SteadyClock::now();
+            kept::keepSpool(store_.folder(), spool, mayMove, [&](double share) {
+                // An attempt that gets no further than one which failed is no progress.
+                const double copied = share * static_cast<double>(contents.size());
+                if (const std::scoped_lock lock(mutex_); copied > maxCopied_) {
+                    maxCopied_ = copied;
+                    progressAt_ = SteadyClock::now();
+                }
             });
             return true;
         } catch (const std::runtime_error& error) {
@@ -194,7 +198,8 @@ private:
     std::optional<KeptLimits> limits_;
     std::optional<SteadyClock::time_point> closedAt_;
     SteadyClock::time_point progressAt_;
-    bool saved_ = false; ///< Nothing that is wanted is only in memory.
+    double maxCopied_ = 0; ///< In bytes.
+    bool saved_ = false;   ///< Nothing that is wanted is only in memory.
     bool done_ = false;
 };
 
@@ -266,6 +271,11 @@ void Spool::setNote(const RecordingNote& note, bool removeCommandLines)
 void Spool::setKeptLimits(const KeptLimits& limits)
 {
     state_->setKeptLimits(limits);
+}
+
+void Spool::shortenReadTimeout()
+{
+    state_->files->shortenReadTimeout();
 }
 
 void Spool::close()

@@ -19,8 +19,8 @@ public:
 
     /// A frame is on its way to the disk within 2 s. Once it is closed, frames are ignored.
     void write(const Frame& frame);
-    /// All that has been written so far, to read or to save, also once it is closed. Reading that may wait for the
-    /// disk.
+    /// All that has been written so far, to read or to save, also once it is closed. Reading that throws Failure
+    /// if the disk has not answered for 15 s.
     SpoolContents contents();
     /// Short for contents().read(from).
     std::unique_ptr<CaptureReader> read(Nanoseconds from = {});
@@ -40,6 +40,8 @@ public:
     /// They are applied on closing. Until they are set, closing removes nothing.
     void setKeptLimits(const KeptLimits& limits);
 
+    /// Makes those who read contents() give up on a stalled disk within 2 s, as close() does too.
+    void shortenReadTimeout();
     /// Ends the recording, and has a thread of its own keep it.
     void close();
     /// For the end of the program: closes all its spools, and waits for them while the disk makes progress. Returns a

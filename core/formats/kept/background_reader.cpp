@@ -13,15 +13,15 @@ public:
 
     std::size_t read(std::uint64_t offset, std::span<char> buffer) override
     {
-        constexpr std::chrono::seconds timeout{2};
+        constexpr std::chrono::seconds step{1};
         std::call_once(reader_->started_, [this] { reader_->worker_.emplace("spool reader"); });
         auto bytes = reader_->worker_->run([file = file_, offset, size = buffer.size()] {
             std::string read(size, '\0');
             read.resize(file->read(offset, read));
             return read;
         });
-        while (!isReady(bytes, timeout)) {
-            if (reader_->timingOut_) {
+        for (auto waited = step; !isReady(bytes, step); waited += step) {
+            if (waited >= reader_->timeout_.load()) {
                 throw Failure("cannot read the recording: the disk does not respond");
             }
         }

@@ -60,10 +60,25 @@ std::string keptPath(const std::string& folder, const KeptRecording& description
     return fmt::format("{}.{}{}", path, id, ending);
 }
 
+/// One that is being extended has its sidecar written anew several times a second.
+bool isBeingExtended(const std::string& path, const SpoolOwner& owner)
+{
+    constexpr std::chrono::minutes timeout{2};
+    const auto clock = systemClock();
+    const ProcessIdentity self = ownIdentity();
+    const Nanoseconds silence = clock->wall() - statusOf(keptSidecarPath(path)).value_or(FileStatus{}).modified;
+    return owner.process != self && silence < timeout &&
+           judgeLiveness({.owner = owner, .silence = silence}, self, clock->sinceBoot()) != Liveness::Gone;
+}
+
 /// Without its sidecar, a capture tells all but its note, and any other file at least its time.
 KeptRecording describeKeptFile(const std::string& path, const FileStatus& status)
 {
-    KeptRecording description = readSidecar(keptSidecarPath(path)).value_or(Sidecar{}).description;
+    auto [description, owner, removeCommandLines] = readSidecar(keptSidecarPath(path)).value_or(Sidecar{});
+    if (owner && isBeingExtended(path, *owner)) {
+        description.state = KeptRecording::State::InProgress;
+        description.writerHost = owner->process.host;
+    }
     if (description.start == WallTime()) {
         description.start = status.modified;
         try {
@@ -187,9 +202,9 @@ std::string addKeptFile(const std::string& folder, const KeptRecording& descript
     return added.path;
 }
 
-void writeKeptSidecar(const KeptRecording& recording)
+void writeKeptSidecar(const KeptRecording& recording, const std::optional<SpoolOwner>& extender)
 {
-    writeSidecar(keptSidecarPath(recording.path), {.description = recording});
+    writeSidecar(keptSidecarPath(recording.path), {.description = recording, .owner = extender});
 }
 
 void removeKeptFile(const std::string& path)

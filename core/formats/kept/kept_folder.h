@@ -15,7 +15,7 @@ std::vector<KeptRecording> findKeptFiles(const std::string& folder, std::string_
 /// Whole or not at all. Returns the path.
 std::string addKeptFile(const std::string& folder, const KeptRecording& description, std::string_view id,
                         std::string_view ending, const std::function<void(ByteSink&)>& write);
-void writeKeptSidecar(const KeptRecording& recording);
+void writeKeptSidecar(const KeptRecording& recording, const std::optional<SpoolOwner>& extender = std::nullopt);
 void removeKeptFile(const std::string& path);
 /// Drafts and sidecars that a kill has left in `folder`.
 void removeKeptRemains(const std::string& folder);

@@ -65,13 +65,20 @@ std::optional<KeptRecording> findFile(const std::string& folder, const KeptRecor
     throw Failure(printable(recording.path) + " has been removed");
 }
 
+void requireIdle(const KeptRecording& recording)
+{
+    if (isInProgress(recording)) {
+        throw Failure("the recording is still being written on " + printable(recording.writerHost));
+    }
+}
+
 /// The spool of `recording`, as it is now. It is a Failure if that is still being written.
 std::optional<FoundSpool> findIdleSpool(const std::string& spoolFolder, const KeptRecording& recording)
 {
     for (FoundSpool& spool : findSpools(spoolFolder, idOf(recording))) {
         const KeptRecording& description = spool.sidecar.description;
-        if (spool.path == recording.path && isInProgress(description)) {
-            throw Failure("the recording is still being written on " + printable(description.writerHost));
+        if (spool.path == recording.path) {
+            requireIdle(description);
         }
         if (spool.path == recording.path || (!isInProgress(description) && covers(recording, description))) {
             return std::move(spool);
@@ -176,6 +183,7 @@ std::shared_ptr<ByteSource> KeptRecordings::open(const KeptRecording& recording)
 void KeptRecordings::setPinned(const KeptRecording& recording, bool pinned) const
 {
     if (auto file = findFile(folder_, recording)) {
+        requireIdle(*file);
         file->pinned = pinned;
         writeKeptSidecar(*file);
     } else if (auto spool = findIdleSpool(spoolFolder_, recording)) {
@@ -193,6 +201,7 @@ void KeptRecordings::remove(const KeptRecording& recording) const
         removeSpool(spool->path);
     }
     if (const auto file = findFile(folder_, recording)) {
+        requireIdle(*file);
         removeKeptFile(file->path);
     }
 }
@@ -203,14 +212,15 @@ std::string KeptRecordings::add(const KeptRecording& description, std::string_vi
     return addKeptFile(folder_, description, randomName(), ending, write);
 }
 
-void KeptRecordings::extend(const KeptRecording& recording, const std::function<void(ByteSink&)>& write) const
+bool KeptRecordings::extend(const KeptRecording& recording, const std::function<void(ByteSink&)>& write) const
 {
     if (!findFile(folder_, recording)) {
-        failAsGone(recording);
+        return false;
     }
     PrivateSink file(recording.path, recording.size);
     write(file);
-    writeKeptSidecar(recording);
+    writeKeptSidecar(recording, SpoolOwner{ownIdentity()});
+    return true;
 }
 
 } // namespace loadline

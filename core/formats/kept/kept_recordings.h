@@ -75,8 +75,9 @@ public:
     /// `description.path` and `.size` are ignored.
     std::string add(const KeptRecording& description, std::string_view ending,
                     const std::function<void(ByteSink&)>& write) const;
-    /// Continues an added file with what `write` writes, from `recording.size` on, and stores its new length.
-    void extend(const KeptRecording& recording, const std::function<void(ByteSink&)>& write) const;
+    /// Continues an added file with what `write` writes, from `recording.size` on, and stores its new length. Other
+    /// processes then take it to be in progress. False if it has been removed.
+    bool extend(const KeptRecording& recording, const std::function<void(ByteSink&)>& write) const;
 
 private:
     std::string folder_;

@@ -8,7 +8,7 @@ namespace loadline::kept {
 /// The small JSON file that goes with a spool or a kept recording.
 struct Sidecar {
     KeptRecording description;       ///< Without its path, size and writer. A spool's has only the note and the pin.
-    std::optional<SpoolOwner> owner; ///< Of a spool.
+    std::optional<SpoolOwner> owner; ///< Of a spool, or of a file that is being extended.
     bool removeCommandLines = false; ///< The spool has some that its capture must not have.
 };
 

@@ -69,7 +69,6 @@ void SpoolWriter::write(std::string_view block)
     while (size() > sizeCap_ && pieces_.size() > 1) {
         dropOldestPiece();
     }
-    lastSuccess_ = std::chrono::steady_clock::now();
 }
 
 void SpoolWriter::append(std::string_view block)
@@ -92,6 +91,7 @@ void SpoolWriter::append(std::string_view block)
     if (header.kind != BlockKind::End) {
         period_ += block;
         piece.size += block.size();
+        lastProgress_ = std::chrono::steady_clock::now();
     }
     markUnsynced(piece.file);
     if (startsPiece) {

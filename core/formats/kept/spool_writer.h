@@ -39,13 +39,13 @@ public:
     SpoolContents contents(const std::vector<LiveWriter::Chunk>& unsynced) const;
     /// The same from the last directory block in the files on, which takes no disk to read.
     SpoolContents contentsInMemory(const std::vector<LiveWriter::Chunk>& unsynced) const;
-    /// From now on, reading contents() does not wait for a stalled disk.
-    void timeOutReads() { reader_->startTimingOut(); }
+    /// From now on, reading contents() hardly waits for a stalled disk.
+    void shortenReadTimeout() { reader_->shortenTimeout(); }
     void setSizeCap(std::uint64_t sizeCap) { sizeCap_ = sizeCap; }
     std::uint64_t size() const;
     Nanoseconds droppedUntil() const;
-    /// When the disk last did all that it was asked. At first, the time of construction.
-    std::chrono::steady_clock::time_point lastSuccess() const { return lastSuccess_; }
+    /// When the disk last took a block that it had not taken before. At first, the time of construction.
+    std::chrono::steady_clock::time_point lastProgress() const { return lastProgress_; }
 
 private:
     struct Piece {
@@ -69,7 +69,7 @@ private:
     const std::string path_;
     const std::shared_ptr<BackgroundReader> reader_ = std::make_shared<BackgroundReader>();
     std::atomic<std::uint64_t> sizeCap_;
-    std::atomic<std::chrono::steady_clock::time_point> lastSuccess_{std::chrono::steady_clock::now()};
+    std::atomic<std::chrono::steady_clock::time_point> lastProgress_{std::chrono::steady_clock::now()};
 
     std::mutex diskMutex_; ///< Held while the files change. It guards these:
     std::optional<PrivateFile> lock_;

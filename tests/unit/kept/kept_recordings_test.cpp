@@ -95,6 +95,28 @@ TEST_F(Keeping, AnAddedFileIsListedAsItWasDescribed)
     EXPECT_EQ(bytesOf(*opened), "a,b\n");
 }
 
+TEST_F(Keeping, AFileThatAnotherNodeExtendsIsInProgress)
+{
+    KeptRecording added{.start = someRecording().start, .size = 2, .state = State::Rescued};
+    added.path = store.add(added, ".csv", [](ByteSink& file) { file.write("a\n"); });
+    kept::writeKeptSidecar(added, kept::SpoolOwner{{.host = "gpu7", .bootId = "another", .pid = 1}});
+    EXPECT_EQ(only().state, State::InProgress);
+    EXPECT_EQ(only().writerHost, "gpu7");
+    EXPECT_THROW(store.remove(added), Failure);
+    EXPECT_THROW(store.setPinned(added, true), Failure);
+
+    const auto longAgo = std::filesystem::file_time_type::clock::now() - 3min;
+    for (const auto& entry : std::filesystem::directory_iterator(store.folder())) {
+        std::filesystem::last_write_time(entry, longAgo);
+    }
+    EXPECT_EQ(only(), added);
+
+    EXPECT_TRUE(store.extend(added, [](ByteSink& file) { file.write("b\n"); }));
+    EXPECT_EQ(bytesOf(*store.open(added)), "a\nb\n");
+    store.remove(added); // Its own writer may.
+    EXPECT_FALSE(store.extend(added, [](ByteSink&) {}));
+}
+
 TEST_F(Keeping, AFileThatFailsHalfwayLeavesNothing)
 {
     const auto failHalfway = [](ByteSink& file) {
