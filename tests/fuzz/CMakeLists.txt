@@ -14,7 +14,7 @@ find_package(zstd REQUIRED)
 
 # Only the parsers and what they feed, since instrumented code is slow to compile.
 get_target_property(sources loadline_core SOURCES)
-list(FILTER sources INCLUDE REGEX "/core/(model|history|formats)/|/(agent_reader|bounded_directory|frame_codec|message_stream|messages|remote_clock|splicer|fdinfo|client_usage|proc_stat|pmu|code_page_linux|files_linux|system_linux|input_file_linux)\\.cpp$")
+list(FILTER sources INCLUDE REGEX "/core/(model|history|formats)/|/(agent_reader|bounded_directory|frame_codec|message_stream|messages|remote_clock|splicer|fdinfo|busy_window|client_usage|proc_stat|pmu|code_page_linux|files_linux|system_linux|input_file_linux)\\.cpp$")
 list(FILTER sources EXCLUDE REGEX "/formats/kept/|/[a-z_]*(spool|writer|export|version)[a-z_]*\\.cpp$")
 add_library(loadline_fuzzed STATIC ${sources} consume.cpp mutate.cpp)
 target_include_directories(loadline_fuzzed PUBLIC ${PROJECT_SOURCE_DIR})
