@@ -15,6 +15,8 @@ struct WatchedProcess {
     bool mainThreadExited = false;
     bool ranExec = false; ///< Since the previous tick.
     TaskId root;          ///< The process whose `tree.` series it counts towards; none while children are left out.
+    bool mainThreadKilled =
+        false; ///< With `mainThreadExited`: the process is dying, or another thread is running exec.
 };
 
 /// What the sampler wants this time.

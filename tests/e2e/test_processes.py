@@ -145,6 +145,8 @@ def test_exec_from_a_thread_gives_the_main_thread_no_spike(spawn):
     recorder = spawn(cli("record", "--interval", "50ms", "-o", "run.csv", "--", WORKLOAD, "thread-exec"),
                      stdout=subprocess.DEVNULL)
     wait_for_text("run.csv", "load-40")
+    # The tick that first saw that thread may have read the main one before the exec.
+    wait_until(lambda: len(re.findall(",load-40,.*,thread.cpu.time,", Path("run.csv").read_text())) > 2)
     finish(recorder)
     rows = read_csv("run.csv")
     pid = select(rows, "process.cpu")[0]["pid"]

@@ -63,14 +63,15 @@ def csv_rows(lines):
 
 
 def assert_same_readings(saved, replayed):
-    """Loadline's own clock readings are not saved, so a rate may differ a little."""
+    """Loadline's own clock readings are not saved, so a rate may differ a little, and a paced query may be made once
+    more, after the last answer."""
     assert [line for line in replayed if "gpu" in line] == [line for line in saved if "gpu" in line]
     assert statuses(replayed) == statuses(saved)
     saved, replayed = readings(saved), readings(replayed)
     assert replayed.keys() == saved.keys()
     for series, values in saved.items():
         if values:
-            assert 0.98 * min(values) <= statistics.median(replayed[series]) <= 1.02 * max(values), series
+            assert 0.98 * min(values) <= statistics.median(replayed[series][:len(values)]) <= 1.02 * max(values), series
 
 
 def reversed_within_ticks(lines):

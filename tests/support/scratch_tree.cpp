@@ -11,9 +11,9 @@ namespace fs = std::filesystem;
 
 std::string FakeTask::statLine() const
 {
-    return fmt::format("{0} ({1}) {2} {3} {0} {0} 0 -1 4194304 90 0 0 0 {4} 0 {5} 0 20 0 {6} 0 {7} 8000000 256 "
+    return fmt::format("{0} ({1}) {2} {3} {0} {0} 0 -1 {8} 90 0 0 0 {4} 0 {5} 0 20 0 {6} 0 {7} 8000000 256 "
                        "18446744073709551615 1 1 0 0 0 0 0 0 0 0 0 0 17 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n",
-                       pid, name, state, parent, cpu, reapedCpu, threads, started);
+                       pid, name, state, parent, cpu, reapedCpu, threads, started, flags);
 }
 
 ScratchTree::ScratchTree() : folder_(fs::temp_directory_path() / "loadline-test-XXXXXX")

@@ -14,6 +14,7 @@ struct FakeTask {
     long reapedCpu = 0;
     int threads = 1;
     char state = 'S';
+    unsigned flags = 0x400000;
 
     TaskId id() const { return {pid, std::chrono::milliseconds(started * 10)}; }
     std::string statLine() const;

@@ -32,6 +32,7 @@ enum Field : std::size_t {
 
 constexpr std::uint64_t kernelThreadFlag = 0x00200000; // PF_KTHREAD in the kernel's sched.h.
 constexpr std::uint64_t forkNoExecFlag = 0x00000040;   // PF_FORKNOEXEC.
+constexpr std::uint64_t signaledFlag = 0x00000400;     // PF_SIGNALED.
 constexpr std::uint64_t childSignalBit = 1U << 16U;    // SIGCHLD is 17.
 constexpr std::uint64_t mostTicks = 200'000'000'000;   // Four of these still fit in Nanoseconds.
 
@@ -94,6 +95,7 @@ std::optional<ProcStat> parseProcStat(std::string_view text)
         .ignoresChildExits = (parseNumber<std::uint64_t>(fields[IgnoredSignals]).value_or(0) & childSignalBit) != 0,
         .forkedWithoutExec = (flags & forkNoExecFlag) != 0,
         .virtualBytes = parseNumber<std::uint64_t>(fields[VirtualSize]).value_or(0),
+        .killed = (flags & signaledFlag) != 0,
     };
 }
 

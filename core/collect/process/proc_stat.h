@@ -31,6 +31,7 @@ struct ProcStat {
     bool ignoresChildExits = false;
     bool forkedWithoutExec = false;
     std::uint64_t virtualBytes = 0;
+    bool killed = false; ///< By a signal, or by another thread's exec.
 
     /// A process whose main thread has exited shows as a zombie while its other threads run on.
     bool exited() const { return state == 'X' || (state == 'Z' && threads <= 1); }

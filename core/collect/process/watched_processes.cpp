@@ -108,8 +108,8 @@ void WatchedProcesses::measureMember(const WatchSet::Member& member, bool trees,
         tracked.recorded = false;
     } else {
         const TaskId root = trees ? member.root : TaskId();
-        findings.alive.push_back(
-            {member.id, newborn, meter.stat().threads, meter.stat().state == 'Z', meter.ranExec(), root});
+        findings.alive.push_back({member.id, newborn, meter.stat().threads, meter.stat().state == 'Z', meter.ranExec(),
+                                  root, meter.stat().killed});
     }
 }
 

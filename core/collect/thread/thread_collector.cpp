@@ -119,8 +119,10 @@ private:
         const auto outcome = process.mainThreadExited
                                  ? ThreadMeter::Outcome::Gone
                                  : main->second.measure(machine, scan, batch, std::cref(othersEnded));
-        if (outcome == ThreadMeter::Outcome::Gone) {
+        if (process.mainThreadExited && !process.mainThreadKilled) {
             end(main, batch);
+        } else if (outcome == ThreadMeter::Outcome::Gone) {
+            meters_.erase(main); // An exit is final, but this id lives on after an exec. Else the process's exit tells.
         }
         return outcome != ThreadMeter::Outcome::Unreadable;
     }

@@ -196,6 +196,31 @@ TEST_F(Threads, AnExecAfterTheProcessWasReadGivesTheMainThreadNoSpike)
     EXPECT_EQ(value("thread.cpu", of(job)), 10);
 }
 
+TEST_F(Threads, TheMainThreadLivesOnAfterAnExecThatWasSeenHalfway)
+{
+    putThread(job.pid, loader, 10s);
+    watchJob();
+    tick();
+    FakeTask killed = job;
+    killed.state = 'Z';
+    killed.flags |= 0x400; // PF_SIGNALED
+    killed.cpu = 1;
+    putProcess(killed);
+    putThread(job.pid, killed, 1ms);
+    tick();
+    EXPECT_FALSE(hasEvent(Event::Kind::Exit, job.id(), job.id()));
+
+    job.threads = 1;
+    job.cpu = 2;
+    putProcess(job);
+    endThread(job.pid, loader.pid);
+    putThread(job.pid, job, 10100ms);
+    tick();
+    putThread(job.pid, job, 10125ms);
+    tick(250ms);
+    EXPECT_EQ(value("thread.cpu", of(job)), 10);
+}
+
 TEST_F(Threads, TimeThatTheKernelAddsLateIsNotTakenForAnExec)
 {
     putThread(job.pid, loader, 10s);
