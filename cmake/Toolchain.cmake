@@ -39,5 +39,6 @@ endif()
 include(CheckLinkerFlag)
 check_linker_flag(CXX -fuse-ld=mold LOADLINE_HAS_MOLD)
 if(LOADLINE_HAS_MOLD)
-    add_link_options(-fuse-ld=mold)
+    # Without page-aligned segments, mold 1.10 and 2.3 can start RELRO in an unmapped page, and the program cannot load.
+    add_link_options(-fuse-ld=mold LINKER:-z,separate-loadable-segments)
 endif()
