@@ -24,13 +24,19 @@ constexpr std::chrono::hours noTimeout{24 * 365};
 constexpr std::size_t headSize = std::size_t{128} << 10;
 constexpr std::chrono::milliseconds mirrorPeriod{250};
 
-/// What `ask` gives, or none if the disk does not answer. It may then still be running, and so has to own what it uses.
+/// What `ask` gives, however slowly, or none if it is stuck while `writer` is too. It may then still be running, and so
+/// has to own what it uses.
 template <typename Ask>
-std::optional<std::invoke_result_t<Ask>> unlessStalled(Ask ask)
+std::optional<std::invoke_result_t<Ask>> unlessStalled(const LiveWriter& writer, Ask ask)
 {
     Worker worker("output reader");
     auto answer = worker.run(std::move(ask));
-    return isReady(answer, silentWait) ? std::optional(answer.get()) : std::nullopt;
+    while (!isReady(answer, silentWait)) {
+        if (writer.status().stalled) {
+            return std::nullopt;
+        }
+    }
+    return answer.get();
 }
 
 } // namespace
@@ -183,18 +189,20 @@ void RecordingOutput::saveElsewhere(const std::string& problem, Result& result)
         return stalled && writer_->drain(timeout) && destination_->file().currentPath() == name_;
     };
     try {
-        const Rescue rescued = rescue(description_);
-        if (rescued.whole) {
-            discardMirror();
-        }
-        const bool waits = stalled && !rescued.whole;
-        if (waits) {
+        Rescue rescued = rescue(description_);
+        if (stalled && !rescued.whole) {
             tellUser(cliName, fmt::format("{}, so the start and the end of the recording are saved as {}. Still "
                                           "waiting for the rest; Ctrl-C gives up",
                                           problem, rescued.kept.path));
+            if (!recovers(noTimeout)) { // The file is no use, but its middle can be read now.
+                KeptRecordings::ofUser().remove(std::exchange(rescued, rescue(description_)).kept);
+            }
         }
-        if (recovers(waits ? Nanoseconds(noTimeout) : silentWait)) {
+        const bool recovered = recovers(silentWait);
+        if (rescued.whole || recovered) {
             discardMirror();
+        }
+        if (recovered) {
             KeptRecordings::ofUser().remove(rescued.kept);
             return;
         }
@@ -256,7 +264,7 @@ RecordingOutput::Rescue RecordingOutput::rescue(KeptRecording description) const
 std::optional<std::string> RecordingOutput::readBack(std::uint64_t offset, std::size_t size) const
 {
     try {
-        return unlessStalled([destination = destination_, offset, size] {
+        return unlessStalled(*writer_, [destination = destination_, offset, size] {
             std::string bytes(size, '\0');
             destination->file().read(offset, bytes);
             return bytes;
@@ -270,7 +278,7 @@ std::optional<std::string> RecordingOutput::readBack(std::uint64_t offset, std::
 bool RecordingOutput::isInTrouble() const
 {
     const auto hasName = [destination = destination_] { return destination->file().currentPath().has_value(); };
-    return !writer_->status().problem.empty() || !unlessStalled(hasName).value_or(false);
+    return !writer_->status().problem.empty() || !unlessStalled(*writer_, hasName).value_or(false);
 }
 
 /// Writes what `rescued` lacks: the start and the end from memory, and the middle from the file.

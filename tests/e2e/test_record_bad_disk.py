@@ -217,8 +217,7 @@ def test_stall_without_end_leaves_the_recording_among_the_kept(spawn):
     assert_whole(rescued(errors))
 
 
-def test_stall_that_hides_a_long_file_costs_its_end_nothing(spawn):
-    disk = BadDisk("out")
+def end_in_a_stall_that_hides_a_long_file(spawn, disk):
     recorder = start(spawn, "out/run.csv", env=disk.environment())
     wait_until(lambda: Path("out/run.csv").stat().st_size > 200_000)  # More than the recorder holds of its start.
     syncs = disk.syncs()
@@ -228,9 +227,26 @@ def test_stall_that_hides_a_long_file_costs_its_end_nothing(spawn):
     recorder.stdin.close()
     assert any("the start and the end of the recording are saved as" in line for line in recorder.stderr)
     assert has_spike(*kept())
+    return recorder
+
+
+def test_stall_that_hides_a_long_file_costs_its_end_nothing(spawn):
+    disk = BadDisk("out")
+    recorder = end_in_a_stall_that_hides_a_long_file(spawn, disk)
     disk.become("ok")
     assert (end(recorder), kept()) == ((0, ""), [])
     assert_whole("out/run.csv")
+
+
+def test_long_file_that_is_removed_during_a_stall_is_kept_whole(spawn):
+    disk = BadDisk("out")
+    recorder = end_in_a_stall_that_hides_a_long_file(spawn, disk)
+    written = Path("out/run.csv").read_bytes()
+    shutil.rmtree("out")
+    disk.become("ok")
+    status, errors = end(recorder)
+    assert status == 0 and rescued(errors).read_bytes().startswith(written)
+    assert_whole(*kept())
 
 
 @FORMATS
