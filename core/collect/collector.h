@@ -15,8 +15,8 @@ struct WatchedProcess {
     bool mainThreadExited = false;
     bool ranExec = false; ///< Since the previous tick.
     TaskId root;          ///< The process whose `tree.` series it counts towards; none while children are left out.
-    bool mainThreadKilled =
-        false; ///< With `mainThreadExited`: the process is dying, or another thread is running exec.
+    /// With `mainThreadExited`: the process is dying, or another thread is running exec.
+    bool mainThreadKilled = false;
 };
 
 /// What the sampler wants this time.

@@ -71,7 +71,8 @@ def assert_same_readings(saved, replayed):
     assert replayed.keys() == saved.keys()
     for series, values in saved.items():
         if values:
-            assert 0.98 * min(values) <= statistics.median(replayed[series][:len(values)]) <= 1.02 * max(values), series
+            answered = replayed[series][:-1] if len(replayed[series]) > len(values) else replayed[series]
+            assert 0.98 * min(values) <= statistics.median(answered) <= 1.02 * max(values), series
 
 
 def reversed_within_ticks(lines):

@@ -8,8 +8,16 @@
 #include <algorithm>
 
 namespace loadline::importing {
+namespace {
 
 using namespace std::chrono_literals;
+
+bool startsWithTimeOfDay(std::string_view text)
+{
+    return std::ranges::count(text.substr(0, 8), ':') == 2;
+}
+
+} // namespace
 
 std::optional<Stamp> LogTimes::read(std::string_view text)
 {
@@ -21,7 +29,7 @@ std::optional<Stamp> LogTimes::read(std::string_view text)
     }
     const std::string_view time = withoutOrnaments(text);
     std::optional<Stamp> stamp;
-    if (std::ranges::count(time.substr(0, 8), ':') == 2) {
+    if (startsWithTimeOfDay(time)) {
         // A job's "Elapsed: 00:10:00" is no time of day.
         stamp = text.find(": ") > text.find(time) ? readTimeOfDay(time) : std::nullopt;
     } else if (stamp = parseTime(time, order_); stamp && stamp->needsOrder && order_ == DateOrder::Unknown) {
@@ -74,7 +82,7 @@ std::optional<Stamp> LogTimes::readWithoutYear(std::string_view text)
 
 ColumnTimes::Kind ColumnTimes::kindOf(std::string_view first)
 {
-    if (std::ranges::count(first.substr(0, 8), ':') == 2) {
+    if (startsWithTimeOfDay(first)) {
         return Kind::TimeOfDay;
     }
     // From five digits on, a number can be a spreadsheet's count of days.

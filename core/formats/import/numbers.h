@@ -32,4 +32,10 @@ constexpr bool isDigit(char c)
     return c >= '0' && c <= '9';
 }
 
+/// After any white space.
+inline bool startsWithDigit(std::string_view cell)
+{
+    return !bare(cell).empty() && isDigit(bare(cell).front());
+}
+
 } // namespace loadline::importing

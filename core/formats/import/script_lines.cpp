@@ -16,7 +16,7 @@ bool isQueryCommand(const Row& row)
 std::optional<std::string> dateLine(const Row& row)
 {
     // `date -R` has a comma after the day of the week.
-    const bool afterWeekday = row.cells.size() == 2 && row.cells[0].size() == 3 && !isDigit(row.cells[0].back()) &&
+    const bool afterWeekday = row.cells.size() == 2 && row.cells[0].size() == 3 && !startsWithDigit(row.cells[0]) &&
                               row.cells[1].find(':') != std::string::npos;
     if (!afterWeekday && !hasOneCell(row)) {
         return std::nullopt;

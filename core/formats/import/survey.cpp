@@ -35,11 +35,6 @@ std::optional<Format> formatOf(const Row& row)
     return smi ? std::optional(Format::Smi) : std::nullopt;
 }
 
-bool startsWithDigit(std::string_view cell)
-{
-    return !bare(cell).empty() && isDigit(bare(cell).front());
-}
-
 bool isFigureHeading(std::string_view cell)
 {
     return findSmiField(columnName(cell)) != nullptr || headingMetric(cell) != nullptr;
