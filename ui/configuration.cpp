@@ -1,6 +1,6 @@
 #include "ui/configuration.h"
 
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 
 #include <QSettings>
 

@@ -134,7 +134,7 @@ void MainWindow::connectHosts()
     connect(desk_.get(), &HostDesk::switched, this, &MainWindow::requestProcessList);
     connect(&presenter_, &Presenter::hostsChanged, this, &MainWindow::showTitle);
     connect(&presenter_, &Presenter::statusChanged, this, &MainWindow::showStatus);
-    connect(&presenter_, &Presenter::troubled, banner_, &Banner::post);
+    connect(&presenter_, &Presenter::warning, banner_, &Banner::post);
     connect(&presenter_, &Presenter::recovered, banner_, &Banner::withdraw);
     connect(&presenter_, &Presenter::historyChanged, status_,
             [this](const SnapshotPtr& newest) { status_->present(*newest); });

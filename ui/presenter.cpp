@@ -14,7 +14,8 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds periodForData = 100ms;
 /// Hosts do not tick together, and a redraw for each would cost as much as the shortest interval does.
 constexpr std::chrono::milliseconds periodForHosts = 250ms;
-/// Where redrawing is dear, as with thousands of short-lived tasks, new data gets one part in this many of the time.
+/// Where redrawing is expensive, as with thousands of short-lived tasks, new data gets one part in this many of the
+/// time.
 constexpr int periodPerCost = 20;
 constexpr std::chrono::milliseconds longestPeriodForData = 1s;
 constexpr std::chrono::milliseconds periodForMoves = 16ms;
@@ -58,9 +59,9 @@ Host& Presenter::keep(Feed& feed, std::size_t hosts)
     connect(host, &Host::detailChanged, this, &Presenter::invalidateView);
     connect(host, &Host::loadingChanged, this, &Presenter::noteLoading);
     connect(host, &Host::statusChanged, this, &Presenter::statusChanged);
-    connect(host, &Host::troubled, this, [this, host](const QString& message) {
+    connect(host, &Host::warning, this, [this, host](const QString& message) {
         const QString name = host->name();
-        emit troubled(hosts_.size() > 1 && !message.contains(name) ? tr("%1: %2").arg(name, message) : message);
+        emit warning(hosts_.size() > 1 && !message.contains(name) ? tr("%1: %2").arg(name, message) : message);
     });
     connect(host, &Host::recovered, this, &Presenter::recovered);
     return *host;

@@ -72,7 +72,7 @@ signals:
     void pausedChanged(bool paused);
     /// True while the view waits for its original samples.
     void loadingChanged(bool loading);
-    void troubled(const QString& message);
+    void warning(const QString& message);
     void recovered(const QString& message);
 
 private:

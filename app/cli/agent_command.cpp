@@ -3,8 +3,8 @@
 #include "app/cli/program.h"
 #include "app/common/sampler_start.h"
 #include "core/collect/process/identify.h"
-#include "core/platform/log.h"
-#include "core/platform/system.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/system.h"
 #include "core/remote/agent_link.h"
 #include "core/remote/frame_codec.h"
 #include "core/sampling/sampling_loop.h"
@@ -48,9 +48,9 @@ void sample(const Machine& machine, Start start, SamplingLoop& loop, AgentLink& 
     }
     Sampler sampler(machine, start.settings);
     if (start.resuming) {
-        sampler.start(driverPatience, stop);
+        sampler.start(driverTimeout, stop);
     } else {
-        startSampler(sampler, driverPatience, stop);
+        startSampler(sampler, driverTimeout, stop);
     }
     started.recording = sampler.recording();
     started.sinceBoot = machine.clock->sinceBoot() - sampler.elapsed();

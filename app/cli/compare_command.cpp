@@ -10,7 +10,7 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/units.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 
 #include <fmt/format.h>
 

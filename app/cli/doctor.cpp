@@ -4,7 +4,7 @@
 #include "app/cli/json.h"
 #include "app/cli/program.h"
 #include "core/model/text.h"
-#include "core/platform/os.h"
+#include "core/platform/system/os.h"
 #include "core/sampling/sampler.h"
 
 #include <fmt/format.h>
@@ -74,7 +74,7 @@ Diagnosis diagnose(const Options& options, bool measure, std::string logPath)
     // Before the sampler, whose own counters would have to take turns with these.
     const auto dram = measure ? std::optional(measureDram(*sudo.dramCollector(options.machine))) : std::nullopt;
     Sampler sampler(options.machine, {}, sudo.collectors());
-    sampler.start(driverPatience);
+    sampler.start(driverTimeout);
     return {sampler.recording(), sampler.sources(), sampler.devices(), std::move(logPath), dram};
 }
 

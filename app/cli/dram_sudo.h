@@ -2,7 +2,7 @@
 
 #include "app/common/options.h"
 #include "core/collect/collector.h"
-#include "core/platform/perf_event.h"
+#include "core/platform/perf/perf_event.h"
 
 #include <stop_token>
 

@@ -7,12 +7,12 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/file_system.h"
-#include "core/platform/log.h"
-#include "core/platform/output_file.h"
-#include "core/platform/signals.h"
-#include "core/platform/system.h"
-#include "core/platform/terminal.h"
+#include "core/platform/files/file_system.h"
+#include "core/platform/files/output_file.h"
+#include "core/platform/process/signals.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/system.h"
+#include "core/platform/system/terminal.h"
 
 #include <fmt/format.h>
 

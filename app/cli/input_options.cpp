@@ -4,7 +4,7 @@
 #include "app/common/options.h"
 #include "core/formats/combine.h"
 #include "core/model/error.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 
 #include <algorithm>
 

@@ -10,8 +10,8 @@
 #include "app/common/messages.h"
 #include "app/common/option_parser.h"
 #include "core/model/version.h"
-#include "core/platform/log.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
+#include "core/platform/system/log.h"
 
 namespace loadline {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "app/cli/json.h"
 #include "core/model/text.h"
-#include "core/platform/streaming_copy.h"
+#include "core/platform/perf/streaming_copy.h"
 
 #include <fmt/format.h>
 

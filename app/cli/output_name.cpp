@@ -2,7 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

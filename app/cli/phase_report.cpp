@@ -12,7 +12,7 @@
 namespace loadline {
 namespace {
 
-constexpr std::size_t mostPhases = 20;
+constexpr std::size_t maxPhases = 20;
 
 /// The places of the longest phases, in order of time.
 std::vector<std::size_t> shownOf(std::span<const Phase> phases)
@@ -20,7 +20,7 @@ std::vector<std::size_t> shownOf(std::span<const Phase> phases)
     std::vector<std::size_t> shown(phases.size());
     std::iota(shown.begin(), shown.end(), std::size_t{0});
     std::ranges::stable_sort(shown, std::greater(), [&](std::size_t index) { return phases[index].range.length(); });
-    shown.resize(std::min(shown.size(), mostPhases));
+    shown.resize(std::min(shown.size(), maxPhases));
     std::ranges::sort(shown);
     return shown;
 }

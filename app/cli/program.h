@@ -7,6 +7,6 @@ namespace loadline {
 inline constexpr const char* cliName = "loadline-cli";
 
 /// How long to wait at the start for GPU drivers. NVML takes seconds on a large machine without persistence mode.
-inline constexpr std::chrono::seconds driverPatience{10};
+inline constexpr std::chrono::seconds driverTimeout{10};
 
 } // namespace loadline

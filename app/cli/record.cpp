@@ -8,11 +8,11 @@
 #include "app/common/messages.h"
 #include "core/collect/host/host_collector.h"
 #include "core/model/units.h"
-#include "core/platform/exit_status.h"
-#include "core/platform/log.h"
-#include "core/platform/signals.h"
-#include "core/platform/system.h"
-#include "core/platform/terminal.h"
+#include "core/platform/process/exit_status.h"
+#include "core/platform/process/signals.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/system.h"
+#include "core/platform/system/terminal.h"
 
 #include <fmt/format.h>
 

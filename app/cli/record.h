@@ -2,7 +2,7 @@
 
 #include "app/cli/record_options.h"
 #include "app/common/options.h"
-#include "core/platform/launch.h"
+#include "core/platform/process/launch.h"
 
 namespace loadline {
 

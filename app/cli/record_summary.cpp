@@ -12,7 +12,7 @@
 namespace loadline {
 namespace {
 
-constexpr std::size_t mostFindings = 5;
+constexpr std::size_t maxFindings = 5;
 
 std::string peaksText(const std::vector<Peak>& peaks)
 {
@@ -28,7 +28,7 @@ std::string peaksText(const std::vector<Peak>& peaks)
 
 void addFindings(std::vector<std::string>& lines, const Findings& findings)
 {
-    const std::size_t shown = std::min(findings.found.size(), mostFindings);
+    const std::size_t shown = std::min(findings.found.size(), maxFindings);
     for (const Finding& finding : std::span(findings.found).first(shown)) {
         lines.push_back(headlineOf(finding));
     }

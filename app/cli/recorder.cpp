@@ -19,7 +19,7 @@ Recorder::Recorder(Options options, RecordingOutput& output, std::optional<Nanos
 void Recorder::start(const std::stop_token& stop)
 {
     dramSudo_.authorise(options_, stop);
-    startSampler(sampler_, driverPatience, stop);
+    startSampler(sampler_, driverTimeout, stop);
     summary_ = std::make_unique<RunningSummary>(sampler_.recording()); // The host is not described until now.
     const std::string line = maskedCommandLine(options_.command);
     output_.begin(sampler_.recording(),

@@ -3,10 +3,10 @@
 #include "app/cli/program.h"
 #include "app/common/messages.h"
 #include "core/model/units.h"
-#include "core/platform/log.h"
-#include "core/platform/output_file.h"
-#include "core/platform/system.h"
-#include "core/platform/worker.h"
+#include "core/platform/files/output_file.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/system.h"
+#include "core/platform/system/worker.h"
 
 #include <fmt/format.h>
 
@@ -275,7 +275,7 @@ std::optional<std::string> RecordingOutput::readBack(std::uint64_t offset, std::
     }
 }
 
-bool RecordingOutput::isInTrouble() const
+bool RecordingOutput::isFailing() const
 {
     const auto hasName = [destination = destination_] { return destination->file().currentPath().has_value(); };
     return !writer_->status().problem.empty() || !unlessStalled(*writer_, hasName).value_or(false);
@@ -320,7 +320,7 @@ void RecordingOutput::mirror(const std::stop_token& stop, const KeptRecording& d
                 const bool extended = KeptRecordings::ofUser().extend(
                     KeptRecording(longer.kept), [&](ByteSink& output) { copyOn(longer, output); });
                 mirrored_ = extended ? std::optional(std::move(longer)) : std::nullopt;
-            } else if (isInTrouble()) {
+            } else if (isFailing()) {
                 mirrored_ = rescue(description);
                 tellUser(cliName, "the recording is also being written to " + mirrored_->kept.path);
             }

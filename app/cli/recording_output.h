@@ -47,7 +47,7 @@ private:
     Rescue rescue(KeptRecording description) const;
     /// None if the disk refuses, or does not answer.
     std::optional<std::string> readBack(std::uint64_t offset, std::size_t size) const;
-    bool isInTrouble() const;
+    bool isFailing() const;
     void copyOn(Rescue& rescued, ByteSink& output) const;
     void mirror(const std::stop_token& stop, const KeptRecording& description);
     void discardMirror();

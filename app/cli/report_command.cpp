@@ -7,7 +7,7 @@
 #include "core/analysis/findings/analyzer.h"
 #include "core/analysis/read_snapshot.h"
 #include "core/formats/export_excerpt.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 
 #include <algorithm>
 

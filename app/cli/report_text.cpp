@@ -72,7 +72,7 @@ std::string seriesLines(const SeriesStatistics& entry)
 /// Of a metric with a series for each of many cores, the text has only the cores with the least and greatest mean.
 std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
 {
-    constexpr std::size_t mostCores = 8;
+    constexpr std::size_t maxCores = 8;
     std::map<const Metric*, std::vector<const SeriesStatistics*>> byMetric;
     for (const SeriesStatistics& entry : statistics.series) {
         if (entry.series.metric->id.starts_with("cpu.") && !entry.series.subject.part.empty() &&
@@ -82,7 +82,7 @@ std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
     }
     std::set<const SeriesStatistics*> middling;
     for (auto& [ofMetric, cores] : byMetric) {
-        if (cores.size() > mostCores) {
+        if (cores.size() > maxCores) {
             std::ranges::sort(cores, {},
                               [](const SeriesStatistics* core) { return std::pair(core->summary.mean, core); });
             middling.insert(cores.begin() + 1, cores.end() - 1);

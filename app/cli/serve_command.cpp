@@ -10,8 +10,8 @@
 #include "core/formats/prometheus/page.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/http_server.h"
-#include "core/platform/system.h"
+#include "core/platform/ipc/http_server.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 
@@ -21,13 +21,13 @@
 namespace loadline {
 namespace {
 
-constexpr std::size_t mostThreads = 1000;
+constexpr std::size_t maxThreads = 1000;
 
 std::size_t parseThreads(const std::string& text)
 {
     const auto count = parseNumber<std::size_t>(text);
-    if (!count || *count > mostThreads) {
-        throw UsageError(fmt::format("--threads: '{}' is not a number from 0 to {}", text, mostThreads));
+    if (!count || *count > maxThreads) {
+        throw UsageError(fmt::format("--threads: '{}' is not a number from 0 to {}", text, maxThreads));
     }
     return *count;
 }
@@ -55,7 +55,7 @@ void ServeCommand::addTo(OptionParser& parser)
 {
     parser.value("--listen", "ADDRESS:PORT", fmt::format("Where to listen (default {})", address(port_)),
                  [this](const std::string& text) { parseListen(text); });
-    parser.value("--threads", "N", fmt::format("Publish the N busiest threads, {} at most (default 0)", mostThreads),
+    parser.value("--threads", "N", fmt::format("Publish the N busiest threads, {} at most (default 0)", maxThreads),
                  [this](const std::string& text) { threads_ = parseThreads(text); });
     parser.footer("Options that pick processes, devices or sources may be repeated.");
 }
@@ -113,7 +113,7 @@ void ServeCommand::run(Options options) const
     const DramSudo dramSudo;
     Sampler sampler(options.machine, settings, dramSudo.collectors());
     dramSudo.authorise(options, starting.get_token());
-    startSampler(sampler, driverPatience, starting.get_token());
+    startSampler(sampler, driverTimeout, starting.get_token());
 
     exporter.emplace(prometheus::Exposition(sampler.recording(), settings.interval, threads_), options.machine.clock);
     const auto onFrame = [&, started = false](const FramePtr& frame) mutable {

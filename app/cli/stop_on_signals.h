@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/log.h"
-#include "core/platform/signals.h"
+#include "core/platform/process/signals.h"
+#include "core/platform/system/log.h"
 #include "core/sampling/sampling_loop.h"
 
 #include <stop_token>

@@ -1,9 +1,9 @@
 #include "app/common/messages.h"
 
 #include "core/model/text.h"
-#include "core/platform/launch.h"
-#include "core/platform/log.h"
-#include "core/platform/terminal.h"
+#include "core/platform/process/launch.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/terminal.h"
 
 namespace loadline {
 

@@ -7,7 +7,7 @@
 #include "core/model/source.h"
 #include "core/model/text.h"
 #include "core/model/units.h"
-#include "core/platform/os.h"
+#include "core/platform/system/os.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

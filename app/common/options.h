@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/prometheus/choice.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 #include "core/remote/ssh_command.h"
 #include "core/sampling/settings.h"
 

@@ -5,9 +5,9 @@
 
 namespace loadline {
 
-void startSampler(Sampler& sampler, Nanoseconds patience, const std::stop_token& stop)
+void startSampler(Sampler& sampler, Nanoseconds timeout, const std::stop_token& stop)
 {
-    sampler.start(patience, stop);
+    sampler.start(timeout, stop);
     if (const auto unknown = sampler.unknownDevices(); !unknown.empty() && !stop.stop_requested()) {
         throw Failure("--device: no GPU matches '" + unknown.front() + "'; `loadline-cli doctor` lists them");
     }

@@ -3,7 +3,7 @@
 #include "app/common/messages.h"
 #include "app/gui/program.h"
 #include "core/model/version.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/desktop/appearance.h"
 
 #include <QApplication>

@@ -6,8 +6,8 @@
 #include "app/gui/supervisor.h"
 #include "core/formats/capture/spool.h"
 #include "core/model/secrets.h"
-#include "core/platform/exit_status.h"
-#include "core/platform/log.h"
+#include "core/platform/process/exit_status.h"
+#include "core/platform/system/log.h"
 #include "ui/feeds/live_feed.h"
 #include "ui/launch/launch_control.h"
 #include "ui/main_window.h"
@@ -26,7 +26,7 @@ namespace loadline {
 namespace {
 
 /// A slow GPU driver may join once the window is open, unless --device has to be checked against it first.
-Nanoseconds driverPatience(const Settings& settings)
+Nanoseconds driverTimeout(const Settings& settings)
 {
     return std::chrono::seconds(settings.devices.empty() ? 1 : 10);
 }
@@ -117,7 +117,7 @@ int run(WindowOptions options, const Launcher& launcher)
     if (options.live) {
         options.settings.commandLines = options.settings.commandLines && ui::Preferences::load().commandLines;
         sampler = std::make_unique<Sampler>(options.machine, options.settings);
-        startSampler(*sampler, driverPatience(options.settings));
+        startSampler(*sampler, driverTimeout(options.settings));
     }
     const Pid pid = withCommand ? supervisor.launch(options.command) : 0;
     const int windowStatus = reportingErrors(windowProgramName, [&] {

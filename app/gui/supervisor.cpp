@@ -2,7 +2,7 @@
 
 #include "app/common/messages.h"
 #include "app/gui/program.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <QCoreApplication>
 

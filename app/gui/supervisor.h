@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/signals.h"
+#include "core/platform/process/signals.h"
 
 #include <QPointer>
 #include <QTimer>

@@ -7,9 +7,9 @@ set(sources
     collect/dram/platforms.cpp
     collect/pmu.cpp
     model/text.cpp
-    platform/counter_socket_linux.cpp
-    platform/files_linux.cpp
-    platform/perf_event_linux.cpp
+    platform/ipc/counter_socket_linux.cpp
+    platform/files/files_linux.cpp
+    platform/perf/perf_event_linux.cpp
 )
 list(TRANSFORM sources PREPEND ${PROJECT_SOURCE_DIR}/core/)
 

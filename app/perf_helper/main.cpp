@@ -2,7 +2,7 @@
 // and it opens only the counters that it finds in this machine's /sys.
 
 #include "core/collect/dram/imc_counters.h"
-#include "core/platform/counter_socket.h"
+#include "core/platform/ipc/counter_socket.h"
 
 #include <cstdio>
 

@@ -10,7 +10,7 @@ void Alert::add(Cause cause, Nanoseconds when)
     if (count++ == 0) {
         time = when;
     }
-    if (causes.size() < mostCauses) {
+    if (causes.size() < maxCauses) {
         causes.push_back(std::move(cause));
     }
 }

@@ -6,7 +6,7 @@ namespace loadline {
 
 /// One rule has fired, once or many times.
 struct Alert {
-    static constexpr std::size_t mostCauses = 3;
+    static constexpr std::size_t maxCauses = 3;
 
     struct Cause {
         Subject subject;

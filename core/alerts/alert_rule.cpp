@@ -2,7 +2,7 @@
 
 #include "core/model/program_names.h"
 #include "core/model/text.h"
-#include "core/platform/process_names.h"
+#include "core/platform/process/process_names.h"
 
 #include <array>
 #include <cmath>

@@ -2,7 +2,7 @@
 
 #include "core/model/find_sample.h"
 #include "core/model/program_names.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <algorithm>
 

@@ -10,7 +10,7 @@ namespace loadline {
 namespace {
 
 /// Times come from files, and this keeps differences between them within range.
-constexpr double mostSeconds = 1e9;
+constexpr double maxSeconds = 1e9;
 
 std::vector<Summary> finestOf(const Snapshot& snapshot, SeriesId series)
 {
@@ -19,7 +19,7 @@ std::vector<Summary> finestOf(const Snapshot& snapshot, SeriesId series)
 
 Nanoseconds timeOf(double seconds)
 {
-    return std::chrono::round<std::chrono::microseconds>(fromSeconds(std::clamp(seconds, -mostSeconds, mostSeconds)));
+    return std::chrono::round<std::chrono::microseconds>(fromSeconds(std::clamp(seconds, -maxSeconds, maxSeconds)));
 }
 
 /// The samples that go with one marker.

@@ -11,7 +11,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// A slow series' sample can end this long after the range and still reach into it, though none was seen within it.
-constexpr Nanoseconds leastLookAhead = 10s;
+constexpr Nanoseconds minLookAhead = 10s;
 
 /// The part of the sample's span that lies in `range`. A sample with no span counts where it is.
 std::optional<TimeRange> clip(Nanoseconds time, Nanoseconds span, TimeRange range)
@@ -167,7 +167,7 @@ private:
     std::size_t leftOut_ = 0;
     std::set<const Metric*> incomplete_;
     std::size_t open_ = 0;
-    Nanoseconds lookAhead_ = leastLookAhead;
+    Nanoseconds lookAhead_ = minLookAhead;
     Nanoseconds lastFrame_{};
     Directory directory_;
     Entries entries_;

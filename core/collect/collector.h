@@ -2,7 +2,7 @@
 
 #include "core/collect/batch.h"
 #include "core/model/source_options.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 
 #include <functional>
 

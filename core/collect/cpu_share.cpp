@@ -10,7 +10,7 @@ void CpuShare::restartAt(Nanoseconds total, Nanoseconds now)
     carried_ = {};
 }
 
-std::optional<double> CpuShare::advanceTo(Nanoseconds total, Nanoseconds now, int cores, Nanoseconds mostCarried)
+std::optional<double> CpuShare::advanceTo(Nanoseconds total, Nanoseconds now, int cores, Nanoseconds maxCarried)
 {
     if (!last_ || total < last_->total) {
         restartAt(total, now);
@@ -22,7 +22,7 @@ std::optional<double> CpuShare::advanceTo(Nanoseconds total, Nanoseconds now, in
     }
     const Nanoseconds used = total - last_->total + carried_;
     const Nanoseconds excess = std::max(used - passed * std::max(cores, 1), Nanoseconds{0});
-    carried_ = excess <= mostCarried ? excess : Nanoseconds{0};
+    carried_ = excess <= maxCarried ? excess : Nanoseconds{0};
     last_ = {total, now};
     return 100 * toSeconds(used - carried_) / toSeconds(passed);
 }

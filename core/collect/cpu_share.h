@@ -19,10 +19,10 @@ public:
     void restartAt(Nanoseconds total, Nanoseconds now);
     bool started() const { return last_.has_value(); }
 
-    /// `cores` is how many could have been in use. An excess over `mostCarried` is no such step, and is reported in
+    /// `cores` is how many could have been in use. An excess over `maxCarried` is no such step, and is reported in
     /// full. None on the first call and if the total fell; counting then starts again from here.
     std::optional<double> advanceTo(Nanoseconds total, Nanoseconds now, int cores = 1,
-                                    Nanoseconds mostCarried = Nanoseconds::max());
+                                    Nanoseconds maxCarried = Nanoseconds::max());
 
 private:
     struct Mark {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/perf_event.h"
+#include "core/platform/perf/perf_event.h"
 
 #include <map>
 

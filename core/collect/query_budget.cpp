@@ -1,6 +1,6 @@
 #include "core/collect/query_budget.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 

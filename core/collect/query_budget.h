@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 
 #include <map>
 #include <mutex>

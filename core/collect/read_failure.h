@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/reading.h"
-#include "core/platform/result.h"
+#include "core/platform/system/result.h"
 
 namespace loadline {
 

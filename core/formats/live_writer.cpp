@@ -2,7 +2,7 @@
 
 #include "core/formats/lost_frames.h"
 #include "core/formats/write_queue.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <thread>
 #include <utility>

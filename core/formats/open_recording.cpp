@@ -6,7 +6,7 @@
 #include "core/formats/shared_bytes.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,7 @@ namespace loadline {
 namespace {
 
 constexpr std::size_t eventsPerChunk = 256;
-constexpr std::size_t mostChunks = 1000;
+constexpr std::size_t maxChunks = 1000;
 
 } // namespace
 
@@ -23,7 +23,7 @@ void EventLog::append(const std::vector<Event>& events)
         chunk.insert(chunk.end(), next, next + count);
         next += count;
         chunks_.push_back(std::make_shared<const std::vector<Event>>(std::move(chunk)));
-        if (chunks_.size() > mostChunks) {
+        if (chunks_.size() > maxChunks) {
             chunks_.erase(chunks_.begin());
         }
     }

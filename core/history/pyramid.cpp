@@ -178,13 +178,13 @@ void Pyramid::addRoot(TablePtr table, std::size_t children)
 bool Pyramid::cutLeastUseful()
 {
     const Node* least = nullptr;
-    double leastShare = 0;
+    double minShare = 0;
     const auto consider = [&](const Node& twig) {
         const Nanoseconds from = focus_ == Focus::Recent ? twig.times.from : roots_.front()->times.from;
         const double share = toSeconds(twig.times.length()) / toSeconds(roots_.back()->times.to - from + instant);
-        if (least == nullptr || share < leastShare) {
+        if (least == nullptr || share < minShare) {
             least = &twig;
-            leastShare = share;
+            minShare = share;
         }
     };
     for (const NodePtr& root : roots_) {

@@ -17,7 +17,7 @@ struct Roster::Copy {
 
 namespace {
 
-constexpr std::size_t mostMissedFrames = 256;
+constexpr std::size_t maxMissedFrames = 256;
 
 } // namespace
 
@@ -58,7 +58,7 @@ void Roster::apply(const Frame& frame)
 {
     current_.update(frame);
     shared_.reset();
-    std::erase_if(copies_, [](const auto& copy) { return copy->missed.size() >= mostMissedFrames; });
+    std::erase_if(copies_, [](const auto& copy) { return copy->missed.size() >= maxMissedFrames; });
     const auto changes = std::make_shared<Frame>();
     appendChanges(*changes, frame);
     for (const auto& copy : copies_) {

@@ -27,12 +27,12 @@ AgentConnection::AgentConnection(const Command& command, const LinkTiming& timin
 {
 }
 
-void AgentConnection::wait(Nanoseconds patience)
+void AgentConnection::wait(Nanoseconds timeout)
 {
     if (saidHello_ && idle() && clock_.sinceBoot() >= nextPing_) {
         ping();
     }
-    const std::string_view bytes = process_.wait(std::min({patience, longestWait, timing_.pingEvery}));
+    const std::string_view bytes = process_.wait(std::min({timeout, longestWait, timing_.pingEvery}));
     const Nanoseconds now = clock_.sinceBoot();
     if (bytes.empty()) {
         checkForEnd();
@@ -40,8 +40,8 @@ void AgentConnection::wait(Nanoseconds patience)
         heardAt_ = now;
         reader_.add(bytes);
     }
-    if (!agentStart_ && now - begunAt_ > timing_.helloPatience) {
-        fail(linkDown(Cause::Stalled, "no agent started within " + formatDuration(timing_.helloPatience)));
+    if (!agentStart_ && now - begunAt_ > timing_.helloTimeout) {
+        fail(linkDown(Cause::Stalled, "no agent started within " + formatDuration(timing_.helloTimeout)));
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/clock.h"
-#include "core/platform/piped_process.h"
+#include "core/platform/ipc/piped_process.h"
+#include "core/platform/system/clock.h"
 #include "core/remote/agent_reader.h"
 #include "core/remote/link_state.h"
 #include "core/remote/remote_clock.h"
@@ -16,8 +16,8 @@ public:
     AgentConnection(const Command& command, const LinkTiming& timing, const Clock& clock);
 
     PipedProcess& process() { return process_; }
-    /// Waits for input, for `patience` at most. Take all of next() before waiting again.
-    void wait(Nanoseconds patience);
+    /// Waits for input, for `timeout` at most. Take all of next() before waiting again.
+    void wait(Nanoseconds timeout);
     std::optional<AgentReader::Item> next();
 
     /// Nothing may be sent before, since a login script could read it.

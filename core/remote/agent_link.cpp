@@ -38,15 +38,15 @@ void AgentLink::serve(const Listener& listener)
     streams_.send(hello(version()));
     Nanoseconds heardAt = clock_.monotonic();
     while (sendSome() && !streams_.inputEnded() && !streams_.outputClosed()) {
-        const std::string_view bytes = streams_.wait(heardAt + patience_ - clock_.monotonic());
+        const std::string_view bytes = streams_.wait(heardAt + timeout_ - clock_.monotonic());
         if (!bytes.empty()) {
             heardAt = clock_.monotonic();
             reader_.add(bytes);
             while (const auto message = reader_.next()) {
                 take(*message, listener);
             }
-        } else if (clock_.monotonic() - heardAt >= patience_) {
-            throw Failure("the link has been silent for " + formatDuration(patience_));
+        } else if (clock_.monotonic() - heardAt >= timeout_) {
+            throw Failure("the link has been silent for " + formatDuration(timeout_));
         }
     }
 }
@@ -58,7 +58,7 @@ void AgentLink::take(const Message& message, const Listener& listener)
     } else if (message.kind == MessageKind::Start) {
         capture::require(!std::exchange(started_, true));
         Start start = decodeStart(message.contents);
-        patience_ = start.patience;
+        timeout_ = start.timeout;
         listener.start(std::move(start));
     } else if (message.kind == MessageKind::Settings) {
         capture::require(started_);
@@ -94,7 +94,7 @@ bool AgentLink::sendSome()
 void AgentLink::post(Message message)
 {
     std::unique_lock lock(mutex_);
-    room_.wait(lock, [this] { return queuedBytes_ < mostQueuedBytes || closed_; });
+    room_.wait(lock, [this] { return queuedBytes_ < maxQueuedBytes || closed_; });
     if (!closed_) {
         queuedBytes_ += weightOf(message);
         queue_.push_back(std::move(message));

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/clock.h"
-#include "core/platform/duplex.h"
+#include "core/platform/ipc/duplex.h"
+#include "core/platform/system/clock.h"
 #include "core/remote/messages.h"
 
 #include <condition_variable>
@@ -15,7 +15,7 @@ namespace loadline::remote {
 class AgentLink {
 public:
     /// How much may wait for a slow link, beyond one message.
-    static constexpr std::size_t mostQueuedBytes = std::size_t{1} << 20;
+    static constexpr std::size_t maxQueuedBytes = std::size_t{1} << 20;
 
     /// All are called on run()'s thread, and `start` once, before the others.
     struct Listener {
@@ -48,7 +48,7 @@ private:
     MessageWriter writer_;
     std::optional<Pong> pong_; ///< Only the newest waits, and it goes ahead of the queue.
     bool started_ = false;
-    Nanoseconds patience_ = std::chrono::seconds(60);
+    Nanoseconds timeout_ = std::chrono::seconds(60);
 
     std::mutex mutex_;
     std::condition_variable room_;

@@ -67,8 +67,8 @@ ProcessListChanges AgentReader::rowsWithoutFigures() const
 void AgentReader::countText(const Message& message)
 {
     textBytes_ += message.contents.size() - (message.kind == MessageKind::Frame ? streamBytes(message.contents) : 0);
-    if (textBytes_ > mostChangeBytes + mostTextPerByte * messages_.bytesRead()) {
-        throw OverLimit("messages that expand to more than " + std::to_string(mostTextPerByte) + " times their size");
+    if (textBytes_ > maxChangeBytes + maxTextPerByte * messages_.bytesRead()) {
+        throw OverLimit("messages that expand to more than " + std::to_string(maxTextPerByte) + " times their size");
     }
 }
 
@@ -87,7 +87,7 @@ void AgentReader::countRows(const ProcessListChanges& changes)
         rowBytes_ += textOf(row);
         rowBytes_ -= textOf(std::exchange(rows_[row.id], row));
     }
-    requireAtMost(rows_.size(), mostRecords, "processes");
+    requireAtMost(rows_.size(), maxRecords, "processes");
     requireAtMost(rowBytes_, largestBlock, "bytes of text in the process list");
 }
 

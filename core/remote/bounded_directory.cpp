@@ -12,7 +12,7 @@ using namespace capture;
 
 constexpr Nanoseconds exitsRemembered = std::chrono::seconds(10);
 /// The spool must be able to write the directory as one block.
-constexpr std::size_t mostBytes = largestBlock / 2;
+constexpr std::size_t maxBytes = largestBlock / 2;
 
 std::size_t encodedSize(const Frame& frame)
 {
@@ -38,15 +38,15 @@ void BoundedDirectory::requireRoomFor(const Frame& frame)
     if (!Directory::changedBy(frame)) {
         return;
     }
-    requireAtMost(directory_.sources().size() + frame.sources.size(), mostSources, "sources");
+    requireAtMost(directory_.sources().size() + frame.sources.size(), maxSources, "sources");
     requireAtMost(directory_.devices().size() + directory_.processes().size() + directory_.threads().size() +
                       directory_.series().size() + olderExits_ + newExits_ + countChanges(frame),
-                  mostRecords, "devices, processes, threads and series at one time");
+                  maxRecords, "devices, processes, threads and series at one time");
     const std::size_t added = encodedSize(frame);
-    if (bytes_ + added > mostBytes) { // Much of what was added up has been replaced or forgotten since.
+    if (bytes_ + added > maxBytes) { // Much of what was added up has been replaced or forgotten since.
         bytes_ = encodedSize(declarationsOf(directory_));
     }
-    requireAtMost(bytes_ + added, mostBytes, "bytes of declarations at one time");
+    requireAtMost(bytes_ + added, maxBytes, "bytes of declarations at one time");
     bytes_ += added;
 }
 

@@ -1,7 +1,7 @@
 #include "core/remote/link_failure.h"
 
 #include "core/model/text.h"
-#include "core/platform/exit_status.h"
+#include "core/platform/process/exit_status.h"
 #include "core/remote/ssh_command.h"
 
 #include <fmt/format.h>

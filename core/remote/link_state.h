@@ -42,12 +42,12 @@ struct LinkState {
 /// The defaults suit ssh.
 struct LinkTiming {
     /// For the agent's hello. Someone may be typing a password, for which sshd allows two minutes.
-    Nanoseconds helloPatience = std::chrono::seconds(150);
+    Nanoseconds helloTimeout = std::chrono::seconds(150);
     Nanoseconds pingEvery = std::chrono::seconds(1);
     /// A link that has brought no byte for this long is given up.
     Nanoseconds stalledAfter = std::chrono::seconds(10);
     /// The agent exits when it has heard nothing for this long.
-    Nanoseconds agentPatience = std::chrono::seconds(60);
+    Nanoseconds agentTimeout = std::chrono::seconds(60);
     Nanoseconds firstRetry = std::chrono::milliseconds(500); ///< It doubles with each failure.
     Nanoseconds longestRetry = std::chrono::seconds(30);
 };

@@ -28,7 +28,7 @@ auto allAt(std::string_view record, std::uint64_t tag, Decode decodeItem)
     std::vector<std::invoke_result_t<Decode, const Record&>> items;
     forEachField(record, tag, [&](std::string_view bytes) {
         items.push_back(decodeItem(Record(bytes)));
-        requireAtMost(items.size(), mostRecords, "entries in a list");
+        requireAtMost(items.size(), maxRecords, "entries in a list");
     });
     return items;
 }
@@ -180,7 +180,7 @@ Settings decodeSettings(std::string_view contents)
 Message encode(const Start& start)
 {
     RecordWriter record;
-    record.text(1, encode(start.settings).contents).number(2, toMicroseconds(start.patience));
+    record.text(1, encode(start.settings).contents).number(2, toMicroseconds(start.timeout));
     record.number(3, start.resuming ? 1 : 0);
     putAll(record, 4, start.known, encodeTask);
     return {MessageKind::Start, record.bytes()};
@@ -191,7 +191,7 @@ Start decodeStart(std::string_view contents)
     const Record record(contents);
     Start start;
     start.settings = decodeSettings(record.bytes(1));
-    start.patience = fromMicroseconds(record.number(2));
+    start.timeout = fromMicroseconds(record.number(2));
     start.resuming = record.number(3) != 0;
     start.known = allAt(contents, 4, decodeTask);
     return start;

@@ -18,7 +18,7 @@ struct Task {
 
 struct Start {
     Settings settings;
-    Nanoseconds patience{}; ///< The agent exits when it has heard nothing for this long.
+    Nanoseconds timeout{}; ///< The agent exits when it has heard nothing for this long.
     /// It goes on from an earlier link, so a process or GPU that is not there is no reason to refuse.
     bool resuming = false;
     std::vector<Task> known; ///< Alive when that link was lost.

@@ -2,7 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "core/remote/agent_connection.h"
 #include "core/remote/link_failure.h"
 #include "core/remote/login_slot.h"
@@ -211,7 +211,7 @@ private:
         if (connection.greeted() && !sent_) {
             Start start;
             start.settings = sent_.emplace(wantedSettings());
-            start.patience = timing_.agentPatience;
+            start.timeout = timing_.agentTimeout;
             start.resuming = host_.has_value();
             start.known = splicer_.alive();
             connection.send(encode(start));

@@ -2,7 +2,7 @@
 
 #include "core/model/frame.h"
 #include "core/model/process_list.h"
-#include "core/platform/piped_process.h"
+#include "core/platform/ipc/piped_process.h"
 #include "core/remote/link_state.h"
 #include "core/sampling/settings.h"
 

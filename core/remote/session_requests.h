@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/frame.h"
-#include "core/platform/piped_process.h"
+#include "core/platform/ipc/piped_process.h"
 #include "core/sampling/settings.h"
 
 #include <condition_variable>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/piped_process.h"
+#include "core/platform/ipc/piped_process.h"
 
 #include <array>
 

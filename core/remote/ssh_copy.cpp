@@ -3,8 +3,8 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/model/version.h"
-#include "core/platform/input_file.h"
-#include "core/platform/installation.h"
+#include "core/platform/files/input_file.h"
+#include "core/platform/system/installation.h"
 #include "core/remote/link_failure.h"
 #include "core/remote/login_slot.h"
 #include "core/remote/ssh_command.h"
@@ -82,7 +82,7 @@ public:
 private:
     bool wait()
     {
-        if (std::chrono::steady_clock::now() - lastAdvance_ > LinkTiming().helloPatience) {
+        if (std::chrono::steady_clock::now() - lastAdvance_ > LinkTiming().helloTimeout) {
             throw Failure("the host has stopped answering");
         }
         output_ += process_.wait(100ms);

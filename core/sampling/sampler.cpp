@@ -1,9 +1,9 @@
 #include "core/sampling/sampler.h"
 
 #include "core/collect/host/host_collector.h"
-#include "core/platform/log.h"
-#include "core/platform/os.h"
-#include "core/platform/system.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/os.h"
+#include "core/platform/system/system.h"
 #include "core/sampling/device_list.h"
 #include "core/sampling/process_lister.h"
 #include "core/sampling/source_board.h"
@@ -27,15 +27,15 @@ constexpr Nanoseconds longestWaitForCommandLines = 20ms;
 /// On Windows every program with a window holds some of a GPU.
 bool showsGpuWork(const Measurement& measurement)
 {
-    constexpr double leastUtilization = 10;
-    constexpr double leastMemory = 512 << 20;
+    constexpr double minUtilization = 10;
+    constexpr double minMemory = 512 << 20;
     if (!onWindows) {
         return true;
     }
     const std::string_view id = measurement.metric->id;
     const auto value = measurement.reading.value();
-    return (id == "process.gpu.utilization" && value >= leastUtilization) ||
-           (id == "process.gpu.memory" && value >= leastMemory);
+    return (id == "process.gpu.utilization" && value >= minUtilization) ||
+           (id == "process.gpu.memory" && value >= minMemory);
 }
 
 /// On Windows, `gpu-process` has a collector of its own, which lists every vendor's GPUs.
@@ -88,11 +88,11 @@ public:
         });
     }
 
-    void start(Nanoseconds patience, const std::stop_token& stop)
+    void start(Nanoseconds timeout, const std::stop_token& stop)
     {
         // The first round loads drivers, finds the GPU processes and may be slow. The second is the true baseline.
-        collect(true, patience, patience, stop);
-        collect(true, std::min(patience, longestWaitForCommandLines), std::min(patience, patienceOfTick()));
+        collect(true, timeout, timeout, stop);
+        collect(true, std::min(timeout, longestWaitForCommandLines), std::min(timeout, tickTimeout()));
         recording_ = describeHost(machine_);
         startedAt_ = tickedAt_ = clock_.monotonic();
         processes_.startRecording(startedAt_, recording_.logicalCpus);
@@ -113,7 +113,7 @@ public:
         if (resumed) {
             markSuspend();
         }
-        collect(resumed, std::min(settings_.interval / 8, longestWaitForCommandLines), patienceOfTick());
+        collect(resumed, std::min(settings_.interval / 8, longestWaitForCommandLines), tickTimeout());
         addOwnReport();
         return frames_.finish(board_.statuses(settings_.without), devices_.devices());
     }
@@ -153,7 +153,7 @@ private:
         return std::ranges::count(settings_.without, source.substr(0, source.find('/'))) == 0;
     }
 
-    Nanoseconds patienceOfTick() const { return std::min(settings_.interval / 2, longestWaitForSources); }
+    Nanoseconds tickTimeout() const { return std::min(settings_.interval / 2, longestWaitForSources); }
 
     bool isLeftOut(const Metric& metric, const Subject& subject) const
     {
@@ -172,15 +172,15 @@ private:
         }
     }
 
-    void collect(bool baseline, Nanoseconds commandLinePatience, Nanoseconds sourcePatience,
+    void collect(bool baseline, Nanoseconds commandLineTimeout, Nanoseconds sourceTimeout,
                  const std::stop_token& stop = {})
     {
-        const auto deadline = RealClock::now() + sourcePatience;
+        const auto deadline = RealClock::now() + sourceTimeout;
         const Nanoseconds now = clock_.monotonic();
         Batch batch;
         const Tick tick{.interval = settings_.interval,
                         .gpuProcesses = isOn("gpu-process"),
-                        .watched = processes_.collect(baseline, commandLinePatience, batch),
+                        .watched = processes_.collect(baseline, commandLineTimeout, batch),
                         .skippedDevices = devices_.skipped(),
                         .options = settings_.options};
         accept("process", {.batch = std::move(batch), .baseline = baseline});
@@ -331,9 +331,9 @@ Sampler::Sampler(Machine machine, Settings settings, std::vector<CollectorEntry>
 
 Sampler::~Sampler() = default;
 
-void Sampler::start(Nanoseconds patience, const std::stop_token& stop)
+void Sampler::start(Nanoseconds timeout, const std::stop_token& stop)
 {
-    state_->start(patience, stop);
+    state_->start(timeout, stop);
 }
 
 const Recording& Sampler::recording() const

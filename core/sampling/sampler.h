@@ -2,7 +2,7 @@
 
 #include "core/model/frame.h"
 #include "core/model/process_list.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 #include "core/sampling/settings.h"
 
 #include <stop_token>
@@ -19,8 +19,8 @@ public:
     Sampler(Machine machine, Settings settings, std::vector<CollectorEntry> collectors);
     ~Sampler();
 
-    /// Takes the baselines, and then starts the recording's clock. Waits for slow drivers up to `patience`, or `stop`.
-    void start(Nanoseconds patience, const std::stop_token& stop = {});
+    /// Takes the baselines, and then starts the recording's clock. Waits for slow drivers up to `timeout`, or `stop`.
+    void start(Nanoseconds timeout, const std::stop_token& stop = {});
     // These four are valid after start().
     const Recording& recording() const;
     std::vector<SourceStatus> sources() const;

@@ -1,7 +1,7 @@
 #include "core/sampling/source_board.h"
 
-#include "core/platform/log.h"
-#include "core/platform/os.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/os.h"
 
 #include <fmt/format.h>
 

@@ -16,15 +16,15 @@ void prepend(std::vector<T>& to, const std::vector<T>& earlier)
 }
 
 /// A future cannot be woken, so a wait that may be stopped is made in steps.
-bool await(const std::future<Batch>& run, Nanoseconds patience, const std::stop_token& stop)
+bool await(const std::future<Batch>& run, Nanoseconds timeout, const std::stop_token& stop)
 {
     constexpr Nanoseconds step = std::chrono::milliseconds(50);
-    for (; stop.stop_possible() && patience > step; patience -= step) {
+    for (; stop.stop_possible() && timeout > step; timeout -= step) {
         if (stop.stop_requested() || isReady(run, step)) {
             return isReady(run);
         }
     }
-    return isReady(run, patience);
+    return isReady(run, timeout);
 }
 
 } // namespace
@@ -76,11 +76,11 @@ void SourceRunner::begin(const Tick& tick, Nanoseconds now)
     run_ = worker_ ? worker_->run(std::move(job)) : std::async(std::launch::deferred, std::move(job));
 }
 
-SourceRunner::Outcome SourceRunner::finish(Nanoseconds now, Nanoseconds patience, const std::stop_token& stop)
+SourceRunner::Outcome SourceRunner::finish(Nanoseconds now, Nanoseconds timeout, const std::stop_token& stop)
 {
     const bool justBegun = std::exchange(justBegun_, false);
     Outcome outcome;
-    if (worker_ ? await(run_, justBegun ? patience : Nanoseconds{0}, stop) : run_.valid()) {
+    if (worker_ ? await(run_, justBegun ? timeout : Nanoseconds{0}, stop) : run_.valid()) {
         outcome = take(now);
     }
     if (overdue_ && outcome.batch) {

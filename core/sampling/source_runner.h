@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/collector.h"
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 
 #include <stop_token>
 
@@ -29,8 +29,8 @@ public:
 
     /// Starts a run if one is due and none is under way.
     void begin(const Tick& tick, Nanoseconds now);
-    /// Waits up to `patience` or `stop`, but only for a run that this tick began.
-    Outcome finish(Nanoseconds now, Nanoseconds patience, const std::stop_token& stop = {});
+    /// Waits up to `timeout` or `stop`, but only for a run that this tick began.
+    Outcome finish(Nanoseconds now, Nanoseconds timeout, const std::stop_token& stop = {});
 
 private:
     Outcome take(Nanoseconds now);

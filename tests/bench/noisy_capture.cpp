@@ -5,8 +5,8 @@
 #include "core/formats/capture/capture_writer.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/output_file.h"
-#include "core/platform/system.h"
+#include "core/platform/files/output_file.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -39,8 +39,8 @@ def run_with_only_fakes(command):
 
 @pytest.mark.parametrize("file, header, allowed", [
     ("core/model/a.h", "<vector>", True),
-    ("core/model/a.h", '"core/platform/files.h"', False),
-    ("core/collect/a.h", '"core/platform/files.h"', True),
+    ("core/model/a.h", '"core/platform/files/files.h"', False),
+    ("core/collect/a.h", '"core/platform/files/files.h"', True),
     ("core/collect/a.h", '"core/sampling/sampler.h"', False),
     ("core/history/a.h", '"ui/theme.h"', False),
     ("core/history/a.h", "<QtCore/QString>", False),
@@ -53,7 +53,7 @@ def run_with_only_fakes(command):
     ("ui/panels/a.h", "<qcustomplot.h>", False),
     ("ui/panels/a.h", "<fmt/format.h>", True),
     ("ui/panels/a.h", "<unistd.h>", False),
-    ("ui/panels/a.h", '"core/platform/fork_linux.h"', False),
+    ("ui/panels/a.h", '"core/platform/process/fork_linux.h"', False),
     ("core/platform/a.h", "<windows.h>", False),
     ("core/platform/a_linux.h", "<sys/stat.h>", True),
 ])

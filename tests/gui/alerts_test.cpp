@@ -82,7 +82,7 @@ public:
                                        "<allow send_destination='*'/><allow receive_sender='*'/></policy></busconfig>");
         daemon_.start("dbus-daemon", {"--nofork", "--print-address",
                                       QString::fromStdString("--config-file=" + folder_.path("/bus.conf"))});
-        started = daemon_.waitForReadyRead(patience);
+        started = daemon_.waitForReadyRead(timeout);
         qputenv(variable, QByteArray::fromStdString(address));
     }
     ~PrivateDesktop() override
@@ -90,7 +90,7 @@ public:
         QDBusConnection(name).unregisterObject(path);
         QDBusConnection::disconnectFromBus(name);
         daemon_.kill();
-        daemon_.waitForFinished(patience);
+        daemon_.waitForFinished(timeout);
         qputenv(variable, before_);
     }
 
@@ -136,7 +136,7 @@ bool activate(QWidget& window)
 {
     window.show();
     window.activateWindow();
-    return QTest::qWaitForWindowActive(&window, patience);
+    return QTest::qWaitForWindowActive(&window, timeout);
 }
 
 void retype(const QWidget& parent, const char* name, const QString& text)
@@ -196,9 +196,9 @@ private slots:
             ++frames;
             std::ranges::copy(frame->events, std::back_inserter(events));
         });
-        QTRY_VERIFY_WITH_TIMEOUT(frames > 0, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(frames > 0, timeout);
         feed->mark("époque 2, \"best\"", Event::Kind::Marker);
-        QTRY_VERIFY_WITH_TIMEOUT(std::ranges::count(events, Event::Kind::Marker, &Event::kind) == 1, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(std::ranges::count(events, Event::Kind::Marker, &Event::kind) == 1, timeout);
 
         const QString row = "event.marker,,,\"époque 2, \"\"best\"\"\"\n";
         QVERIFY(csvOf(feed->replay()).contains(row));
@@ -258,7 +258,7 @@ private slots:
         QVERIFY(loadAlertRules().rules == edited);
         QVERIFY(edited.at(0).enabled && !edited.at(1).enabled);
         feed.use(81, 3);
-        QTRY_COMPARE_WITH_TIMEOUT(feed.alerts.size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(feed.alerts.size(), 1, timeout);
     }
 
     void aDamagedRuleIsLeftOutAndReported()
@@ -284,7 +284,7 @@ private slots:
         window.findChild<QAction*>("pause")->trigger();
         window.showMinimized();
         feed.use(97, 6);
-        QTRY_COMPARE_WITH_TIMEOUT(desktop.notifications.size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(desktop.notifications.size(), 1, timeout);
         QCOMPARE(desktop.notifications[0].signature(), "susssasa{sv}i");
         QCOMPARE(desktop.notifications[0].arguments().at(3), "GPU memory nearly full");
         QCOMPARE(desktop.notifications[0].arguments().at(4), "GPU 0 at 97 %, above 95 % of the limit for 5 s");
@@ -300,18 +300,18 @@ private slots:
         int failures = 0;
         const auto notify = [&] { notifier.notify("a<b", "<b>x</b> & y", [&] { ++failures; }); };
         notify();
-        QTRY_COMPARE_WITH_TIMEOUT(failures, 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(failures, 1, timeout);
 
         QVERIFY(desktop.serve());
         notify();
-        QTRY_COMPARE_WITH_TIMEOUT(desktop.notifications.size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(desktop.notifications.size(), 1, timeout);
         QCOMPARE(desktop.notifications[0].arguments().at(3), "a<b");
         QCOMPARE(desktop.notifications[0].arguments().at(4), "&lt;b&gt;x&lt;/b&gt; &amp; y");
 
         desktop.capabilities = QStringList{"body"};
         desktop.refusing = true;
         notify();
-        QTRY_COMPARE_WITH_TIMEOUT(failures, 2, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(failures, 2, timeout);
         QCOMPARE(desktop.notifications.at(1).arguments().at(4), "<b>x</b> & y");
     }
 
@@ -325,7 +325,7 @@ private slots:
             feed.use(99, 60);
             feed.use(10, 60);
         }
-        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, timeout);
         QVERIFY(banner.messages()[0].contains("GPU 0 at 99 % and 17 more"));
         QCOMPARE(feed.alerts.size(), 1);
         QVERIFY(feed.alerts[0].endsWith(QDateTime::fromSecsSinceEpoch(6).toString("'(from' HH:mm:ss 'on)'")));
@@ -336,7 +336,7 @@ private slots:
         QVERIFY(storeAlertRules(alertPresets()));
         QProcess job;
         job.start("cat", {});
-        QVERIFY(job.waitForStarted(patience));
+        QVERIFY(job.waitForStarted(timeout));
         const auto pid = static_cast<Pid>(job.processId());
         const TaskId id = requireProcess(FileRoot(), pid);
         const auto feed = startLiveFeed({.watch = {.processes = {id}}, .interval = 50ms});
@@ -344,7 +344,7 @@ private slots:
         new AlertControl(*feed, banner);
         job.closeWriteChannel();
         const QString marker = QString(",alert,event.marker,,,End of a job: cat (%1) ended").arg(pid);
-        QTRY_VERIFY_WITH_TIMEOUT(csvOf(feed->replay()).contains(marker), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(csvOf(feed->replay()).contains(marker), timeout);
     }
 };
 

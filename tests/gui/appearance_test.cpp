@@ -128,7 +128,7 @@ private slots:
         window.showCommand("job", 1);
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
-        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<SourceRow*>(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<SourceRow*>(), timeout);
 
         choose(window, Qt::Key_D);
         QTRY_COMPARE(leftBehind(window, true).join(", "), "");
@@ -178,7 +178,7 @@ private slots:
             daemon.terminate();
             daemon.waitForFinished();
         });
-        QVERIFY(daemon.waitForReadyRead(patience));
+        QVERIFY(daemon.waitForReadyRead(timeout));
         FakePortal portal;
         QDBusConnection bus = QDBusConnection::connectToBus(address, "fake");
         QVERIFY(bus.registerObject("/org/freedesktop/portal/desktop", &portal, QDBusConnection::ExportAllContents));
@@ -189,12 +189,12 @@ private slots:
         QList<std::optional<bool>> heard;
         connect(&scheme, &PortalScheme::changed, this, [&heard](std::optional<bool> dark) { heard << dark; });
         connect(&scheme, &PortalScheme::changed, &Appearance::instance(), &Appearance::setDesktopPreference);
-        QTRY_VERIFY_WITH_TIMEOUT(Theme::current().dark, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(Theme::current().dark, timeout);
 
         emit portal.SettingChanged("org.freedesktop.appearance", "contrast", QDBusVariant(1U));
         emit portal.SettingChanged("org.freedesktop.appearance", "color-scheme", QDBusVariant(2U));
         emit portal.SettingChanged("org.freedesktop.appearance", "color-scheme", QDBusVariant(0U));
-        QTRY_VERIFY_WITH_TIMEOUT(!heard.back().has_value(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!heard.back().has_value(), timeout);
         QVERIFY((heard == QList<std::optional<bool>>{true, false, std::nullopt}));
         QVERIFY(!Theme::current().dark);
     }

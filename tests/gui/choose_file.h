@@ -15,7 +15,7 @@ inline void chooseFile(const QWidget& window, const QString& path)
     QVERIFY(dialog != nullptr);
     dialog->findChild<QLineEdit*>("fileNameEdit")->setText(path);
     static_cast<QDialog*>(dialog)->accept();
-    QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QFileDialog*>() == nullptr, patience);
+    QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QFileDialog*>() == nullptr, timeout);
 }
 
 } // namespace loadline::test

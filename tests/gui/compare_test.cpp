@@ -53,7 +53,7 @@ struct Overlaid : Timeline {
     void open()
     {
         page.openBaseline(writeBaseline(folder));
-        QTRY_COMPARE_WITH_TIMEOUT(gpuLegend(), QStringList({"device: 25 %", "baseline: 60 %"}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(gpuLegend(), QStringList({"device: 25 %", "baseline: 60 %"}), timeout);
     }
     QStringList gpuLegend() const { return legend(titles().front()); }
     QImage plot() const
@@ -103,7 +103,7 @@ private slots:
         QCOMPARE(run.alignment.count(), 1);
         run.history.next.events.push_back({.time = 7s, .text = "<b>warm"});
         run.tick(3);
-        QTRY_COMPARE_WITH_TIMEOUT(run.alignment.count(), 2, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(run.alignment.count(), 2, timeout);
         QTest::keyClick(&run.alignment, Qt::Key_Down);
         QCOMPARE(run.alignment.currentText(), "marker “<b>warm”");
         QCOMPARE(run.gpuLegend().at(1), "baseline: 40 %"); // Two seconds after the marker.
@@ -118,7 +118,7 @@ private slots:
         run.folder.write("/junk", "\x01\x02");
         run.page.openBaseline(QString::fromStdString(run.folder.path("/junk")));
         const QLabel& error = *run.page.findChild<QLabel*>("baselineError");
-        QTRY_VERIFY_WITH_TIMEOUT(error.isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(error.isVisible(), timeout);
         QVERIFY(error.text().contains("junk"));
         QCOMPARE(run.gpuLegend().at(1), "baseline: 60 %");
         QVERIFY2(run.copied().contains("gpu.utilization GPU 0, mean 50 % 25 % -50 %"), qPrintable(run.copied()));
@@ -141,7 +141,7 @@ private slots:
         QTest::keyClick(name, Qt::Key_Return);
 
         const auto& table = *window.findChild<QTreeView*>("differences");
-        QTRY_VERIFY_WITH_TIMEOUT(table.isVisible() && table.model()->rowCount() > 0, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(table.isVisible() && table.model()->rowCount() > 0, timeout);
         QCOMPARE(table.model()->index(0, 0).data().toString(), "Overall");
         QCOMPARE(window.size(), QSize(1024, 640));
     }

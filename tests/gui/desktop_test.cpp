@@ -46,7 +46,7 @@ struct Desk {
         new WindowMemory(window);
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
-        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<SourceRow*>() && find<TimelineView>().axis().snapshot(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<SourceRow*>() && find<TimelineView>().axis().snapshot(), timeout);
     }
 
     template <typename Object>

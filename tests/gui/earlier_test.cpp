@@ -2,7 +2,7 @@
 
 #include "core/formats/capture/capture_writer.h"
 #include "core/formats/capture/spool.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "tests/gui/choose_file.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
@@ -88,7 +88,7 @@ class EarlierTest : public QObject {
         window_->findChild<QAction*>("earlierRecordings")->trigger();
         view_ = window_->findChild<RecordingView*>();
         QVERIFY(QTest::qWaitForWindowActive(view_->window()));
-        QTRY_COMPARE_WITH_TIMEOUT(view_->model()->rowCount(), kept + 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(view_->model()->rowCount(), kept + 1, timeout);
     }
 
     QStringList column(int number) const
@@ -114,7 +114,7 @@ class EarlierTest : public QObject {
     {
         QVERIFY(question() != nullptr);
         clickButton(*question(), text);
-        QTRY_VERIFY_WITH_TIMEOUT(question() == nullptr, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(question() == nullptr, timeout);
     }
 
     static QByteArray bytesOf(const QString& name)
@@ -219,11 +219,11 @@ private slots:
     {
         startAndList(0);
         MainWindow& other = workspace_->showLive(startLiveFeed({.interval = 50ms}));
-        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList(2, "Being recorded"), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList(2, "Being recorded"), timeout);
         other.close();
-        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList({"Closed", "Being recorded"}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList({"Closed", "Being recorded"}), timeout);
         keep(describe("from elsewhere"));
-        QTRY_VERIFY_WITH_TIMEOUT(column(RecordingModel::Command).contains("from elsewhere"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(column(RecordingModel::Command).contains("from elsewhere"), timeout);
         QCOMPARE(window_->findChild<QToolButton*>("earlierSummary")->text(), "Earlier recordings: 2");
     }
 
@@ -233,13 +233,13 @@ private slots:
         const QString file = keep(describe("newer"));
         startAndList(2);
         QTest::keyClick(view_, Qt::Key_Return);
-        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, timeout);
         const MainWindow& opened = *workspace_->windows().back();
         QVERIFY(opened.windowTitle().startsWith("newer, 2026-03-0"));
         QVERIFY(QFile::remove(file));
         opened.findChild<QAction*>("save")->trigger();
         chooseFile(opened, path("saved.loadline"));
-        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("saved.loadline")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("saved.loadline")), timeout);
         QCOMPARE(openRecording(path("saved.loadline").toStdString())->next()->samples.size(), 1U);
     }
 
@@ -254,13 +254,13 @@ private slots:
         click(1);
         click(2, RecordingModel::Command, Qt::ShiftModifier);
         clickButton(*view_->window(), "&Open");
-        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, timeout);
         QVERIFY(workspace_->windows().back()->windowTitle().startsWith("node1 and 1 more"));
 
         window_->recentMenu().popup({});
         QVERIFY(window_->recentMenu().actions().back()->text().startsWith("a &&&& b"));
         window_->recentMenu().actions().back()->trigger();
-        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 3U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 3U, timeout);
     }
 
     void savingCopiesUnlessCommandLinesAreLeftOut()
@@ -269,15 +269,15 @@ private slots:
         startAndList(1);
         QTest::keyClick(view_, Qt::Key_S, Qt::ControlModifier);
         chooseFile(*window_, path("copy"));
-        QTRY_COMPARE_WITH_TIMEOUT(bytesOf(path("copy.loadline")), bytesOf(file), patience);
-        QTRY_COMPARE_WITH_TIMEOUT(recentFiles(), QStringList{path("copy.loadline")}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(bytesOf(path("copy.loadline")), bytesOf(file), timeout);
+        QTRY_COMPARE_WITH_TIMEOUT(recentFiles(), QStringList{path("copy.loadline")}, timeout);
 
         Preferences preferences = Preferences::load();
         preferences.commandLines = false;
         QVERIFY(preferences.store());
         clickButton(*view_->window(), "&Save As…");
         chooseFile(*window_, path("shared"));
-        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("shared.loadline")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("shared.loadline")), timeout);
         const FramePtr frame = openRecording(path("shared.loadline").toStdString())->next();
         QVERIFY(frame->processes.at(0).name == "train" && frame->processes.at(0).commandLine.empty());
     }
@@ -296,11 +296,11 @@ private slots:
         click(2, RecordingModel::Command, Qt::ControlModifier);
         clickButton(*view_->window(), "&Save As…");
         chooseFile(*window_, path(""));
-        QTRY_COMPARE_WITH_TIMEOUT(QDir(path("")).entryList({"loadline-*.csv", "loadline-*.json"}).size(), 2, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(QDir(path("")).entryList({"loadline-*.csv", "loadline-*.json"}).size(), 2, timeout);
         QCOMPARE(bytesOf(QDir(path("")).entryInfoList({"*.json"}).front().filePath()), "[]");
 
         clickButton(*view_->window(), "&Open");
-        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), 2U, timeout);
         QCOMPARE(window_->banner().messages(), QStringList());
     }
 
@@ -319,7 +319,7 @@ private slots:
 
         clickButton(*view_->window(), "&Delete…");
         answer("&Delete");
-        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList{"Being recorded"}, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Outcome), QStringList{"Being recorded"}, timeout);
         QVERIFY(!QFile::exists(first) && !QFile::exists(second));
     }
 
@@ -330,7 +330,7 @@ private slots:
         }
         startAndList(4);
         click(4, RecordingModel::Pinned);
-        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Pinned).back(), "Pinned", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Pinned).back(), "Pinned", timeout);
         auto* count = window_->findChild<QSpinBox*>("keptCount");
         count->selectAll();
         QTest::keyClicks(count, "1");
@@ -342,7 +342,7 @@ private slots:
 
         clickButton(*view_->window(), "&Apply");
         answer("&Delete");
-        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Command).mid(1), QStringList({"d", "a"}), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(column(RecordingModel::Command).mid(1), QStringList({"d", "a"}), timeout);
         QCOMPARE(loadKeptLimits().count, 1U);
     }
 
@@ -355,8 +355,8 @@ private slots:
         QVERIFY(storeKeptLimits({.count = 0}));
         startAndList(1);
         QTRY_COMPARE_WITH_TIMEOUT(window_->findChild<QToolButton*>("earlierSummary")->text(), "Recordings are not kept",
-                                  patience);
-        QTRY_VERIFY_WITH_TIMEOUT(column(RecordingModel::Outcome).contains("Being recorded"), patience);
+                                  timeout);
+        QTRY_VERIFY_WITH_TIMEOUT(column(RecordingModel::Outcome).contains("Being recorded"), timeout);
         quit();
         QCOMPARE(KeptRecordings::ofUser().list().size(), 1U);
         QVERIFY(KeptRecordings::ofUser().list().front().pinned);
@@ -386,16 +386,16 @@ private slots:
         keep(describe("later"));
         start();
         QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("as far as it came: crashed"),
-                                 patience);
+                                 timeout);
         clickButton(window_->banner(), "Show in Earlier Recordings");
         QCOMPARE(window_->findChild<RecordingView*>()->selected().at(0).note.command, "crashed");
-        QTRY_COMPARE_WITH_TIMEOUT(window_->banner().messages(), QStringList(), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window_->banner().messages(), QStringList(), timeout);
 
         quit();
         keep(describe("crashed again", std::nullopt, State::Interrupted));
         start();
         QTRY_VERIFY_WITH_TIMEOUT(window_->banner().messages().join(u' ').contains("as far as it came: crashed again"),
-                                 patience);
+                                 timeout);
     }
 };
 

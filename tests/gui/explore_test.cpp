@@ -38,7 +38,7 @@ struct Explorer {
         feed.start();
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
-        QTRY_VERIFY_WITH_TIMEOUT(axis.snapshot() && visible().to == DayFeed::length && chart().isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(axis.snapshot() && visible().to == DayFeed::length && chart().isVisible(), timeout);
         view.setFocus();
     }
 
@@ -54,7 +54,7 @@ struct Explorer {
     void fitAll() const
     {
         press(Qt::Key_0, Qt::ControlModifier);
-        QTRY_VERIFY_WITH_TIMEOUT((visible() == TimeRange{0s, DayFeed::length}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((visible() == TimeRange{0s, DayFeed::length}), timeout);
     }
     /// Returns whether the timeline took the turn for itself.
     bool turnWheel(int x, int notches) const
@@ -82,7 +82,7 @@ struct Explorer {
         QTest::keyClick(field, Qt::Key_Return);
         QTRY_VERIFY_WITH_TIMEOUT(folder.root().exists("/" + name) && window.findChild<QFileDialog*>() == nullptr &&
                                      window.findChild<QAction*>("exportData")->isEnabled(),
-                                 patience);
+                                 timeout);
     }
     QByteArray contentsOf(const std::string& name) const
     {
@@ -131,17 +131,17 @@ private slots:
         for (int notch = 0; notch < 15; ++notch) {
             QVERIFY(day.turnWheel(x, 1));
         }
-        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() < 10min, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() < 10min, timeout);
         QCOMPARE(day.xOf(pointedAt), x);
         const auto shownAt = [&](Nanoseconds time) {
             return day.axis.snapshot()->at(DayFeed::cpu, time - 500ms).value_or(Point{.reading = 0}).reading.value();
         };
-        QTRY_VERIFY_WITH_TIMEOUT(shownAt(DayFeed::spikeAt) == 99.0, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shownAt(DayFeed::spikeAt) == 99.0, timeout);
         QVERIFY(shownAt(DayFeed::spikeAt + 1s) == 10.0 && shownAt(DayFeed::spikeAt + 2s) == 20.0);
         QVERIFY(!day.feed.readOnGuiThread);
 
         day.turnWheel(x, -30);
-        QTRY_COMPARE_WITH_TIMEOUT(day.window.findChild<QComboBox*>("span")->currentText(), "All", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(day.window.findChild<QComboBox*>("span")->currentText(), "All", timeout);
     }
 
     void samplesThatCannotBeReadAreReportedOnce()
@@ -151,7 +151,7 @@ private slots:
         day.feed.unreadable = true;
         day.turnWheel(day.xOf(DayFeed::spikeAt), 15);
         const Banner& banner = *day.window.findChild<Banner*>();
-        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, timeout);
         QVERIFY(banner.messages().front().endsWith("The file has gone."));
     }
 
@@ -159,24 +159,24 @@ private slots:
     {
         Explorer day(true);
         day.press(Qt::Key_Plus);
-        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() == 30s, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() == 30s, timeout);
         QVERIFY(day.axis.live());
 
         const int x = day.axis.left() + 20;
         const Nanoseconds grabbed = day.axis.scale().timeAt(20);
         day.drag(day.chart(), x, x + 100);
         day.feed.deliver(DayFeed::length + 1s);
-        QTRY_COMPARE_WITH_TIMEOUT(day.xOf(grabbed), x + 100, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(day.xOf(grabbed), x + 100, timeout);
         QVERIFY(!day.axis.live());
 
         day.press(Qt::Key_End);
-        QTRY_VERIFY_WITH_TIMEOUT(day.axis.live() && day.visible().to == DayFeed::length + 1s, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(day.axis.live() && day.visible().to == DayFeed::length + 1s, timeout);
         day.press(Qt::Key_Home);
         day.press(Qt::Key_Left);
         day.press(Qt::Key_Right);
-        QTRY_VERIFY_WITH_TIMEOUT((day.visible() == TimeRange{3s, 33s}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((day.visible() == TimeRange{3s, 33s}), timeout);
         clickButton(day.window, "Back to Live");
-        QTRY_VERIFY_WITH_TIMEOUT(day.axis.live(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(day.axis.live(), timeout);
     }
 
     void aSelectionIsDraggedZoomedToAndCleared()
@@ -194,7 +194,7 @@ private slots:
         QVERIFY(day.view.grab().toImage().pixel(inside) != unshaded);
 
         day.press(Qt::Key_F);
-        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() < 7h, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(day.visible().length() < 7h, timeout);
         QVERIFY(day.visible().contains(selection.from) && day.visible().contains(selection.to));
         day.press(Qt::Key_Escape);
         QVERIFY(!day.axis.selection());

@@ -60,7 +60,7 @@ class FeedTest : public QObject {
         ExportJob job;
         QStringList failures;
         QEventLoop loop;
-        connect(&job, &ExportJob::troubled, &loop, [&](const QString& message) { failures << message; });
+        connect(&job, &ExportJob::warning, &loop, [&](const QString& message) { failures << message; });
         connect(&job, &ExportJob::ended, &loop, &QEventLoop::quit);
         job.start(ExportJob::writing(
                       [&](Nanoseconds) { return std::make_unique<ScriptedSource>([&] { interrupt(job); }); }, {}),
@@ -80,10 +80,10 @@ private slots:
         std::vector<FramePtr> arrived;
         connect(feed.get(), &Feed::frameArrived, this, [&](const FramePtr& frame) { arrived.push_back(frame); });
         constexpr std::size_t stalledFor = 40; // Frames; several times what the backlog holds.
-        for (const QDeadlineTimer deadline(patience); everythingIn(*feed).size() < stalledFor; QThread::msleep(20)) {
+        for (const QDeadlineTimer deadline(timeout); everythingIn(*feed).size() < stalledFor; QThread::msleep(20)) {
             QVERIFY(!deadline.hasExpired());
         }
-        QTRY_VERIFY_WITH_TIMEOUT(arrived.size() > stalledFor + 10, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(arrived.size() > stalledFor + 10, timeout);
 
         const std::vector<FramePtr> spooled = everythingIn(*feed);
         for (std::size_t i = 0; i < arrived.size(); ++i) {
@@ -122,7 +122,7 @@ private slots:
     void aLongIntervalStartsWithAnEarlyFrame()
     {
         const auto feed = startLiveFeed({.interval = 1h});
-        QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(patience));
+        QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(timeout));
     }
 
     void quittingDoesNotWaitForTheNextTickAndKeepsTheRecording()
@@ -130,9 +130,9 @@ private slots:
         const ScratchTree tree;
         const KeptRecordings store(tree.path("/kept"), tree.path("/cache"));
         auto feed = startLiveFeed({.interval = 1h}, store);
-        QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(patience));
+        QVERIFY(QSignalSpy(feed.get(), &Feed::frameArrived).wait(timeout));
         feed.reset();
-        QTRY_VERIFY_WITH_TIMEOUT(store.list().size() == 1 && tree.root().list("/cache")->empty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(store.list().size() == 1 && tree.root().list("/cache")->empty(), timeout);
         QCOMPARE(store.list().at(0).state, KeptRecording::State::Closed);
     }
 

@@ -1,5 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 #include "tests/gui/hot_thread_feed.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
@@ -80,8 +80,7 @@ struct Analysing {
     /// Also waits until the inspector, which takes its time, has seen the selection.
     void awaitSelection(const QString& length) const
     {
-        QTRY_COMPARE_WITH_TIMEOUT(window.findChild<QLabel*>("inspectorTitle")->text(), "Selection: " + length,
-                                  patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window.findChild<QLabel*>("inspectorTitle")->text(), "Selection: " + length, timeout);
     }
     void clickPhase(int row) const
     {
@@ -105,7 +104,7 @@ private slots:
         it.feed.hot = false;
         it.feed.tick(20);
         it.press(Qt::Key_F4);
-        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), timeout);
         QCOMPARE(it.scope.currentText(), "Whole recording");
         QCOMPARE(it.card()->finding().id, "single-thread-bound");
         const QString before = it.card()->plainText();
@@ -114,10 +113,10 @@ private slots:
         QTest::mouseClick(it.card(), Qt::LeftButton);
         QVERIFY(it.axis.selection() == it.card()->finding().range);
         const auto& threads = *it.window.findChild<ThreadTable*>();
-        QTRY_VERIFY_WITH_TIMEOUT(threads.currentIndex().isValid(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(threads.currentIndex().isValid(), timeout);
         const auto& row = qobject_cast<ThreadModel*>(threads.model())->rowAt(threads.currentIndex().row());
         QVERIFY(row->thread && row->thread->id == HotThreadFeed::hotThread);
-        QTRY_VERIFY_WITH_TIMEOUT(!it.window.findChild<QLabel*>("inspectorTitle")->text().isEmpty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!it.window.findChild<QLabel*>("inspectorTitle")->text().isEmpty(), timeout);
         QVERIFY(it.findings.isVisible());
         QCOMPARE(it.scope.currentText(), "Whole recording");
 
@@ -132,16 +131,16 @@ private slots:
         it.feed.tick(30);
         it.scope.setCurrentIndex(ScopeBox::InView);
         it.press(Qt::Key_F4);
-        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), timeout);
         it.card()->setFocus();
         it.press(Qt::Key_Return);
-        QTRY_VERIFY_WITH_TIMEOUT(it.axis.selection() && !it.axis.live(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.selection() && !it.axis.live(), timeout);
         QVERIFY(it.findings.findChild<QWidget*>("updateFindings")->isVisible());
 
         it.feed.hot = false;
         it.feed.tick(90);
         it.press(Qt::Key_L, Qt::ControlModifier);
-        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", timeout);
         QVERIFY(it.label("findingsRange").startsWith("1:00 to 2:00"));
         QVERIFY(!it.findings.findChild<QWidget*>("updateFindings")->isVisible());
     }
@@ -157,10 +156,10 @@ private slots:
         };
         cycle(20);
         it.press(Qt::Key_F4);
-        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), timeout);
         cycle(40);
         cycle(30);
-        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsRange"), "0:00 to 5:00 (5 min)", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsRange"), "0:00 to 5:00 (5 min)", timeout);
         QVERIFY2(it.card()->plainText().contains("30 % of the run · 3 times, the longest 2:40 to 3:20"),
                  qPrintable(it.card()->plainText()));
         for (const TimeRange episode : {TimeRange{160s, 200s}, TimeRange{270s, 300s}, TimeRange{80s, 100s}}) {
@@ -191,7 +190,7 @@ private slots:
         }
         QProcess report;
         report.start(QCoreApplication::applicationDirPath() + "/loadline-cli", {"report", path, "--json"});
-        QVERIFY(report.waitForFinished(patience));
+        QVERIFY(report.waitForFinished(timeout));
         const QJsonValue reported = QJsonDocument::fromJson(report.readAllStandardOutput())["findings"][0];
 
         StoredRecording stored = openStoredRecording(path, {});
@@ -199,11 +198,11 @@ private slots:
         FileFeed feed(stored);
         MainWindow window(feed);
         feed.start();
-        QVERIFY(QSignalSpy(&feed, &Feed::stateChanged).wait(patience));
+        QVERIFY(QSignalSpy(&feed, &Feed::stateChanged).wait(timeout));
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
         QTest::keyClick(window.windowHandle(), Qt::Key_F4);
-        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<FindingCard*>(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<FindingCard*>(), timeout);
         const Finding& shown = window.findChild<FindingCard*>()->finding();
         QCOMPARE(shown.ranges.size(), 72U);
         QCOMPARE(reported["ranges"].toArray().size(), 72);
@@ -220,10 +219,10 @@ private slots:
         it.feed.hot = false;
         it.feed.tick(20);
         it.press(Qt::Key_F4);
-        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), timeout);
         it.axis.select(TimeRange{65s, 80s});
         it.awaitSelection("15 s");
-        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.label("findingsVerdict"), "Nothing stands out.", timeout);
         QCOMPARE(it.scope.currentText(), "Selection");
 
         const auto* notes = it.findings.findChild<QLabel*>("notes");
@@ -232,9 +231,9 @@ private slots:
         QVERIFY2(notes->isVisible() && notes->text().contains("memory-growth"), qPrintable(notes->text()));
 
         it.axis.select(TimeRange{10s, 12s});
-        QTRY_VERIFY_WITH_TIMEOUT(it.label("findingsVerdict").startsWith("Too short"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.label("findingsVerdict").startsWith("Too short"), timeout);
         it.axis.select(std::nullopt);
-        QTRY_VERIFY_WITH_TIMEOUT(it.card(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.card(), timeout);
         QCOMPARE(it.scope.currentText(), "Whole recording");
     }
 
@@ -242,7 +241,7 @@ private slots:
     {
         Analysing it(true);
         it.feed.tick(300);
-        QTRY_VERIFY_WITH_TIMEOUT(it.axis.snapshot() && it.axis.newest() == 300s, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.snapshot() && it.axis.newest() == 300s, timeout);
         TrackStack& tracks = it.timeline.tracks();
         std::vector<SeriesId> series;
         QStringList keys;
@@ -255,7 +254,7 @@ private slots:
             }
         }
         it.window.findChild<Spotlight*>()->show({20s, 50s}, series);
-        QTRY_VERIFY_WITH_TIMEOUT(tracks.find(keys.at(0)) && tracks.find(keys.at(1)), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(tracks.find(keys.at(0)) && tracks.find(keys.at(1)), timeout);
         QVERIFY((it.axis.scale().visible == TimeRange{20s, 80s}));
         QVERIFY(!tracks.find(keys.at(0))->shown().visibleRegion().isEmpty());
     }
@@ -278,17 +277,17 @@ private slots:
             },
             [&](const Refresher::Question& posed, const std::stop_token&) -> Refresher::Delivery {
                 begun.release();
-                const bool apart = QThread::currentThread() != thread() && mayEnd.tryAcquire(1, patience);
+                const bool apart = QThread::currentThread() != thread() && mayEnd.tryAcquire(1, timeout);
                 return [&answers, end = apart ? posed.range.to : 0ns] { answers << end; };
             });
         refresher.update();
         QCOMPARE(asked, 0);
         page.show();
-        QTRY_COMPARE_WITH_TIMEOUT(begun.available(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(begun.available(), 1, timeout);
         question.range.to = 2s;
         refresher.update();
         mayEnd.release(2);
-        QTRY_VERIFY_WITH_TIMEOUT(!answers.isEmpty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!answers.isEmpty(), timeout);
         QVERIFY(answers == QList<Nanoseconds>{2s});
     }
 
@@ -298,11 +297,11 @@ private slots:
         const QAbstractItemModelTester tester(it.table.model());
         it.feed.tick(5);
         it.press(Qt::Key_F4, Qt::ShiftModifier);
-        QTRY_VERIFY_WITH_TIMEOUT(it.label("phasesHint").contains("checkpoint"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.label("phasesHint").contains("checkpoint"), timeout);
         it.feed.tick(5, "load");
         it.feed.tick(20, "solve");
         it.feed.tick(7);
-        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 3, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 3, timeout);
         it.clickPhase(1);
         QVERIFY((it.axis.selection() == TimeRange{10s, 30s}));
         it.awaitSelection("20 s");
@@ -310,7 +309,7 @@ private slots:
 
         it.feed.tick(3, "save");
         it.feed.tick(1);
-        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 4, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 4, timeout);
         QCOMPARE(it.table.currentPhase(), 1);
         clickButton(it.phases, "Copy");
         const QStringList lines = QApplication::clipboard()->text().split(u'\n');
@@ -326,13 +325,13 @@ private slots:
             it.feed.tick(step == 1500 ? 9 : 1, "step");
         }
         it.press(Qt::Key_F4, Qt::ShiftModifier);
-        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 2000, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(it.table.model()->rowCount(), 2000, timeout);
         for (int click = 0; click < 2; ++click) {
             QTest::mouseClick(it.table.horizontalHeader()->viewport(), Qt::LeftButton, {}, {25, 8});
         }
         it.clickPhase(0);
         QVERIFY((it.axis.selection() == TimeRange{1500s, 1509s}));
-        QTRY_VERIFY_WITH_TIMEOUT(it.axis.scale().visible.length() < 1min, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.axis.scale().visible.length() < 1min, timeout);
         QVERIFY(it.axis.scale().visible.contains(1500s) && it.axis.scale().visible.contains(1509s));
     }
 
@@ -353,7 +352,7 @@ private slots:
         const Analysing it(true);
         it.press(Qt::Key_F4);
         auto* tabs = it.window.findChild<SidePane*>()->findChild<QTabBar*>();
-        QTRY_VERIFY_WITH_TIMEOUT(tabs->rect().contains(tabs->tabRect(tabs->count() - 1)), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(tabs->rect().contains(tabs->tabRect(tabs->count() - 1)), timeout);
         for (int tab = 0; tab < tabs->count(); ++tab) {
             QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(tab).center());
             QCOMPARE(tabs->currentIndex(), tab);

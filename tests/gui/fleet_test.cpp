@@ -22,7 +22,7 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
-using test::patience;
+using test::timeout;
 
 namespace {
 
@@ -72,7 +72,7 @@ QString complaintAbout(const std::string& url, const QByteArray& token = secret)
 {
     FleetDialog dialog({.url = url}, token);
     dialog.accept();
-    return QTest::qWaitFor([&] { return messageOf(dialog).startsWith("Nothing"); }, patience) ? messageOf(dialog) : "";
+    return QTest::qWaitFor([&] { return messageOf(dialog).startsWith("Nothing"); }, timeout) ? messageOf(dialog) : "";
 }
 
 class FleetTest : public QObject {
@@ -107,7 +107,7 @@ private slots:
         FleetDialog dialog({.url = server.url() + "/prefix/", .hosts = {"<*"}}, secret);
         dialog.findChild<QPushButton*>("listHosts")->click();
         const auto* list = dialog.findChild<QListWidget*>("knownHosts");
-        QTRY_COMPARE_WITH_TIMEOUT(list->count(), 2, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(list->count(), 2, timeout);
         QVERIFY(server.heard.startsWith("POST /prefix/api/v1/query_range "));
         QVERIFY(server.heard.contains(QByteArray(": Bearer ") + secret + "\r\n"));
         QCOMPARE(list->item(0)->text(), "<b>node1");
@@ -116,7 +116,7 @@ private slots:
         list->item(1)->setCheckState(Qt::Checked);
         list->item(0)->setCheckState(Qt::Unchecked);
         dialog.accept();
-        QTRY_COMPARE_WITH_TIMEOUT(dialog.result(), QDialog::Accepted, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(dialog.result(), QDialog::Accepted, timeout);
         const auto hosts = dialog.takeHosts();
         QCOMPARE(hosts.size(), 1U);
         QCOMPARE(hosts[0].recording.host, "node2");
@@ -154,7 +154,7 @@ private slots:
         const QSignalSpy rejected(dialog.get(), &QDialog::rejected);
         dialog->open();
         dialog->accept();
-        QTRY_VERIFY_WITH_TIMEOUT(server.heard.contains("query="), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(server.heard.contains("query="), timeout);
         QTest::keyClick(dialog.get(), Qt::Key_Escape);
         dialog.reset();
         QCOMPARE(rejected.size(), 1);
@@ -168,7 +168,7 @@ private slots:
         Workspace workspace;
         control.attach(workspace);
         MainWindow* window = workspace.windows().at(0);
-        QTRY_COMPARE_WITH_TIMEOUT(window->findChild<LiveIndicator*>()->text(), "PROMETHEUS", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(window->findChild<LiveIndicator*>()->text(), "PROMETHEUS", timeout);
         QVERIFY(window->findChild<QAction*>("clockTime")->isChecked());
         window->findChild<QAction*>("openPrometheus")->trigger();
         auto* dialog = window->findChild<FleetDialog*>();
@@ -179,12 +179,12 @@ private slots:
         dialog->findChild<QLineEdit*>("since")->setText("5m");
         dialog->findChild<QLineEdit*>("token")->setText(secret);
         dialog->accept();
-        QTRY_COMPARE_WITH_TIMEOUT(workspace.windows().size(), 2U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace.windows().size(), 2U, timeout);
         const auto stored = [] {
             QFile settings(Configuration::filePath());
             return settings.open(QIODevice::ReadOnly) ? settings.readAll() : QByteArray();
         };
-        QTRY_VERIFY_WITH_TIMEOUT(stored().contains(server.url().c_str()), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(stored().contains(server.url().c_str()), timeout);
         const QByteArray text = stored();
         QVERIFY(!text.contains(secret));
         QVERIFY(!text.contains("clockTime"));

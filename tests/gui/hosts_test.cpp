@@ -1,5 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 #include "tests/gui/choose_file.h"
 #include "tests/gui/drop.h"
 #include "tests/gui/host_feed.h"
@@ -37,7 +37,7 @@ using namespace loadline::test;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
 
-#define EVENTUALLY(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, patience)
+#define EVENTUALLY(actual, expected) QTRY_COMPARE_WITH_TIMEOUT(actual, expected, timeout)
 
 class HostsTest : public QObject {
     Q_OBJECT
@@ -57,7 +57,7 @@ class HostsTest : public QObject {
             feeds.push_back(std::move(feed));
         }
         window_ = &workspace_->showHosts(std::move(feeds));
-        QVERIFY(QTest::qWaitForWindowActive(window_, patience));
+        QVERIFY(QTest::qWaitForWindowActive(window_, timeout));
         for (HostFeed* feed : feeds_) {
             feed->job.tick(seconds);
         }
@@ -204,7 +204,7 @@ private slots:
     {
         show({"a", "b", "c"});
         const auto* groups = window_->findChild<HostGroups*>();
-        EVENTUALLY(lane(0).height() < lane(0).leastHeight(), true);
+        EVENTUALLY(lane(0).height() < lane(0).minHeight(), true);
         EVENTUALLY(lane(2).geometry().bottom() < groups->height(), true);
         EVENTUALLY(lane(2).tracks().verticalScrollBar()->isVisible(), true);
         EVENTUALLY(groups->verticalScrollBar()->isVisible(), false);
@@ -212,7 +212,7 @@ private slots:
 
         window_->resize(window_->width(), window_->height() - groups->height() + 2 * lane(0).briefHeight());
         EVENTUALLY(groups->verticalScrollBar()->isVisible(), true);
-        EVENTUALLY(lane(0).height() >= lane(0).leastHeight(), true);
+        EVENTUALLY(lane(0).height() >= lane(0).minHeight(), true);
     }
 
     void oneHostHasAHeadingOnlyForItsLink()
@@ -239,7 +239,7 @@ private slots:
         QCOMPARE(&workspace_->addHost(*window_, std::move(added)), window_);
         feed->job.tick(20);
         EVENTUALLY(headlineGpu(), "70 %");
-        emit feed->troubled("It is full.");
+        emit feed->warning("It is full.");
         QCOMPARE(window_->banner().messages(), QStringList{"b: It is full."});
 
         trigger("removeHost");
@@ -261,7 +261,7 @@ private slots:
         clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
         EVENTUALLY(headlineGpu(), "20 %");
         window_->activateWindow(); // No window manager does it once the question has gone.
-        QVERIFY(QTest::qWaitForWindowActive(window_, patience));
+        QVERIFY(QTest::qWaitForWindowActive(window_, timeout));
         press(Qt::Key_F8);
         QVERIFY(window_->findChild<QLabel*>("inspectorHint")->isVisible());
     }

@@ -51,7 +51,7 @@ struct Inspection {
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
         press(Qt::Key_0, Qt::ControlModifier);
-        QTRY_VERIFY_WITH_TIMEOUT((axis.scale().visible == TimeRange{0s, SpikeFeed::length}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((axis.scale().visible == TimeRange{0s, SpikeFeed::length}), timeout);
     }
 
     void press(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const
@@ -67,7 +67,7 @@ struct Inspection {
     void select(TimeRange range) const
     {
         axis.select(range);
-        QTRY_VERIFY_WITH_TIMEOUT(exact(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(exact(), timeout);
     }
     bool exact() const { return inspector.copy->isEnabled() && !status.text().contains("Estimates"); }
 
@@ -112,12 +112,12 @@ private slots:
         QTest::mouseMove(it.window.windowHandle(), it.onRuler(300s));
         QTest::mouseMove(it.window.windowHandle(), it.onRuler(400s));
         const QLabel* title = it.inspector.findChild<QLabel*>("inspectorTitle");
-        QTRY_VERIFY_WITH_TIMEOUT(title->text().startsWith("Selection: 3 min"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(title->text().startsWith("Selection: 3 min"), timeout);
         QVERIFY(!it.inspector.isVisible());
         QCOMPARE(it.timeline.width(), width);
 
         QTest::mouseRelease(it.window.windowHandle(), Qt::LeftButton, {}, it.onRuler(400s));
-        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), timeout);
         QCOMPARE(it.rows("Most CPU").value(0), "<b>hog 77|20 s|200 %");
         QCOMPARE(it.window.width(), 1024);
         QVERIFY(it.window.findChild<ProcessPicker*>()->isVisible());
@@ -142,7 +142,7 @@ private slots:
         it.select({300s, 310s});
         QVERIFY(!it.status.text().contains("minimised"));
         it.axis.select(TimeRange{200s, 310s});
-        QTRY_VERIFY_WITH_TIMEOUT(it.exact() && it.status.text().contains("minimised"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.exact() && it.status.text().contains("minimised"), timeout);
     }
 
     void aSelectionHasItsFiguresItsTopConsumersAndItsTotals()
@@ -168,17 +168,17 @@ private slots:
         {
             const std::lock_guard hold(it.feed.disk);
             it.axis.select(TimeRange{240s, 360s});
-            QTRY_VERIFY_WITH_TIMEOUT(it.status.text().startsWith("Estimates, until"), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(it.status.text().startsWith("Estimates, until"), timeout);
             QVERIFY(it.rows("Machine").value(2).contains("|–|"));
             QVERIFY(it.rows("Most CPU").value(0).startsWith("<b>hog"));
             it.axis.select(TimeRange{600s, 700s});
-            QTRY_VERIFY_WITH_TIMEOUT(!it.inspector.copy->isEnabled(), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(!it.inspector.copy->isEnabled(), timeout);
         }
         bool stale = false;
         const QObject watching;
         connect(it.view.model(), &QAbstractItemModel::modelReset, &watching,
                 [&] { stale = stale || it.rows("Most CPU").size() != 1; });
-        QTRY_VERIFY_WITH_TIMEOUT(it.exact(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.exact(), timeout);
         QVERIFY(!stale);
         QCOMPARE(it.rows("Machine").value(2), "CPU|10 %|10 %|10 %|10 %");
     }
@@ -188,7 +188,7 @@ private slots:
         Inspection it;
         it.feed.unreadable = true;
         it.axis.select(TimeRange{600s, 720s});
-        QTRY_VERIFY_WITH_TIMEOUT(it.status.text().contains("The file has gone"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.status.text().contains("The file has gone"), timeout);
         QCOMPARE(it.rows("Most memory").size(), 1);
     }
 
@@ -196,14 +196,14 @@ private slots:
     {
         const Inspection it;
         QTest::mouseClick(it.window.windowHandle(), Qt::LeftButton, {}, it.onRuler(306s));
-        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), timeout);
         const auto gibibytes = std::chrono::ceil<std::chrono::seconds>(it.axis.pinned().value_or(0s) - 300s).count();
         QCOMPARE(it.rows("Using the CPU"), (QStringList{"<b>hog 77|200 %", "train 41|5 %"}));
         QCOMPARE(it.rows("Using memory"), (QStringList{QString("<b>hog 77|%1 GiB").arg(gibibytes), "train 41|2 GiB"}));
         QCOMPARE(it.rows("Using a GPU"), QStringList{"train 41, GPU 0|75 %"});
 
         it.axis.pin(std::nullopt);
-        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.findChild<QLabel*>("inspectorHint")->isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.findChild<QLabel*>("inspectorHint")->isVisible(), timeout);
         QVERIFY(!it.view.isVisible() && !it.inspector.copy->isEnabled());
     }
 
@@ -241,10 +241,10 @@ private slots:
         clickButton(it.window, "Close");
         it.axis.select(TimeRange{600s, 610s});
         const QLabel* title = it.inspector.findChild<QLabel*>("inspectorTitle");
-        QTRY_COMPARE_WITH_TIMEOUT(title->text(), "Selection: 10 s", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(title->text(), "Selection: 10 s", timeout);
         QVERIFY(!it.inspector.isVisible());
         it.press(Qt::Key_F8);
-        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(it.inspector.isVisible() && it.exact(), timeout);
         QCOMPARE(it.rows("Most CPU"), QStringList{"train 41|500 ms|5 %"});
     }
 

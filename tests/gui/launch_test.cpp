@@ -66,7 +66,7 @@ class LaunchTest : public QObject {
 
     void click(const QString& name) const
     {
-        QTRY_VERIFY_WITH_TIMEOUT(shown<QAbstractButton>(name), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QAbstractButton>(name), timeout);
         QTest::mouseClick(shown<QAbstractButton>(name), Qt::LeftButton);
     }
 
@@ -130,11 +130,11 @@ private slots:
         };
         launch("sleep 600");
         LaunchedJob& first = job();
-        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"sleep 600", std::nullopt}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"sleep 600", std::nullopt}), timeout);
         launch("false --api-key 'hunter 2'");
-        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"false --api-key ***", 1}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((listedNote() == RecordingNote{"false --api-key ***", 1}), timeout);
         first.kill();
-        QTRY_VERIFY_WITH_TIMEOUT(first.ending().has_value(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(first.ending().has_value(), timeout);
         window_.reset();
         feed_.reset();
         Spool::closeAll();
@@ -150,7 +150,7 @@ private slots:
         const QString folder = QDir(tree.path().c_str()).canonicalPath();
         launch("job '<b>a;  b'", folder, "GREETING=hello\nPATH=bin");
         QVERIFY(!shown<LaunchDialog>());
-        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 3"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 3"), timeout);
         QCOMPARE(output(), "<b>a;  b hello\n" + folder + "\n");
         QCOMPARE(shown<QAbstractButton>("launchSummary")->text(), "Launched: 1 failed or stopped");
         const QString log = shown<QLineEdit>("logPath")->text();
@@ -158,7 +158,7 @@ private slots:
         QVERIFY(!QFile::permissions(log).testAnyFlags(QFile::ReadGroup | QFile::ReadOther));
 
         click("runAgain");
-        QTRY_VERIFY_WITH_TIMEOUT(job().logPath() != log && output().contains("hello"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(job().logPath() != log && output().contains("hello"), timeout);
         QCOMPARE(shown<OutputPane>()->count(), 1);
         click("closeJob");
         QVERIFY(!shown<OutputPane>());
@@ -172,7 +172,7 @@ private slots:
         const QString folder = QString("/proc/%1/").arg(job().pid());
         QCOMPARE(getsid(job().pid()), job().pid());
         QCOMPARE(QFile::symLinkTarget(folder + "fd/0"), "/dev/null");
-        QTRY_COMPARE_WITH_TIMEOUT(FileRoot().listNumbered((folder + "fd").toStdString())->size(), 3U, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(FileRoot().listNumbered((folder + "fd").toStdString())->size(), 3U, timeout);
         const auto status = QString::fromStdString(*FileRoot().read((folder + "status").toStdString()));
         QVERIFY(status.contains(QRegularExpression("SigBlk:\t0+\nSigIgn:\t0+\n")));
     }
@@ -198,13 +198,13 @@ private slots:
     void descendantsAreWatchedAndStoppedEvenAfterTheirParent()
     {
         launch("sh -c 'sleep 600 & echo $!; wait'");
-        QTRY_VERIFY_WITH_TIMEOUT(output().endsWith('\n'), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(output().endsWith('\n'), timeout);
         const Pid child = output().toInt();
-        QTRY_VERIFY_WITH_TIMEOUT(watched_.contains(child) && watched_.contains(job().pid()), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(watched_.contains(child) && watched_.contains(job().pid()), timeout);
         ::kill(job().pid(), SIGUSR1);
-        QTRY_COMPARE_WITH_TIMEOUT(state(), "Ended by SIGUSR1; processes that it started still run", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(state(), "Ended by SIGUSR1; processes that it started still run", timeout);
         click("stopJob");
-        QTRY_VERIFY_WITH_TIMEOUT(!state().contains("still run"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!state().contains("still run"), timeout);
         QVERIFY(!isAlive(child));
     }
 
@@ -213,12 +213,12 @@ private slots:
         launch("sleep 600");
         const Pid other = job().pid();
         launch(deafJob);
-        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", timeout);
         QVERIFY(!shown<QPushButton>("killJob"));
         click("stopJob");
         QCOMPARE(state(), "Asked to stop");
         click("killJob");
-        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Ended by SIGKILL"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Ended by SIGKILL"), timeout);
         QTabBar* tabs = shown<OutputPane>()->tabBar();
         QCOMPARE(tabs->tabText(1), "sh · SIGKILL");
         QTest::mouseClick(tabs, Qt::LeftButton, {}, tabs->tabRect(0).center());
@@ -279,12 +279,12 @@ private slots:
             press(key, Qt::ControlModifier);
             QVERIFY(shown<QMessageBox>()->text().contains(QString("sleep (PID %1)").arg(pid)));
             QTest::keyClick(shown<QMessageBox>(), Qt::Key_Escape);
-            QTRY_VERIFY_WITH_TIMEOUT(!shown<QMessageBox>(), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(!shown<QMessageBox>(), timeout);
             QVERIFY(window_->isVisible());
         }
         window_->close();
         click("leaveRunning");
-        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible(), timeout);
         QVERIFY(isAlive(pid));
     }
 
@@ -297,27 +297,27 @@ private slots:
         press(Qt::Key_Q, Qt::ControlModifier);
         QVERIFY(another.isVisible());
         click("stopAndClose");
-        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !another.isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !another.isVisible(), timeout);
         QVERIFY(!isAlive(pid));
     }
 
     void closingKillsOnlyWhenToldTo()
     {
         launch(deafJob);
-        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(output(), "ready\n", timeout);
         const Pid pid = job().pid();
         window_->close();
         click("stopAndClose");
-        QTRY_VERIFY_WITH_TIMEOUT(shown<QPushButton>("killAndClose"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shown<QPushButton>("killAndClose"), timeout);
         QVERIFY(isAlive(pid) && window_->isVisible());
         click("killAndClose");
-        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !isAlive(pid), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!window_->isVisible() && !isAlive(pid), timeout);
     }
 
     void closingAsksNothingOnceTheJobHasEnded()
     {
         launch("true");
-        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 0"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(state().startsWith("Exited with status 0"), timeout);
         QVERIFY(window_->close());
     }
 };

@@ -1,4 +1,4 @@
-#include "core/platform/job_log.h"
+#include "core/platform/files/job_log.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
 #include "ui/launch/launch_request.h"
@@ -141,7 +141,7 @@ private slots:
         for (int burst = 0; burst < 7; ++burst) {
             followed.append(QByteArray("y\n").repeated(500'000) + "end\n");
         }
-        QCOMPARE(followed.view.blockCount(), LogView::mostLines);
+        QCOMPARE(followed.view.blockCount(), LogView::maxLines);
         QVERIFY(followed.view.toPlainText().endsWith("y\nend\n"));
         QVERIFY(followed.view.toPlainText().contains("is only in the log]\ny\n"));
         followed.append(QByteArray(5'000'000, 'x'));

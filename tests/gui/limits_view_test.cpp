@@ -20,8 +20,8 @@ using namespace loadline::ui;
 using namespace std::chrono_literals;
 using test::clickButton;
 using test::gib;
-using test::patience;
 using test::Timeline;
+using test::timeout;
 
 namespace {
 
@@ -132,16 +132,16 @@ private slots:
             (feed.settings().options.dramAuthorisation == DramAuthorisation{DramAuthorisation::Through::Polkit, 1}));
 
         feed.report(dramThatIs(GapReason::Denied, "the authorisation was refused"));
-        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "The authorisation was refused.", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "The authorisation was refused.", timeout);
         clickButton(window, "Sources…");
         clickButton(*window.findChild<QWidget*>("source:dram"), "Enable…");
         QCOMPARE(feed.settings().options.dramAuthorisation.attempt, 2);
 
         feed.report(dramThatIs(GapReason::Denied, "pkexec is not installed"));
-        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "pkexec is not installed.", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "pkexec is not installed.", timeout);
 
         feed.report(dramThatIs(GapReason::Unsupported, "this is a virtual machine"));
-        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "This is a virtual machine.", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(noticeIn(window), "This is a virtual machine.", timeout);
         QCOMPARE(countButtons(window, "Enable…"), 0);
     }
 
@@ -165,7 +165,7 @@ private slots:
         window.show();
         clickButton(window, "Sources");
         feed.report({"counters", GapReason::Unsupported, "switched off", {}, false});
-        QTRY_COMPARE_WITH_TIMEOUT(countButtons(window, "Hardware counters"), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(countButtons(window, "Hardware counters"), 1, timeout);
         QCOMPARE(window.findChild<QLabel*>("statusSources")->text(), "");
         auto* box = window.findChild<QWidget*>("source:counters")->findChild<QCheckBox*>();
         for (const bool on : {true, false}) {
@@ -207,7 +207,7 @@ private slots:
         feed.report(SourceStatus::working("dram", "8 channels"));
         clickButton(window, "Set Peak…");
         auto* dialog = window.findChild<PreferencesDialog*>();
-        QTRY_COMPARE_WITH_TIMEOUT(QApplication::activeWindow(), dialog, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(QApplication::activeWindow(), dialog, timeout);
         QTest::keyClicks(QApplication::focusWidget(), "57.6");
         QTest::keyClick(QApplication::focusWidget(), Qt::Key_Return);
         QCOMPARE(Preferences::load().dramPeak, 57.6e9);
@@ -332,7 +332,7 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(timeline.legend("Process disk"),
                                   QStringList({"job read, with children: 40 MB/s", "job write, with children: 20 MB/s",
                                                "job read, 6: 30 MB/s", "job write, 6: 10 MB/s"}),
-                                  patience);
+                                  timeout);
         for (const std::size_t read : {0U, 2U}) {
             QVERIFY(disk.legend().at(read).color != disk.legend().at(read + 1).color);
             QVERIFY(disk.legend().at(read).style != disk.legend().at(read + 1).style);

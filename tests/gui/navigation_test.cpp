@@ -47,7 +47,7 @@ struct Day {
         window.resize(1024, 640);
         window.show();
         QVERIFY(QTest::qWaitForWindowActive(&window));
-        QTRY_VERIFY_WITH_TIMEOUT(axis.snapshot() && visible().to == day && chart().isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(axis.snapshot() && visible().to == day && chart().isVisible(), timeout);
         view.setFocus();
     }
 
@@ -125,25 +125,25 @@ private slots:
         const auto near = [pixel](Nanoseconds a, Nanoseconds b) { return std::chrono::abs(a - b) <= 2 * pixel; };
         const int left = d.overview.windowRect().left() - 2;
         d.drag(d.overview, left, left - (d.overview.xOf(day) - d.overview.xOf(21h)));
-        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().length(), 3h), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().length(), 3h), timeout);
         QVERIFY(d.axis.live());
 
         d.click(d.overview, d.overview.xOf(6h));
-        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().from, 270min) && !d.axis.live(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().from, 270min) && !d.axis.live(), timeout);
         d.drag(d.overview, d.overview.xOf(6h), d.overview.xOf(10h));
-        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().from, 510min), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().from, 510min), timeout);
         const Nanoseconds from = d.visible().from;
         d.drag(d.overview, d.overview.windowRect().right(), d.overview.xOf(18h));
-        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().to, 18h), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(near(d.visible().to, 18h), timeout);
         QCOMPARE(d.visible().from, from);
 
         const int before = d.overview.windowRect().right();
         d.feed.deliver(2 * day);
-        QTRY_VERIFY_WITH_TIMEOUT(d.overview.windowRect().right() < before, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.overview.windowRect().right() < before, timeout);
         auto* back = d.view.findChild<QToolButton*>("wayBack");
         QVERIFY(back->isVisible());
         d.click(*back, back->width() / 2);
-        QTRY_VERIFY_WITH_TIMEOUT(d.axis.live() && d.visible().to == 2 * day, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.axis.live() && d.visible().to == 2 * day, timeout);
         QVERIFY(!back->isVisible());
     }
 
@@ -183,12 +183,12 @@ private slots:
         const auto pinAndThen = [&](const auto& clear) {
             d.click(d.chart(), x);
             d.pointAway();
-            QTRY_VERIFY_WITH_TIMEOUT(!d.axis.live(), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(!d.axis.live(), timeout);
             QVERIFY(line->isVisible() && line->x() == x);
             QCOMPARE(d.xOf(d.axis.instant()), x);
             QVERIFY2(d.ruler.pinLabel().startsWith("Pinned 23:59:39."), qPrintable(d.ruler.pinLabel()));
             clear();
-            QTRY_VERIFY_WITH_TIMEOUT(d.axis.live() && !line->isVisible() && d.ruler.pinLabel().isEmpty(), patience);
+            QTRY_VERIFY_WITH_TIMEOUT(d.axis.live() && !line->isVisible() && d.ruler.pinLabel().isEmpty(), timeout);
         };
         pinAndThen([&] { d.press(Qt::Key_Escape); });
         pinAndThen([&] { d.press(Qt::Key_L, Qt::ControlModifier); });
@@ -196,7 +196,7 @@ private slots:
 
         d.click(d.chart(), x);
         d.press(Qt::Key_Home);
-        QTRY_VERIFY_WITH_TIMEOUT(d.ruler.pinLabel().endsWith(u'→') && !line->isVisible(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.ruler.pinLabel().endsWith(u'→') && !line->isVisible(), timeout);
         d.press(Qt::Key_Escape);
         QVERIFY(!d.axis.pinned() && d.window.findChild<QAction*>("pause")->isChecked());
     }
@@ -226,7 +226,7 @@ private slots:
         d.mark(day + 230s, "epoch 2");
         d.feed.deliver(day + 240s);
         const auto& lane = *d.view.findChild<MarkerLane*>();
-        QTRY_VERIFY_WITH_TIMEOUT(lane.isVisible() && d.visible().to == day + 240s, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lane.isVisible() && d.visible().to == day + 240s, timeout);
         QCoreApplication::processEvents();
         QCOMPARE(lane.labels().size(), 2U);
         QCOMPARE(lane.labels().front().text, "epoch 1");
@@ -239,11 +239,11 @@ private slots:
         d.press(Qt::Key_Left, Qt::AltModifier);
         d.press(Qt::Key_BracketLeft);
         QVERIFY(d.axis.pinned() == day + 10s);
-        QTRY_VERIFY_WITH_TIMEOUT(d.visible().contains(day + 10s), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.visible().contains(day + 10s), timeout);
         d.press(Qt::Key_R);
         QVERIFY((d.axis.selection() == TimeRange{day + 10s, day + 200s}));
         d.press(Qt::Key_BracketRight);
-        QTRY_VERIFY_WITH_TIMEOUT(d.axis.pinned() == day + 200s && d.visible().contains(day + 200s), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.axis.pinned() == day + 200s && d.visible().contains(day + 200s), timeout);
     }
 
     void anAlertIsShownAndJumpedToButBoundsNoPhase()
@@ -254,7 +254,7 @@ private slots:
         d.mark(day + 230s, "epoch 2");
         d.feed.deliver(day + 240s);
         const auto& lane = *d.view.findChild<MarkerLane*>();
-        QTRY_VERIFY_WITH_TIMEOUT(lane.isVisible() && d.visible().to == day + 240s, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(lane.isVisible() && d.visible().to == day + 240s, timeout);
         QCoreApplication::processEvents();
         QCOMPARE(lane.labels().size(), 3U);
         QVERIFY(lane.labels()[1].alert && !lane.labels()[0].alert);
@@ -385,7 +385,7 @@ private slots:
         const Day d;
         d.press(Qt::Key_K, Qt::ControlModifier);
         d.press(Qt::Key_0);
-        QTRY_VERIFY_WITH_TIMEOUT(d.visible().length() == day, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(d.visible().length() == day, timeout);
         QVERIFY(std::ranges::count(d.axis.ticks(), 18h + 15min) == 1);
         QCOMPARE(d.ruler.tickLabel(18h + 15min), QLocale().toString(QDate(1970, 1, 2), "ddd d MMM"));
         QCOMPARE(d.ruler.tickLabel(6h + 15min), "12:00");
@@ -437,11 +437,11 @@ private slots:
         QTest::mouseMove(first.view.windowHandle(), grip - QPoint(0, 120));
         QTest::mouseRelease(first.view.windowHandle(), Qt::LeftButton, {}, grip - QPoint(0, 120));
         QVERIFY(splitter->sizes().back() > before + 100);
-        QTRY_VERIFY_WITH_TIMEOUT(Configuration().value("timeline/threadsShare").isValid(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(Configuration().value("timeline/threadsShare").isValid(), timeout);
 
         Timeline second;
         const QSplitter* restored = fill(second);
-        QTRY_VERIFY_WITH_TIMEOUT(std::abs(restored->sizes().back() - splitter->sizes().back()) <= 2, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(std::abs(restored->sizes().back() - splitter->sizes().back()) <= 2, timeout);
     }
 };
 

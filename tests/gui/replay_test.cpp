@@ -3,7 +3,7 @@
 #include "core/formats/capture/capture_writer.h"
 #include "core/formats/capture/spool.h"
 #include "core/model/error.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 #include "tests/gui/choose_file.h"
 #include "tests/gui/drop.h"
 #include "tests/gui/live_feeds.h"
@@ -90,7 +90,7 @@ SnapshotPtr historyOf(const MainWindow& window)
     const QObject context;
     QObject::connect(presenter, &Presenter::viewChanged, &context, [&](const SnapshotPtr& now) { shown = now; });
     presenter->setSpan(Presenter::wholeRecording);
-    return QTest::qWaitFor([&] { return shown != nullptr; }, patience) ? shown : nullptr;
+    return QTest::qWaitFor([&] { return shown != nullptr; }, timeout) ? shown : nullptr;
 }
 
 QString stateOf(const MainWindow& window)
@@ -130,7 +130,7 @@ class ReplayTest : public QObject {
 
     void waitForWindows(std::size_t count) const
     {
-        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), count, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(workspace_->windows().size(), count, timeout);
     }
 
 private slots:
@@ -153,8 +153,8 @@ private slots:
         TimeRange visible;
         connect(window.findChild<Presenter*>(), &Presenter::viewChanged, &window,
                 [&](const SnapshotPtr&, TimeRange range) { visible = range; });
-        QTRY_VERIFY_WITH_TIMEOUT((visible == TimeRange{0s, 1000s}), patience);
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        QTRY_VERIFY_WITH_TIMEOUT((visible == TimeRange{0s, 1000s}), timeout);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);
         QVERIFY(window.windowTitle().startsWith("night.loadline"));
         QVERIFY(!window.findChild<QAction*>("pause")->isVisible());
         QVERIFY(!window.findChild<QAction*>("watch")->isVisible());
@@ -189,7 +189,7 @@ private slots:
                 [&](const Digest& part) { digested += part.series[0].summary.count; });
         const QSignalSpy frames(&feed, &Feed::frameArrived);
         feed.start();
-        QVERIFY(QSignalSpy(&feed, &Feed::stateChanged).wait(patience));
+        QVERIFY(QSignalSpy(&feed, &Feed::stateChanged).wait(timeout));
         QCOMPARE(digested, 4000U);
         QCOMPARE(frames.size(), 0);
         QFile::remove(path("long.loadline"));
@@ -201,11 +201,11 @@ private slots:
         const CaptureFile growing(path("growing.loadline"));
         writeTicks(*growing.writer, 1, 300);
         const MainWindow& window = show(path("growing.loadline"));
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE · UNFINISHED", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE · UNFINISHED", timeout);
         writeTicks(*growing.writer, 301, 600);
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FOLLOWING THE FILE", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FOLLOWING THE FILE", timeout);
         growing.writer->finish();
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);
         QCOMPARE(historyOf(window)->statistics(0, TimeRange::everything()).count, 600U);
         QCOMPARE(window.banner().messages(), QStringList());
     }
@@ -215,14 +215,14 @@ private slots:
         const QString file = capture("cut.loadline", 100);
         QVERIFY(QFile::resize(file, QFileInfo(file).size() - 5));
         const MainWindow& window = show(file);
-        QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("cut short"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("cut short"), timeout);
         QCOMPARE(historyOf(window)->statistics(0, TimeRange::everything()).count, 100U);
     }
 
     void cancellingTheLoadClosesTheWindow()
     {
         clickButton(*show(capture("a.loadline", 100)).findChild<ProgressStrip*>("loadProgress"), "Cancel");
-        QVERIFY(QSignalSpy(workspace_.get(), &Workspace::lastWindowClosed).wait(patience));
+        QVERIFY(QSignalSpy(workspace_.get(), &Workspace::lastWindowClosed).wait(timeout));
     }
 
     void theDialogADropAndTheRecentFilesEachOpenAWindow()
@@ -250,7 +250,7 @@ private slots:
         MainWindow& window = show(capture("good.loadline", 10));
         tree_->write("/empty.loadline", "");
         workspace_->open({path("empty.loadline")}, window);
-        QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("empty.loadline is empty"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("empty.loadline is empty"), timeout);
         QCOMPARE(workspace_->windows().size(), 1U);
         QCOMPARE(recentFiles(), QStringList());
     }
@@ -260,12 +260,12 @@ private slots:
         MainWindow& window = show(capture("good.loadline", 10));
         tree_->write("/gpu.log", "2026/03/01 10:15:00.000, 20, 512\n2026/03/01 10:15:01.000, 90, 512\n");
         workspace_->open({path("gpu.log")}, window);
-        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QInputDialog*>() != nullptr, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(window.findChild<QInputDialog*>() != nullptr, timeout);
         window.findChild<QInputDialog*>()->setTextValue("timestamp,utilization.gpu,memory.used");
         window.findChild<QInputDialog*>()->accept();
         waitForWindows(2);
         const MainWindow& imported = *workspace_->windows().back();
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(imported), "FILE", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(imported), "FILE", timeout);
         const SnapshotPtr history = historyOf(imported);
         const auto& all = history->directory()->series();
         const auto busy = std::ranges::find(all, "gpu.utilization", [](const auto& s) { return s.second.metric->id; });
@@ -276,12 +276,12 @@ private slots:
     void saveCaptureHoldsEveryFrameSinceTheStart()
     {
         const MainWindow& window = showLive();
-        QTRY_VERIFY_WITH_TIMEOUT(historyOf(window)->extent().to > 500ms, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(historyOf(window)->extent().to > 500ms, timeout);
         const Nanoseconds shown = historyOf(window)->extent().to;
         const QSignalSpy saved(&window.saving(), &SaveControl::saved);
         trigger(window, "save");
         chooseFile(window, path("run"));
-        QTRY_COMPARE_WITH_TIMEOUT(saved.size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(saved.size(), 1, timeout);
         const std::vector<Frame> frames = framesIn(path("run.loadline"));
         QVERIFY(!frames.front().sources.empty() && frames.back().time >= shown);
         QCOMPARE(recentFiles(), QStringList{path("run.loadline")});
@@ -290,12 +290,12 @@ private slots:
     void saveWritesWhatIsShownAfterTheFileIsReplacedOrRemoved()
     {
         const MainWindow& window = show(capture("run.loadline", 10));
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);
         QVERIFY(QFile::remove(path("run.loadline")));
         capture("run.loadline", 30);
         trigger(window, "save");
         chooseFile(window, path("saved.loadline"));
-        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("saved.loadline")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("saved.loadline")), timeout);
         QCOMPARE(framesIn(path("saved.loadline")).size(), 10U);
     }
 
@@ -311,7 +311,7 @@ private slots:
         QFETCH(const bool, overwritten);
         QFile file(capture("run.loadline", 4000));
         const MainWindow& window = show(file.fileName());
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);
         if (overwritten) {
             const CaptureFile other(path("other.loadline"), {.host = "node7", .start = node7.start + 1s});
             writeTicks(*other.writer, 1, 5000);
@@ -325,7 +325,7 @@ private slots:
         trigger(window, "save");
         chooseFile(window, path("saved.loadline"));
         QTRY_VERIFY_WITH_TIMEOUT(window.banner().messages().join(u' ').contains("Nothing was saved. Another program"),
-                                 patience);
+                                 timeout);
         QVERIFY(!QFile::exists(path("saved.loadline")));
     }
 
@@ -334,9 +334,9 @@ private slots:
         const CaptureFile growing(path("growing.loadline"));
         writeTicks(*growing.writer, 1, 300);
         const MainWindow& window = show(path("growing.loadline"));
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE · UNFINISHED", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE · UNFINISHED", timeout);
         QVERIFY(QFile::resize(path("growing.loadline"), 0));
-        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "STOPPED", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "STOPPED", timeout);
         QVERIFY(window.banner().messages().join(u' ').contains("truncated or overwritten"));
     }
 
@@ -352,12 +352,12 @@ private slots:
         window.saving().askForFile({node7.start, untilStopped});
         chooseFile(window, path("b.loadline"));
         clickButton(strip, "Cancel");
-        QTRY_COMPARE_WITH_TIMEOUT(strip.text(), "Nothing was saved", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(strip.text(), "Nothing was saved", timeout);
 
         window.saving().askForFile({node7.start, [](auto&&...) -> bool { throw Failure("the disk is full"); }});
         chooseFile(window, path("b.loadline"));
         QTRY_COMPARE_WITH_TIMEOUT(window.banner().messages(), QStringList{"Nothing was saved. The disk is full."},
-                                  patience);
+                                  timeout);
         QVERIFY(*tree_->root().list("/") == std::vector<std::string>{"a.loadline"});
     }
 
@@ -365,19 +365,19 @@ private slots:
     {
         const MainWindow& window = showLive();
         const auto* storage = window.findChild<QLabel*>("statusStorage");
-        QTRY_VERIFY_WITH_TIMEOUT(storage->text().contains(QRegularExpression("of 4(.0*)? GiB")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(storage->text().contains(QRegularExpression("of 4(.0*)? GiB")), timeout);
         trigger(window, "preferences");
         auto* dialog = window.findChild<PreferencesDialog*>();
         dialog->findChild<QSpinBox*>()->setValue(7);
         dialog->findChild<QCheckBox*>()->setChecked(true);
         dialog->accept();
-        QTRY_VERIFY_WITH_TIMEOUT(storage->text().contains(QRegularExpression("of 7(.0*)? GiB")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(storage->text().contains(QRegularExpression("of 7(.0*)? GiB")), timeout);
         QCOMPARE(Preferences::load().sizeCap, std::uint64_t{7} << 30);
 
         const MainWindow& stored = show(capture("secret.loadline", 10));
         trigger(stored, "save");
         chooseFile(stored, path("shared.loadline"));
-        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("shared.loadline")), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(QFile::exists(path("shared.loadline")), timeout);
         QVERIFY(!framesIn(path("secret.loadline")).at(0).processes.at(0).commandLine.empty());
         QVERIFY(framesIn(path("shared.loadline")).at(0).processes.at(0).commandLine.empty());
     }

@@ -28,7 +28,7 @@ public:
     {
         qputenv("PATH", searchPath_);
         server_.closeWriteChannel();
-        server_.waitForFinished(patience);
+        server_.waitForFinished(timeout);
     }
 
     void installRecorder() const { files.link("/path/loadline-cli", program("loadline-cli").toStdString()); }
@@ -49,7 +49,7 @@ public:
 private:
     void awaitReply()
     {
-        while (!server_.canReadLine() && server_.waitForReadyRead(patience)) {
+        while (!server_.canReadLine() && server_.waitForReadyRead(timeout)) {
         }
         server_.readLine();
     }

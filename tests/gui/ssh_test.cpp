@@ -1,5 +1,5 @@
 #include "core/model/directory.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/ssh_host.h"
 #include "ui/configuration.h"
@@ -22,7 +22,7 @@ using namespace loadline::test;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
 
-#define WAIT_FOR(condition) QTRY_VERIFY2_WITH_TIMEOUT(condition, qPrintable(situation()), patience)
+#define WAIT_FOR(condition) QTRY_VERIFY2_WITH_TIMEOUT(condition, qPrintable(situation()), timeout)
 
 class SshTest : public QObject {
     Q_OBJECT
@@ -152,7 +152,7 @@ private slots:
     {
         host_->installRecorder();
         host_->files.write("/home/.profile", "echo $$ >>agents\n");
-        timing_ = {.pingEvery = 200ms, .stalledAfter = 3s, .agentPatience = 4s, .firstRetry = 50ms};
+        timing_ = {.pingEvery = 200ms, .stalledAfter = 3s, .agentTimeout = 4s, .firstRetry = 50ms};
         open({{.host = "gpu7"}});
         WAIT_FOR(runs().endsWith(u'v'));
         const QString agent = "/proc/" + host_->text("/home/agents").trimmed().section(u'\n', -1);
@@ -172,7 +172,7 @@ private slots:
         host_->installRecorder();
         QProcess keygen;
         keygen.start("ssh-keygen", {"-lf", QString::fromStdString(host_->files.path("/host_key.pub"))});
-        QVERIFY(keygen.waitForFinished(patience));
+        QVERIFY(keygen.waitForFinished(timeout));
         const QString fingerprint = keygen.readAll().split(' ').at(1);
 
         open({{.host = "stranger"}});

@@ -3,6 +3,6 @@
 namespace loadline::test {
 
 /// Milliseconds. Only a failing test waits this long.
-inline constexpr int patience = 60'000;
+inline constexpr int timeout = 60'000;
 
 } // namespace loadline::test

@@ -58,10 +58,10 @@ private slots:
         QCOMPARE(chart.height(), height + 70);
         QCOMPARE(tracks.on(chart.grip()), edge + QPoint(0, 70));
         tracks.drag(tracks.on(chart.grip()), {60, 0});
-        QCOMPARE(chart.height(), chart.leastOpenHeight());
+        QCOMPARE(chart.height(), chart.minOpenHeight());
         QTest::mouseDClick(tracks.view.windowHandle(), Qt::LeftButton, {}, tracks.on(chart.grip()));
         tracks.tick();
-        QVERIFY(chart.height() > chart.leastOpenHeight());
+        QVERIFY(chart.height() > chart.minOpenHeight());
     }
 
     void keysDoItAllAndTheLayoutIsKeptUntilItIsReset()

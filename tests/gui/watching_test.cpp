@@ -329,7 +329,7 @@ private slots:
         for (Pid pid = 100; pid < 140; ++pid) {
             comeAndGo(pid, ProcessRow::Watch::Chosen);
         }
-        QCOMPARE(model_->counts().exited, int{ProcessExits::mostKept});
+        QCOMPARE(model_->counts().exited, int{ProcessExits::maxKept});
         QVERIFY(rowOf(*model_, 10).isValid() && rowOf(*model_, 139).isValid() && !rowOf(*model_, 100).isValid());
     }
 

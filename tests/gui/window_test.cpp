@@ -96,7 +96,7 @@ class WindowTest : public QObject {
                 });
         window_->show();
         QVERIFY(QTest::qWaitForWindowActive(window_.get()));
-        QTRY_VERIFY_WITH_TIMEOUT(shown_ && !shown_->directory()->sources().empty(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shown_ && !shown_->directory()->sources().empty(), timeout);
     }
 
     template <typename Widget>
@@ -108,7 +108,7 @@ class WindowTest : public QObject {
     void waitForFrames(int count) const
     {
         const int wanted = frames_ + count;
-        QTRY_VERIFY_WITH_TIMEOUT(frames_ >= wanted, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(frames_ >= wanted, timeout);
     }
 
     /// The newest value that the charts were given.
@@ -153,31 +153,31 @@ private slots:
             job.kill();
             job.waitForFinished();
         });
-        QTRY_VERIFY_WITH_TIMEOUT(job.canReadLine(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(job.canReadLine(), timeout);
         const double residentBefore = job.readLine().trimmed().toDouble();
         const qint64 pid = job.processId();
 
         open();
         auto& view = find<ProcessView>();
         QTest::keyClicks(QApplication::focusWidget(), QString::number(pid));
-        QTRY_VERIFY_WITH_TIMEOUT(rowOf(*view.model(), pid).isValid(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(rowOf(*view.model(), pid).isValid(), timeout);
         clickTickBox(view, rowOf(*view.model(), pid));
-        QTRY_VERIFY_WITH_TIMEOUT(shownValue(pid, "process.cpu") && shownValue(pid, "thread.cpu"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shownValue(pid, "process.cpu") && shownValue(pid, "thread.cpu"), timeout);
         waitForFrames(2);
 
         job.write("go\n");
-        QTRY_VERIFY_WITH_TIMEOUT(job.canReadLine(), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(job.canReadLine(), timeout);
         const QByteArrayList measured = job.readLine().trimmed().split(' ');
         const double cpuSeconds = measured.at(0).toDouble();
         const double residentAfter = measured.at(1).toDouble();
         constexpr double memorySlack = 4 << 20;
-        QTRY_VERIFY_WITH_TIMEOUT(shownValue(pid, "process.memory.rss") > residentAfter - memorySlack, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(shownValue(pid, "process.memory.rss") > residentAfter - memorySlack, timeout);
         waitForFrames(3);
 
         const ScratchTree tree;
         const QString path = QString::fromStdString(tree.path("/run"));
         exportTo(path);
-        QTRY_VERIFY_WITH_TIMEOUT(find<ProgressStrip>("exportProgress").text().endsWith("to run.csv"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(find<ProgressStrip>("exportProgress").text().endsWith("to run.csv"), timeout);
 
         const auto resident = readingsIn(path + ".csv", pid, "process.memory.rss");
         QVERIFY(!resident.empty());
@@ -205,11 +205,11 @@ private slots:
         QCOMPARE(visible_.to, pausedAt);
 
         QTest::keyClick(&find<QComboBox>("span"), Qt::Key_Home);
-        QTRY_VERIFY_WITH_TIMEOUT((visible_ == TimeRange{pausedAt - 10s, pausedAt}), patience);
+        QTRY_VERIFY_WITH_TIMEOUT((visible_ == TimeRange{pausedAt - 10s, pausedAt}), timeout);
 
         QTest::keyClick(window_.get(), Qt::Key_P, Qt::ControlModifier);
         QCOMPARE(find<LiveIndicator>().text(), "LIVE");
-        QTRY_VERIFY_WITH_TIMEOUT(visible_.to > pausedAt, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(visible_.to > pausedAt, timeout);
         const SeriesId anySeries = shown_->directory()->series().begin()->first;
         QVERIFY(shown_->at(anySeries, pausedAt + 200ms));
     }
@@ -234,12 +234,12 @@ private slots:
         QVERIFY(feed_->settings().processList);
 
         window_->hide();
-        QTRY_VERIFY_WITH_TIMEOUT(!feed_->settings().processList, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(!feed_->settings().processList, timeout);
         const int redraws = redraws_;
         waitForFrames(6);
         QCOMPARE(redraws_, redraws);
         window_->show();
-        QTRY_VERIFY_WITH_TIMEOUT(redraws_ > redraws && feed_->settings().processList, patience);
+        QTRY_VERIFY_WITH_TIMEOUT(redraws_ > redraws && feed_->settings().processList, timeout);
     }
 
     void aSourceCanBeSwitchedOffAndOn()
@@ -252,9 +252,9 @@ private slots:
         const auto* verdict = row.findChild<QLabel*>("verdict");
         QCOMPARE(verdict->text(), "Works");
         QTest::keyClick(box, Qt::Key_Space);
-        QTRY_COMPARE_WITH_TIMEOUT(verdict->text(), "Off", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(verdict->text(), "Off", timeout);
         QTest::keyClick(box, Qt::Key_Space);
-        QTRY_COMPARE_WITH_TIMEOUT(verdict->text(), "Works", patience);
+        QTRY_COMPARE_WITH_TIMEOUT(verdict->text(), "Works", timeout);
     }
 
     void devicesCanBeChosenButNotAllLeftOut()
@@ -280,18 +280,18 @@ private slots:
         open({KeptRecordings::ofUser().folder(), tree.path("/file/cache")});
         const auto& banner = find<Banner>();
         const auto& status = find<QLabel>("statusStorage");
-        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, patience);
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().size(), 1, timeout);
         QVERIFY(banner.messages().front().contains("/file/cache"));
-        QTRY_VERIFY_WITH_TIMEOUT(status.text().endsWith("held in memory"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(status.text().endsWith("held in memory"), timeout);
 
         waitForFrames(3);
         exportTo(QString::fromStdString(tree.path("/run.csv")));
         QTRY_VERIFY_WITH_TIMEOUT(tree.root().read("/run.csv").valueOr("").find(",monitor.cpu,") != std::string::npos,
-                                 patience);
+                                 timeout);
 
         QVERIFY(QFile::remove(QString::fromStdString(tree.path("/file"))));
-        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().filter("held in memory").size(), 0, patience);
-        QTRY_VERIFY_WITH_TIMEOUT(!status.text().contains("memory"), patience);
+        QTRY_COMPARE_WITH_TIMEOUT(banner.messages().filter("held in memory").size(), 0, timeout);
+        QTRY_VERIFY_WITH_TIMEOUT(!status.text().contains("memory"), timeout);
     }
 
     void theStatusBarWritesNumbersAsTheChartsDoUnderAnyLocale()
@@ -299,7 +299,7 @@ private slots:
         const auto restore = qScopeGuard([before = QLocale()] { QLocale::setDefault(before); });
         QLocale::setDefault(QLocale(QLocale::German));
         open();
-        QTRY_VERIFY_WITH_TIMEOUT(find<QLabel>("statusFigures").text().contains("% CPU"), patience);
+        QTRY_VERIFY_WITH_TIMEOUT(find<QLabel>("statusFigures").text().contains("% CPU"), timeout);
         QVERIFY(find<QLabel>("statusFigures").text().contains(QRegularExpression(R"(\d\.\d % CPU)")));
     }
 

@@ -3,7 +3,7 @@
 #include "core/analysis/running_summary.h"
 #include "core/collect/thread/thread_collector.h"
 #include "core/formats/capture/capture_writer.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "core/sampling/sampler.h"
 #include "tests/support/manual_clock.h"
 #include "tests/support/scratch_tree.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/result.h"
+#include "core/platform/system/result.h"
 
 #include <sys/prctl.h>
 #include <unistd.h>

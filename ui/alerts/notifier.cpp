@@ -1,6 +1,6 @@
 #include "ui/alerts/notifier.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/desktop/portal_scheme.h"
 
 #include <QGuiApplication>
@@ -13,7 +13,7 @@ namespace {
 
 constexpr auto service = "org.freedesktop.Notifications";
 constexpr auto objectPath = "/org/freedesktop/Notifications";
-constexpr int patience = 5000; // Milliseconds.
+constexpr int timeout = 5000; // Milliseconds.
 
 } // namespace
 
@@ -73,7 +73,7 @@ void Notifier::call(const QString& method, const QList<QVariant>& arguments,
 {
     QDBusMessage message = QDBusMessage::createMethodCall(service, objectPath, service, method);
     message.setArguments(arguments);
-    auto* watcher = new QDBusPendingCallWatcher(QDBusConnection(connection_).asyncCall(message, patience), this);
+    auto* watcher = new QDBusPendingCallWatcher(QDBusConnection(connection_).asyncCall(message, timeout), this);
     connect(watcher, &QDBusPendingCallWatcher::finished, this, [watcher, replied, failed] {
         watcher->deleteLater();
         if (watcher->isError()) {

@@ -22,7 +22,7 @@ namespace loadline::ui {
 namespace {
 
 constexpr std::chrono::seconds pollPeriod{1};
-constexpr std::size_t mostMarkersOffered = 500;
+constexpr std::size_t maxMarkersOffered = 500;
 constexpr int offsetRole = Qt::UserRole + 1;
 
 QToolButton* buttonFor(QAction* action)
@@ -217,7 +217,7 @@ void ComparePage::takeResult(const Compared& result)
     result_ = std::make_unique<Compared>(result);
     // Entries are only added, so that a live run disturbs neither the choice nor an open list.
     for (const SharedMarker& marker :
-         std::span(result.markers).first(std::min(result.markers.size(), mostMarkersOffered))) {
+         std::span(result.markers).first(std::min(result.markers.size(), maxMarkersOffered))) {
         if (const QByteArray text = QByteArray::fromStdString(marker.text); alignment_->findData(text) < 0) {
             alignment_->addItem(tr("marker “%1”").arg(displayText(marker.text)), text);
             alignment_->setItemData(alignment_->count() - 1, qlonglong{(marker.b - marker.a).count()}, offsetRole);

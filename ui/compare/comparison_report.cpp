@@ -14,8 +14,8 @@ struct Words {
 
 constexpr std::size_t seriesOverall = 20;
 constexpr std::size_t seriesByPhase = 8;
-constexpr std::size_t mostPhases = 100;
-constexpr std::size_t mostOpenPhases = 4;
+constexpr std::size_t maxPhases = 100;
+constexpr std::size_t maxOpenPhases = 4;
 
 QString statisticText(std::string_view statistic)
 {
@@ -66,13 +66,13 @@ QString titleOf(const ComparedSpan& span)
 
 Report reportOf(const Comparison& comparison)
 {
-    const Comparison brief = abridged(comparison, seriesOverall, seriesByPhase, mostPhases);
+    const Comparison brief = abridged(comparison, seriesOverall, seriesByPhase, maxPhases);
     Report report;
     for (const ComparedSpan& span : brief.spans) {
         Report::Section& section = report.sections.emplace_back();
         section.title = titleOf(span);
         section.headings = {Words::tr("baseline"), Words::tr("this run"), Words::tr("change")};
-        section.startsOpen = !span.phase || brief.spans.size() <= mostOpenPhases + 1;
+        section.startsOpen = !span.phase || brief.spans.size() <= maxOpenPhases + 1;
         for (const Difference& difference : span.differences) {
             section.rows.push_back(rowOf(difference));
         }

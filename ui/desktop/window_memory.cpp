@@ -14,7 +14,7 @@ namespace {
 
 constexpr auto geometryKey = "window/geometry";
 constexpr auto maximizedKey = "window/maximized";
-constexpr QSize leastSize(320, 200);
+constexpr QSize minSize(320, 200);
 constexpr QRect plausible(-65'536, -65'536, 131'072, 131'072); ///< Beyond it, QRect's arithmetic could overflow.
 
 QString keyOf(const QAction& paneSwitch)
@@ -54,7 +54,7 @@ void WindowMemory::restoreGeometry()
     }
     QRect place = Configuration().value(geometryKey).toRect();
     if (!plausible.contains(place.topLeft()) || !plausible.contains(place.bottomRight()) ||
-        place.width() < leastSize.width() || place.height() < leastSize.height()) {
+        place.width() < minSize.width() || place.height() < minSize.height()) {
         return;
     }
     const QScreen* screen = QGuiApplication::screenAt(place.center());

@@ -2,7 +2,7 @@
 
 #include "core/formats/shared_bytes.h"
 #include "core/model/error.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/earlier/recording_text.h"
 #include "ui/feeds/saving.h"
 #include "ui/theme/text.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 #include "ui/earlier/recording_model.h"
 #include "ui/feeds/feed.h"
 #include "ui/feeds/stored_recording.h"

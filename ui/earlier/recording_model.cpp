@@ -1,6 +1,6 @@
 #include "ui/earlier/recording_model.h"
 
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "ui/desktop/icons.h"
 #include "ui/earlier/recording_text.h"
 #include "ui/theme/text.h"

@@ -1,9 +1,9 @@
 #include "ui/earlier/recording_text.h"
 
 #include "core/model/units.h"
-#include "core/platform/exit_status.h"
-#include "core/platform/launch.h"
-#include "core/platform/system.h"
+#include "core/platform/process/exit_status.h"
+#include "core/platform/process/launch.h"
+#include "core/platform/system/system.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>

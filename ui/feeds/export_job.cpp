@@ -1,6 +1,6 @@
 #include "ui/feeds/export_job.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/theme/text.h"
 
 #include <utility>
@@ -51,7 +51,7 @@ void ExportJob::start(Job::Work work, const std::shared_ptr<const ExportResult>&
     connect(job_, &Job::succeeded, this, [this, name, result] { announce(name, *result); });
     connect(job_, &Job::failed, this, [this](const std::exception& error) {
         log::fault(error.what());
-        emit troubled(tr("Nothing was exported. %1").arg(sentence(error.what())));
+        emit warning(tr("Nothing was exported. %1").arg(sentence(error.what())));
     });
     connect(job_, &Job::ended, this, [this] {
         std::exchange(job_, nullptr)->deleteLater();
@@ -74,7 +74,7 @@ void ExportJob::announce(const QString& path, const ExportResult& result)
         if (result.warnings.size() > 1) {
             message += u' ' + tr("(%1 more like this.)").arg(result.warnings.size() - 1);
         }
-        emit troubled(message);
+        emit warning(message);
     }
 }
 

@@ -30,7 +30,7 @@ signals:
     void progressed(int percent);
     void succeeded(const QString& path, qulonglong values);
     /// A failure, or what a finished export had to skip.
-    void troubled(const QString& message);
+    void warning(const QString& message);
     void ended();
 
 private:

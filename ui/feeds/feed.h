@@ -118,8 +118,8 @@ signals:
     void progressed(int percent);
     void storageChanged(const loadline::ui::Feed::Storage& storage);
     /// Something the user should know, as plain text. The feed goes on.
-    void troubled(const QString& message);
-    /// What troubled() said with this message is over.
+    void warning(const QString& message);
+    /// What warning() said with this message is over.
     void recovered(const QString& message);
     /// No more frames will come; the message says why.
     void failed(const QString& message);

@@ -1,6 +1,6 @@
 #include "ui/feeds/file_feed.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/feeds/backlog.h"
 #include "ui/theme/text.h"
 
@@ -161,7 +161,7 @@ void FileFeed::handOver(double progress)
 
 void FileFeed::report(const std::vector<std::string>& warnings)
 {
-    constexpr qsizetype mostLines = 5;
+    constexpr qsizetype maxLines = 5;
     QStringList lines;
     for (const std::string& warning : warnings) {
         if (reported_.insert(warning).second) {
@@ -169,11 +169,11 @@ void FileFeed::report(const std::vector<std::string>& warnings)
             lines << displayText(warning);
         }
     }
-    if (const qsizetype more = lines.size() - mostLines; more > 1) {
-        lines = lines.first(mostLines) << tr("The log has %1 more of these.").arg(more);
+    if (const qsizetype more = lines.size() - maxLines; more > 1) {
+        lines = lines.first(maxLines) << tr("The log has %1 more of these.").arg(more);
     }
     if (!lines.isEmpty()) {
-        QMetaObject::invokeMethod(this, [this, lines] { emit troubled(lines.join(u'\n')); }, Qt::QueuedConnection);
+        QMetaObject::invokeMethod(this, [this, lines] { emit warning(lines.join(u'\n')); }, Qt::QueuedConnection);
     }
 }
 

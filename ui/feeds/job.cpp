@@ -1,6 +1,6 @@
 #include "ui/feeds/job.h"
 
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 
 #include <QFile>
 #include <QThread>

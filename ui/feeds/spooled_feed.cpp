@@ -3,7 +3,7 @@
 #include "core/formats/capture/spool.h"
 #include "core/model/error.h"
 #include "core/model/units.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/feeds/saving.h"
 #include "ui/theme/text.h"
 
@@ -185,7 +185,7 @@ void SpooledFeed::wakeWindow()
 void SpooledFeed::warn(const QString& message)
 {
     log::fault(message.toStdString());
-    emit troubled(message);
+    emit warning(message);
 }
 
 void SpooledFeed::deliver()

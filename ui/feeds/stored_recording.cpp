@@ -5,10 +5,10 @@
 #include "core/formats/shared_bytes.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/input_file.h"
-#include "core/platform/log.h"
-#include "core/platform/private_files.h"
-#include "core/platform/user_folders.h"
+#include "core/platform/files/input_file.h"
+#include "core/platform/files/private_files.h"
+#include "core/platform/files/user_folders.h"
+#include "core/platform/system/log.h"
 #include "ui/theme/text.h"
 
 #include <QDir>

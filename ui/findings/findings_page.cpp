@@ -25,12 +25,12 @@ namespace loadline::ui {
 namespace {
 
 /// No rule answers from less.
-constexpr std::chrono::seconds leastData{5};
+constexpr std::chrono::seconds minData{5};
 
 /// For when nothing was found.
 QString verdictOn(TimeRange range, const std::vector<Host*>& hosts)
 {
-    if (range.length() < leastData) {
+    if (range.length() < minData) {
         return FindingsPage::tr("Too short to tell: the rules need 5 s of readings.");
     }
     const bool watching = std::ranges::any_of(hosts, [](const Host* host) {

@@ -9,10 +9,10 @@ namespace {
 
 HistoryLimits limitsForOneOf(std::size_t hosts, bool live)
 {
-    constexpr std::size_t leastMemory = std::size_t{16} << 20;
+    constexpr std::size_t minMemory = std::size_t{16} << 20;
     HistoryLimits limits;
     // A live window may stay open for weeks beside the job, and has the spool to read from.
-    limits.memory = std::max(limits.memory / (live ? 2 : 1) / hosts, leastMemory);
+    limits.memory = std::max(limits.memory / (live ? 2 : 1) / hosts, minMemory);
     return limits;
 }
 
@@ -58,17 +58,17 @@ void Host::connectHistory()
         loading_ = busy;
         emit loadingChanged();
     });
-    connect(&loader_, &DetailLoader::failed, this, &Host::troubled);
+    connect(&loader_, &DetailLoader::failed, this, &Host::warning);
 }
 
 void Host::connectStatus()
 {
-    connect(&feed_, &Feed::troubled, this, &Host::troubled);
+    connect(&feed_, &Feed::warning, this, &Host::warning);
     connect(&feed_, &Feed::recovered, this, &Host::recovered);
     connect(&feed_, &Feed::linkChanged, this, &Host::statusChanged);
     connect(&feed_, &Feed::failed, this, [this](const QString& message) {
         failed_ = true;
-        emit troubled(message);
+        emit warning(message);
         emit statusChanged();
     });
     connect(&feed_, &Feed::stateChanged, this, [this](Feed::State state) {

@@ -41,7 +41,7 @@ signals:
     void loadingChanged();
     /// state(), failed(), storage() or the feed's settings.
     void statusChanged();
-    void troubled(const QString& message);
+    void warning(const QString& message);
     void recovered(const QString& message);
 
 private:

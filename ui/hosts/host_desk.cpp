@@ -22,9 +22,9 @@ namespace loadline::ui {
 namespace {
 
 /// With more, the groups start folded, so that all hosts are in sight.
-constexpr std::size_t mostUnfolded = 3;
+constexpr std::size_t maxUnfolded = 3;
 /// This many headings leave room for the first host's tracks.
-constexpr std::size_t mostWithFirstUnfolded = 6;
+constexpr std::size_t maxWithFirstUnfolded = 6;
 
 } // namespace
 
@@ -36,8 +36,8 @@ HostDesk::HostDesk(Presenter& presenter, const Places& places, const HostPanes::
     }
     current_ = &seats_.front();
     current_->panes.lendTo(places.window);
-    setAllUnfolded(seats_.size() <= mostUnfolded);
-    setUnfolded(current_->host, seats_.size() <= mostWithFirstUnfolded);
+    setAllUnfolded(seats_.size() <= maxUnfolded);
+    setUnfolded(current_->host, seats_.size() <= maxWithFirstUnfolded);
 
     connect(&presenter, &Presenter::hostAdded, this,
             [this](Host& host) { seat(host, places_.timeline.addLane(host.colors())); });

@@ -1,7 +1,7 @@
 #include "ui/hosts/host_files.h"
 
 #include "core/model/error.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 
 #include <QCoreApplication>
 #include <QFile>

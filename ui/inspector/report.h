@@ -11,7 +11,7 @@ namespace loadline::ui {
 
 /// What the inspector shows, as plain text.
 struct Report {
-    static constexpr int mostFigures = 4;
+    static constexpr int maxFigures = 4;
 
     struct Row {
         QString name;

@@ -44,7 +44,7 @@ int ReportModel::rowCount(const QModelIndex& parent) const
 
 int ReportModel::columnCount(const QModelIndex& /*parent*/) const
 {
-    return 1 + Report::mostFigures;
+    return 1 + Report::maxFigures;
 }
 
 QVariant ReportModel::data(const QModelIndex& index, int role) const

@@ -175,7 +175,7 @@ void ReportView::drawRow(QPainter* painter, const QStyleOptionViewItem& option, 
     const int padding = (whole.height() - line * (wrap == Wrap::None ? 1 : 2)) / 2;
     QRect room(3 * unit(), whole.top() + padding, whole.width() - 4 * unit(), line);
     QRect cell(room.right() + 1, room.top() + (wrap == Wrap::Figures ? line : 0), 0, line);
-    const int figureWidth = std::min(idealFigureWidth(), room.width() / Report::mostFigures);
+    const int figureWidth = std::min(idealFigureWidth(), room.width() / Report::maxFigures);
 
     const QStringList none;
     const QStringList& headings = isExpanded(index) ? model_->sectionAt(index).headings : none;

@@ -19,13 +19,13 @@ QPushButton* addButton(QMessageBox& box, const QString& text, const char* name, 
 
 QString listOf(const QList<LaunchedJob*>& jobs)
 {
-    constexpr qsizetype mostNamed = 8;
+    constexpr qsizetype maxNamed = 8;
     QStringList lines;
-    for (const LaunchedJob* job : jobs.mid(0, mostNamed)) {
+    for (const LaunchedJob* job : jobs.mid(0, maxNamed)) {
         lines << ClosingGuard::tr("%1 (PID %2)").arg(job->name(), QString::number(job->pid()));
     }
-    if (jobs.size() > mostNamed) {
-        lines << ClosingGuard::tr("and %1 more").arg(jobs.size() - mostNamed);
+    if (jobs.size() > maxNamed) {
+        lines << ClosingGuard::tr("and %1 more").arg(jobs.size() - maxNamed);
     }
     return lines.join(u'\n');
 }

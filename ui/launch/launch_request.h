@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/launch.h"
+#include "core/platform/process/launch.h"
 
 #include <QString>
 

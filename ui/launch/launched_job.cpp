@@ -2,9 +2,9 @@
 
 #include "core/model/secrets.h"
 #include "core/model/units.h"
-#include "core/platform/log.h"
-#include "core/platform/process_group.h"
-#include "core/platform/user_folders.h"
+#include "core/platform/files/user_folders.h"
+#include "core/platform/process/process_group.h"
+#include "core/platform/system/log.h"
 #include "ui/theme/text.h"
 
 #include <QFile>

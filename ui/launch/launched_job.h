@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/job_log.h"
+#include "core/platform/files/job_log.h"
 #include "ui/launch/launch_request.h"
 
 #include <QElapsedTimer>

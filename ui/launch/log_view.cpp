@@ -10,21 +10,21 @@ namespace loadline::ui {
 namespace {
 
 constexpr std::chrono::milliseconds logPollPeriod{200};
-constexpr qint64 mostBytesAtOnce = 128 << 10;
-constexpr int mostLinesAtOnce = 1000;
+constexpr qint64 maxBytesAtOnce = 128 << 10;
+constexpr int maxLinesAtOnce = 1000;
 
 /// Where the last lines begin that can be shown in one go. If `cut`, `bytes` start in the middle of a line.
 qsizetype startOfTail(const QByteArray& bytes, bool cut)
 {
     qsizetype start = 0;
     int lines = 0;
-    for (qsizetype at = bytes.size() - 1; at > 0 && lines <= mostLinesAtOnce; --at) {
+    for (qsizetype at = bytes.size() - 1; at > 0 && lines <= maxLinesAtOnce; --at) {
         if (bytes[at - 1] == '\n') {
             start = at;
             ++lines;
         }
     }
-    return cut || lines > mostLinesAtOnce ? start : 0;
+    return cut || lines > maxLinesAtOnce ? start : 0;
 }
 
 } // namespace
@@ -38,7 +38,7 @@ LogView::LogView(const QString& path, QWidget* parent) : QPlainTextEdit(parent),
     setFrameShape(NoFrame);
     setLineWrapMode(NoWrap);
     setMinimumHeight(3 * fontMetrics().height());
-    setMaximumBlockCount(mostLines);
+    setMaximumBlockCount(maxLines);
     setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));
     setPlaceholderText(tr("No output yet. Many programs hold it back while it goes to a file."));
     if (!file_->open(QFile::ReadOnly | QFile::Unbuffered)) {
@@ -60,7 +60,7 @@ void LogView::catchUp(std::chrono::milliseconds timeout)
     }
     pending_ = reader_.run([file = file_, offset = offset_] {
         const qint64 size = file->isOpen() ? file->size() : 0;
-        const qint64 from = std::max(size < offset ? 0 : offset, size - mostBytesAtOnce);
+        const qint64 from = std::max(size < offset ? 0 : offset, size - maxBytesAtOnce);
         return Tail{size, from, size > from && file->seek(from) ? file->read(size - from) : QByteArray()};
     });
     if (isReady(pending_, timeout)) {

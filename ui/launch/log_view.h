@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 #include "ui/launch/terminal_text.h"
 
 #include <QFile>
@@ -13,7 +13,7 @@ class LogView final : public QPlainTextEdit {
     Q_OBJECT
 
 public:
-    static constexpr int mostLines = 5000;
+    static constexpr int maxLines = 5000;
 
     explicit LogView(const QString& path, QWidget* parent = nullptr);
 

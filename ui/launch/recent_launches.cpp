@@ -1,8 +1,8 @@
 #include "ui/launch/recent_launches.h"
 
 #include "core/model/secrets.h"
-#include "core/platform/log.h"
-#include "core/platform/user_folders.h"
+#include "core/platform/files/user_folders.h"
+#include "core/platform/system/log.h"
 
 #include <QCoreApplication>
 #include <QFile>
@@ -15,7 +15,7 @@
 namespace loadline::ui {
 namespace {
 
-constexpr qsizetype mostLaunches = 10;
+constexpr qsizetype maxLaunches = 10;
 constexpr qint64 largestFile = 4 << 20;
 
 bool mayHoldSecret(const QString& text)
@@ -43,7 +43,7 @@ void putFirst(QList<LaunchRequest>& requests, const LaunchRequest& request)
     requests.removeIf(
         [&](const LaunchRequest& old) { return old.command == request.command && old.folder == request.folder; });
     requests.prepend(request);
-    requests.resize(std::min(requests.size(), mostLaunches));
+    requests.resize(std::min(requests.size(), maxLaunches));
 }
 
 QList<LaunchRequest> read()
@@ -56,7 +56,7 @@ QList<LaunchRequest> read()
     const QJsonArray entries = QJsonDocument::fromJson(file.read(largestFile)).array();
     for (const auto& entry : entries) {
         const auto text = [&](const char* key) { return entry.toObject().value(QLatin1String(key)).toString(); };
-        if (!text("command").isEmpty() && requests.size() < mostLaunches) {
+        if (!text("command").isEmpty() && requests.size() < maxLaunches) {
             requests.append({text("command"), text("folder"), text("environment")});
         }
     }

@@ -31,7 +31,7 @@ void ProcessExits::update(const std::vector<TaskId>& ended, ProcessNodes& nodes,
             found->second.kept = true;
             kept_.push_back({process, weight});
         }
-        if (kept_.size() > mostKept) {
+        if (kept_.size() > maxKept) {
             const auto lightest = std::ranges::min_element(kept_, {}, &Exit::weight);
             release(lightest->process, nodes);
             kept_.erase(lightest);

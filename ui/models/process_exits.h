@@ -7,7 +7,7 @@ namespace loadline::ui {
 /// Decides which processes stay listed after their exit, and sets ProcessNode::kept.
 class ProcessExits {
 public:
-    static constexpr std::size_t mostKept = 32;
+    static constexpr std::size_t maxKept = 32;
 
     /// Those of `ended` that have exited are looked at.
     void update(const std::vector<TaskId>& ended, ProcessNodes& nodes, const ProcessHistory& history);

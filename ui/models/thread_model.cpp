@@ -14,9 +14,9 @@ using namespace std::chrono_literals;
 using Kind = ThreadMapRow::Kind;
 
 /// Sums of more threads than this wait for the cursor to rest.
-constexpr std::size_t mostSummedAtOnce = 32;
+constexpr std::size_t maxSummedAtOnce = 32;
 /// With more, a row for each process is the better overview.
-constexpr int mostProcessesOpen = 2;
+constexpr int maxProcessesOpen = 2;
 
 bool hasValues(int column)
 {
@@ -204,7 +204,7 @@ void ThreadModel::unfold()
     const auto leads = [allEnded](const ThreadMapRow::Ptr& row) {
         return row->key.kind == Kind::Process && row->depth == 0 && (!row->ended || allEnded);
     };
-    const bool few = std::ranges::count_if(tree_.rows, leads) <= mostProcessesOpen;
+    const bool few = std::ranges::count_if(tree_.rows, leads) <= maxProcessesOpen;
     const auto isOpen = [&](const ThreadMapRow::Ptr& row) {
         if (const auto choice = opened_.find(row->key); choice != opened_.end()) {
             return choice->second;
@@ -292,7 +292,7 @@ int ThreadModel::columnCount(const QModelIndex& parent) const
 bool ThreadModel::awaitsSum(const ThreadMapRow& row, int column) const
 {
     const bool own = row.key.kind == Kind::Process && row.process->series[seriesOf(column)];
-    return settling_.isActive() && !own && row.threads().size() > mostSummedAtOnce;
+    return settling_.isActive() && !own && row.threads().size() > maxSummedAtOnce;
 }
 
 std::optional<Reading> ThreadModel::reading(const QModelIndex& index) const

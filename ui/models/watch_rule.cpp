@@ -1,8 +1,8 @@
 #include "ui/models/watch_rule.h"
 
 #include "core/model/cgroup_path.h"
-#include "core/platform/process_names.h"
-#include "core/platform/system.h"
+#include "core/platform/process/process_names.h"
+#include "core/platform/system/system.h"
 #include "ui/theme/text.h"
 
 #include <QStringList>

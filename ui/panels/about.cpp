@@ -1,7 +1,7 @@
 #include "ui/panels/about.h"
 
 #include "core/model/version.h"
-#include "core/platform/user_folders.h"
+#include "core/platform/files/user_folders.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>

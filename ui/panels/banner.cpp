@@ -12,7 +12,7 @@
 namespace loadline::ui {
 namespace {
 
-constexpr qsizetype mostMessages = 3;
+constexpr qsizetype maxMessages = 3;
 constexpr auto problemName = "problem";
 
 void dismiss(QWidget* row)
@@ -36,7 +36,7 @@ void Banner::post(const QString& message)
     if (messages().contains(message)) {
         return;
     }
-    if (const auto problems = rows(problemName); problems.size() == mostMessages) {
+    if (const auto problems = rows(problemName); problems.size() == maxMessages) {
         dismiss(problems.front());
     }
     QWidget* row = addRow(message, QColor(0xf0b13c));

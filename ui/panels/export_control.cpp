@@ -39,7 +39,7 @@ ExportControl::ExportControl(const Presenter& presenter, TimelineView& timeline,
     connect(strip_, &ProgressStrip::cancelRequested, &export_, &ExportJob::cancel);
     connect(&export_, &ExportJob::progressed, strip_, &ProgressStrip::setPercent);
     connect(&export_, &ExportJob::succeeded, this, &ExportControl::showSuccess);
-    connect(&export_, &ExportJob::troubled, this, &ExportControl::failed);
+    connect(&export_, &ExportJob::warning, this, &ExportControl::failed);
     connect(&export_, &ExportJob::ended, this, [this] {
         strip_->end(result_.isEmpty() ? tr("Nothing was exported") : result_);
         emit readyChanged(true);

@@ -9,8 +9,8 @@
 namespace loadline::ui {
 namespace {
 
-constexpr std::size_t mostEntries = 256;
-constexpr std::size_t mostSeriesAtOnce = 13; // A process with four threads.
+constexpr std::size_t maxEntries = 256;
+constexpr std::size_t maxSeriesAtOnce = 13; // A process with four threads.
 
 HeatSources sourcesOf(const ThreadMapRow& row)
 {
@@ -48,9 +48,9 @@ HeatCache::~HeatCache()
 
 void HeatCache::paint(QPainter& painter, const QRect& strip, const ThreadMapRow::Ptr& row, bool dimmed)
 {
-    if (entries_.size() >= mostEntries) {
+    if (entries_.size() >= maxEntries) {
         std::erase_if(entries_, [this](const auto& each) {
-            return !each.second.busy && uses_ - each.second.lastUse > mostEntries / 2;
+            return !each.second.busy && uses_ - each.second.lastUse > maxEntries / 2;
         });
     }
     Entry& entry = entries_[row->key];
@@ -88,7 +88,7 @@ void HeatCache::refresh(Entry& entry, const ThreadMapRow::Ptr& row)
     entry.snapshot = snapshot;
     entry.row = row;
     HeatSources sources = sourcesOf(*row);
-    if (sources.size() <= mostSeriesAtOnce) {
+    if (sources.size() <= maxSeriesAtOnce) {
         entry.heat = measureHeat(*snapshot, sources, scale.visible, scale.width, entry.heat);
         entry.image = {};
         return;

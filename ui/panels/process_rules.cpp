@@ -22,7 +22,7 @@ namespace {
 constexpr int labelColumn = 0;
 constexpr int countColumn = 1;
 constexpr int removeColumn = 2;
-constexpr int mostRowsInView = 4;
+constexpr int maxRowsInView = 4;
 
 } // namespace
 
@@ -174,7 +174,7 @@ void ProcessRules::present()
         put(removeColumn, Qt::ToolTipRole, tr("Remove this rule (Delete)"));
         put(removeColumn, Qt::SizeHintRole, QSize(rowHeight, rowHeight));
     }
-    list_->setFixedHeight(std::min(rows, mostRowsInView) * rowHeight);
+    list_->setFixedHeight(std::min(rows, maxRowsInView) * rowHeight);
     list_->setVisible(rows > 0);
 }
 

@@ -17,9 +17,9 @@ namespace loadline::ui {
 namespace {
 
 /// A pointer that has lain still for this long is not aiming at a row, and the list moves again.
-constexpr std::chrono::seconds pointerPatience{10};
+constexpr std::chrono::seconds pointerTimeout{10};
 /// Past this many changed rows, painting all that are in view costs less than looking for each.
-constexpr int mostSingleRows = 64;
+constexpr int maxSingleRows = 64;
 
 int levelOf(const ProcessNode& node)
 {
@@ -91,7 +91,7 @@ void ProcessView::dataChanged(const QModelIndex& first, const QModelIndex& last,
     // Qt would work out where each of thousands of rows lies. Only a screen reader needs to be told of them.
     if (QAccessible::isActive()) {
         QTreeView::dataChanged(first, last, roles);
-    } else if (first.row() == last.row() && rowsToPaint_ < mostSingleRows) {
+    } else if (first.row() == last.row() && rowsToPaint_ < maxSingleRows) {
         ++rowsToPaint_;
         const QRect cell = visualRect(first);
         viewport()->update(0, cell.y(), viewport()->width(), cell.height());
@@ -185,7 +185,7 @@ bool ProcessView::viewportEvent(QEvent* event)
     case QEvent::MouseButtonPress:
     case QEvent::Wheel:
         processes_.setHeld(true);
-        pointerRest_.start(pointerPatience);
+        pointerRest_.start(pointerTimeout);
         break;
     case QEvent::Leave:
         pointerRest_.stop();

@@ -25,7 +25,7 @@ namespace loadline::ui {
 namespace {
 
 constexpr int footMargin = 6;
-constexpr int mostPaintedRows = 64;
+constexpr int maxPaintedRows = 64;
 constexpr auto foldKey = "threads/foldPools";
 constexpr auto sortKey = "threads/sortBy";
 constexpr auto ascendingKey = "threads/ascending";
@@ -202,7 +202,7 @@ int ThreadPane::paintedHeight() const
 
 int ThreadPane::paintedRows() const
 {
-    return std::min(model_->rowCount(), mostPaintedRows);
+    return std::min(model_->rowCount(), maxPaintedRows);
 }
 
 void ThreadPane::present()

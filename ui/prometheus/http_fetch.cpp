@@ -9,9 +9,9 @@
 namespace loadline::ui {
 namespace {
 
-constexpr int mostRedirects = 5;
+constexpr int maxRedirects = 5;
 /// A little over the two minutes after which Prometheus gives up on a query itself, and says so.
-constexpr int patienceSeconds = 130;
+constexpr int timeoutSeconds = 130;
 constexpr qint64 pieceSize = 1 << 20;
 
 QByteArray formOf(const prometheus::RangeQuery& query)
@@ -34,7 +34,7 @@ public:
         request_.setHeader(QNetworkRequest::ContentTypeHeader, "application/x-www-form-urlencoded");
         request_.setHeader(QNetworkRequest::UserAgentHeader, "Loadline");
         request_.setAttribute(QNetworkRequest::RedirectPolicyAttribute, QNetworkRequest::ManualRedirectPolicy);
-        request_.setTransferTimeout(patienceSeconds * 1000);
+        request_.setTransferTimeout(timeoutSeconds * 1000);
         request_.setDecompressedSafetyCheckThreshold(-1); // Flat series compress as well as a bomb; see `largestReply`.
         if (!server_.token.isEmpty()) {
             request_.setRawHeader("Authorization", "Bearer " + server_.token);
@@ -48,7 +48,7 @@ public:
     {
         QUrl url = server_.url;
         url.setPath(url.path() + "/api/v1/query_range");
-        for (int redirects = 0; redirects <= mostRedirects; ++redirects) {
+        for (int redirects = 0; redirects <= maxRedirects; ++redirects) {
             request_.setUrl(url);
             const std::unique_ptr<QNetworkReply> reply(network_.post(request_, formOf(query)));
             std::string body = await(*reply);

@@ -1,7 +1,7 @@
 #include "ui/remote/askpass.h"
 
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/remote/jump_options.h"
 #include "ui/theme/text.h"
 
@@ -18,7 +18,7 @@ namespace {
 
 constexpr auto socketVariable = "LOADLINE_ASKPASS_SOCKET";
 constexpr qsizetype longestPrompt = 2000;
-constexpr qsizetype mostLines = 24;
+constexpr qsizetype maxLines = 24;
 
 /// A socket's path has room for about 100 bytes.
 QString folderTemplate()
@@ -34,7 +34,7 @@ QString promptText(const QByteArray& bytes)
     for (const std::string_view line : split({bytes.constData(), static_cast<std::size_t>(bytes.size())}, '\n')) {
         lines << displayText(trimmed(line));
     }
-    return lines.last(std::min(lines.size(), mostLines)).join(u'\n');
+    return lines.last(std::min(lines.size(), maxLines)).join(u'\n');
 }
 
 /// `hint` is SSH_ASKPASS_PROMPT, which ssh does not set for its question about a host key.

@@ -1,7 +1,7 @@
 #include "ui/remote/jump_options.h"
 
-#include "core/platform/exec.h"
-#include "core/platform/log.h"
+#include "core/platform/process/exec.h"
+#include "core/platform/system/log.h"
 #include "core/remote/ssh_command.h"
 
 #include <QFile>

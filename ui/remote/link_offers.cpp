@@ -12,7 +12,7 @@
 namespace loadline::ui {
 namespace {
 
-constexpr qsizetype mostHostsNamed = 3;
+constexpr qsizetype maxHostsNamed = 3;
 
 } // namespace
 
@@ -63,11 +63,11 @@ QString LinkOffers::message(Kind kind) const
 {
     const Feeds stopped = stoppedBy(kind);
     QStringList lines;
-    for (const auto& feed : stopped.first(std::min(stopped.size(), mostHostsNamed))) {
+    for (const auto& feed : stopped.first(std::min(stopped.size(), maxHostsNamed))) {
         lines << tr("%1: %2").arg(feed->title(), feed->obstacle().reason);
     }
-    if (stopped.size() > mostHostsNamed) {
-        lines << tr("And %1 more.").arg(stopped.size() - mostHostsNamed);
+    if (stopped.size() > maxHostsNamed) {
+        lines << tr("And %1 more.").arg(stopped.size() - maxHostsNamed);
     }
     if (kind == Kind::Recorder && !stopped.isEmpty()) {
         lines << tr("Loadline can copy its recorder there: one file, below ~/.local/share/loadline.");

@@ -1,7 +1,7 @@
 #include "ui/remote/recent_hosts.h"
 
 #include "core/model/error.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/configuration.h"
 
 namespace loadline::ui {
@@ -9,7 +9,7 @@ namespace {
 
 /// Each entry is a host, which holds no space, and then a space and the path if there is one.
 constexpr auto recentKey = "ssh/recent";
-constexpr qsizetype mostRecentHosts = 64;
+constexpr qsizetype maxRecentHosts = 64;
 
 } // namespace
 
@@ -36,7 +36,7 @@ void addRecentHost(const SshTarget& target)
     QStringList entries = Configuration().value(recentKey).toStringList();
     entries.removeIf([&host](const QString& entry) { return entry.section(u' ', 0, 0) == host; });
     entries.prepend(target.recorder.empty() ? host : host + u' ' + QString::fromStdString(target.recorder));
-    Configuration().setValue(recentKey, entries.mid(0, mostRecentHosts));
+    Configuration().setValue(recentKey, entries.mid(0, maxRecentHosts));
 }
 
 void clearRecentHosts()

@@ -1,6 +1,6 @@
 #include "ui/remote/ssh_feed.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "core/remote/ssh_copy.h"
 #include "ui/feeds/job.h"
 #include "ui/remote/link_text.h"

@@ -1,6 +1,6 @@
 #include "ui/remote/ssh_hosts.h"
 
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 #include "ui/main_window.h"
 #include "ui/remote/connect_dialog.h"
 #include "ui/remote/link_offers.h"

@@ -15,7 +15,7 @@ using Shades = std::array<QRgb, ProcessColors::count>;
 constexpr Shades onLight{0x1f6fd6, 0x883775, 0x96ad1f, 0x2aadeb, 0xda759c, 0x079531, 0x530c7e, 0x295032};
 constexpr Shades onDark{0x4d9bff, 0xc966a5, 0xe2ea66, 0xa6e1ff, 0xf0a9b7, 0x7fb968, 0x985ec0, 0x398563};
 
-constexpr std::size_t mostRemembered = 8192;
+constexpr std::size_t maxRemembered = 8192;
 
 QColor shadeOf(std::size_t slot)
 {
@@ -26,7 +26,7 @@ QColor shadeOf(std::size_t slot)
 
 QColor ProcessColors::color(TaskId process)
 {
-    if (assignments_.size() >= mostRemembered) {
+    if (assignments_.size() >= maxRemembered) {
         forgetLongUnused();
     }
     const auto [entry, isNew] = assignments_.try_emplace(process);

@@ -12,10 +12,10 @@
 namespace loadline::ui {
 namespace {
 
-constexpr std::size_t leastRows = 3;
+constexpr std::size_t minRows = 3;
 constexpr std::size_t commonRows = 5; ///< Process lines get what the others leave of these, if that will do.
-constexpr std::size_t mostRowsUnasked = 8;
-constexpr std::size_t mostRowsAsked = 2 * ProcessColors::count;
+constexpr std::size_t maxRowsUnasked = 8;
+constexpr std::size_t maxRowsAsked = 2 * ProcessColors::count;
 /// A cgroup's limit further above the lines than this would flatten them, and is only in the legend.
 constexpr double farthestLimit = 4;
 /// A sum of others further above the named lines than this would flatten them, and runs off the scale.
@@ -62,11 +62,11 @@ const Metric& firstMetric(const TrackPlan& plan)
 std::size_t ChartLines::usualRows(const TrackPlan& plan)
 {
     const std::size_t fixed = fixedRows(plan);
-    const std::size_t wanted = plan.namesAll ? mostRowsAsked
+    const std::size_t wanted = plan.namesAll ? maxRowsAsked
                                              : std::max(commonRows - std::min(commonRows, fixed),
-                                                        std::min(fewestRows(plan.processLines), mostRowsUnasked));
-    return std::max(leastRows, fixed + std::min(plan.processLines.size(), wanted) +
-                                   std::min(plan.cgroupLimits.size(), mostCgroupLimits));
+                                                        std::min(fewestRows(plan.processLines), maxRowsUnasked));
+    return std::max(minRows, fixed + std::min(plan.processLines.size(), wanted) +
+                                 std::min(plan.cgroupLimits.size(), maxCgroupLimits));
 }
 
 void ChartLines::choose(const TrackPlan& plan, std::optional<std::size_t> rows, bool warning)

@@ -12,13 +12,13 @@ using namespace std::chrono_literals;
 using IndexEntry = EventIndex::Entry;
 
 /// As many as a history holds.
-constexpr std::ptrdiff_t mostEntries = 256'000;
+constexpr std::ptrdiff_t maxEntries = 256'000;
 
 void forgetOld(std::vector<IndexEntry>& entries, Nanoseconds before)
 {
     entries.erase(entries.begin(), std::ranges::lower_bound(entries, before, {}, &IndexEntry::time));
-    if (std::ssize(entries) > mostEntries + mostEntries / 8) {
-        entries.erase(entries.begin(), entries.end() - mostEntries);
+    if (std::ssize(entries) > maxEntries + maxEntries / 8) {
+        entries.erase(entries.begin(), entries.end() - maxEntries);
     }
 }
 

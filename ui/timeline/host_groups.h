@@ -26,7 +26,7 @@ public:
     /// Scrolls until the lane's heading is in sight, and as much as possible of the rest.
     void reveal(const HostLane& lane);
 
-    /// The sum of one of the lanes' heights: `total(&HostLane::leastHeight)`.
+    /// The sum of one of the lanes' heights: `total(&HostLane::minHeight)`.
     int total(int (HostLane::*heightOf)() const) const;
 
 signals:

@@ -97,8 +97,8 @@ void HostLane::fit()
         setMaximumHeight(QWIDGETSIZE_MAX);
     } else {
         tracks_->setMinimumHeight(1); // In place of the room for a scroll bar.
-        setMaximumHeight(std::clamp(greatestHeight(), leastHeight(), QWIDGETSIZE_MAX));
-        setMinimumHeight(scrolling_ ? briefHeight() : leastHeight());
+        setMaximumHeight(std::clamp(greatestHeight(), minHeight(), QWIDGETSIZE_MAX));
+        setMinimumHeight(scrolling_ ? briefHeight() : minHeight());
     }
 }
 
@@ -109,12 +109,12 @@ int HostLane::headingHeight() const
 
 int HostLane::briefHeight() const
 {
-    return std::min(leastHeight(), headingHeight() + 5 * fontMetrics().height());
+    return std::min(minHeight(), headingHeight() + 5 * fontMetrics().height());
 }
 
-int HostLane::leastHeight() const
+int HostLane::minHeight() const
 {
-    return headingHeight() + (isOpen() ? tracks_->leastHeight() : 0);
+    return headingHeight() + (isOpen() ? tracks_->minHeight() : 0);
 }
 
 int HostLane::greatestHeight() const

@@ -45,7 +45,7 @@ public:
     /// Enough for the heading and about one track.
     int briefHeight() const;
     /// The heights below which its tracks scroll, and above which they stop growing.
-    int leastHeight() const;
+    int minHeight() const;
     int greatestHeight() const;
     /// It moves the painter's origin down past what it paints.
     void paint(PlotPainter& painter) const;

@@ -151,7 +151,7 @@ std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& 
     }
     std::ranges::sort(inView);
     std::vector<Line> chosen;
-    for (std::size_t i = 0; i < std::min(inView.size(), mostCgroupLimits); ++i) {
+    for (std::size_t i = 0; i < std::min(inView.size(), maxCgroupLimits); ++i) {
         chosen.push_back(*inView[i].second);
     }
     return chosen;

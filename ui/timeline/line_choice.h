@@ -17,8 +17,8 @@ LineChoice chooseLines(const std::vector<Line>& lines, const Snapshot& snapshot,
 /// The rows that any one process and the others need.
 std::size_t fewestRows(const std::vector<Line>& lines);
 
-inline constexpr std::size_t mostCgroupLimits = 2;
-/// The lowest of the `limits` that have a value in view, mostCgroupLimits at most.
+inline constexpr std::size_t maxCgroupLimits = 2;
+/// The lowest of the `limits` that have a value in view, maxCgroupLimits at most.
 std::vector<Line> chooseLimits(const std::vector<Line>& limits, const Snapshot& snapshot, TimeRange visible);
 
 } // namespace loadline::ui

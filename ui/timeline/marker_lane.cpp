@@ -21,7 +21,7 @@ using Entries = EventIndex::Entries;
 constexpr int markerPadding = 4;
 constexpr int markerSpacing = 2;
 constexpr int stemHeight = 3;
-constexpr std::size_t mostNamedInToolTip = 10;
+constexpr std::size_t maxNamedInToolTip = 10;
 
 /// Groups by cells that are fixed in time, so that labels do not change as they scroll. A group also takes in the
 /// next cell if that would leave it less than half a cell for its label.
@@ -121,11 +121,11 @@ QString MarkerLane::toolTipOf(const Label& label) const
 {
     const Entries group = within(events_.markers(), label.times);
     QStringList lines;
-    for (const auto& marker : group.first(std::min(group.size(), mostNamedInToolTip))) {
+    for (const auto& marker : group.first(std::min(group.size(), maxNamedInToolTip))) {
         lines << momentText(axis_.snapshot()->recording().start, marker.time) + QStringLiteral("  ") + nameOf(marker);
     }
-    if (group.size() > mostNamedInToolTip) {
-        lines << tr("and %1 more").arg(group.size() - mostNamedInToolTip);
+    if (group.size() > maxNamedInToolTip) {
+        lines << tr("and %1 more").arg(group.size() - maxNamedInToolTip);
     }
     return lines.join(u'\n');
 }

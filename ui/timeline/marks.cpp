@@ -17,7 +17,7 @@ namespace {
 
 constexpr int markPadding = 4;
 constexpr double pointersReach = 4;
-constexpr std::ptrdiff_t mostEvents = 10'000;
+constexpr std::ptrdiff_t maxEvents = 10'000;
 
 std::vector<Trace::Columns> stretchesAboveZero(const Trace& trace)
 {
@@ -208,7 +208,7 @@ void TrackEvents::update(const Snapshot& snapshot)
         }
     }
     readUntil_ = extent.to;
-    events_.erase(events_.begin(), events_.end() - std::min(std::ssize(events_), mostEvents));
+    events_.erase(events_.begin(), events_.end() - std::min(std::ssize(events_), maxEvents));
 }
 
 std::vector<Event> TrackEvents::within(TimeRange range, const TrackPlan& plan) const

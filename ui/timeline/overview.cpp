@@ -18,7 +18,7 @@ namespace {
 
 constexpr int overviewMargin = 2;
 constexpr int grabDistance = 4; ///< How far from an edge it can be grabbed.
-constexpr int leastWindow = 7;
+constexpr int minWindow = 7;
 constexpr int pixelsPerCell = 2;
 constexpr double fillShare = 0.35; ///< Pale enough for the lines to show on it.
 
@@ -153,7 +153,7 @@ QRect Overview::windowRect() const
     const QRect area = strip();
     const int from = xOf(axis_.scale().visible.from);
     const int exact = xOf(axis_.scale().visible.to) - from + 1;
-    const int width = std::max(exact, leastWindow);
+    const int width = std::max(exact, minWindow);
     const int left = std::max(std::min(from - (width - exact) / 2, area.right() + 1 - width), area.left());
     return {left, area.top(), width, area.height()};
 }

@@ -16,7 +16,7 @@ struct SilhouetteText {
 };
 
 /// With more series than this to add up, the machine's own figure is drawn.
-constexpr std::size_t mostSeries = 64;
+constexpr std::size_t maxSeries = 64;
 /// A series that is read seldom covers time that lies this far behind the frame before.
 constexpr Nanoseconds maxSilhouetteLag = 10s;
 
@@ -54,7 +54,7 @@ bool Silhouette::chooseSeries()
             layer->series.push_back(id);
         }
     }
-    std::erase_if(layers, [](const Layer& layer) { return layer.series.empty() || layer.series.size() > mostSeries; });
+    std::erase_if(layers, [](const Layer& layer) { return layer.series.empty() || layer.series.size() > maxSeries; });
     // The machine's memory stays beside the job's, since a spike is often the work of a process that is not watched.
     const auto seconds = std::ranges::unique(layers, [](const Layer& first, const Layer& second) {
         return first.subsystem == Subsystem::Cpu && second.subsystem == Subsystem::Cpu;

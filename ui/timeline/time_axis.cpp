@@ -159,8 +159,8 @@ Nanoseconds TimeAxis::tickStep() const
     static constexpr auto steps =
         std::to_array<Nanoseconds>({10ms, 20ms, 50ms, 100ms, 200ms, 500ms, 1s, 2s, 5s, 10s, 15s, 30s,
                                     1min, 2min, 5min, 10min, 15min, 30min, 1h, 2h, 3h, 6h,  12h, 24h});
-    constexpr int leastSpacing = 96;
-    const Nanoseconds least = scale_.visible.length() / scale_.width * leastSpacing;
+    constexpr int minSpacing = 96;
+    const Nanoseconds least = scale_.visible.length() / scale_.width * minSpacing;
     const auto step = std::ranges::lower_bound(steps, least);
     return step != steps.end() ? *step : std::chrono::ceil<std::chrono::days>(least);
 }

@@ -232,7 +232,7 @@ void TimelineView::shareHeight()
     }
     const int total = splitter_->height();
     const int fair = keptShare_ ? qRound(*keptShare_ * total)
-                                : std::clamp(total - groups_->total(&HostLane::leastHeight), total / 4, total / 3);
+                                : std::clamp(total - groups_->total(&HostLane::minHeight), total / 4, total / 3);
     const int forThreads =
         std::min(current_->threads().wantedHeight(), std::max(fair, total - groups_->total(&HostLane::greatestHeight)));
     splitter_->setSizes({total - forThreads, forThreads});

@@ -22,9 +22,9 @@ constexpr int headMargin = 5;
 constexpr int footMargin = 9;
 constexpr int labelGap = 6;
 constexpr int gripHeight = 6;
-constexpr int mostRows = 13;
+constexpr int maxRows = 13;
 /// Lines of processes gain from height, so they take the room that a recording with few tracks leaves.
-constexpr int mostRowsOfProcesses = 40;
+constexpr int maxRowsOfProcesses = 40;
 
 /// What a closed track says of its first line: with several quantities, each of them for that process or tree.
 QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
@@ -125,7 +125,7 @@ void TrackChart::setOpenHeight(std::optional<int> height)
     }
 }
 
-int TrackChart::leastOpenHeight() const
+int TrackChart::minOpenHeight() const
 {
     return header_->sizeHint().height() + 2 * legendRowHeight() + footMargin;
 }
@@ -150,7 +150,7 @@ void TrackChart::fitHeight()
         return;
     }
     if (openHeight_) {
-        setFixedHeight(std::max(*openHeight_, leastOpenHeight()));
+        setFixedHeight(std::max(*openHeight_, minOpenHeight()));
         return;
     }
     const std::size_t usual = ChartLines::usualRows(*plan_);
@@ -158,7 +158,7 @@ void TrackChart::fitHeight()
     QSizePolicy policy = sizePolicy();
     policy.setVerticalStretch(least + 1);
     setSizePolicy(policy);
-    const int most = plan_->processLines.empty() ? mostRows : mostRowsOfProcesses;
+    const int most = plan_->processLines.empty() ? maxRows : maxRowsOfProcesses;
     setMaximumHeight(top + std::max(least, most) * legendRowHeight() + footMargin);
     setMinimumHeight(top + least * legendRowHeight() + footMargin);
 }

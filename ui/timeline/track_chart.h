@@ -31,7 +31,7 @@ public:
 
     /// The height while it is open. With none, it shares the room with the other tracks.
     void setOpenHeight(std::optional<int> height);
-    int leastOpenHeight() const;
+    int minOpenHeight() const;
     /// Whether it shows a whole plot, and so can be resized.
     bool isOpenChart() const;
 

@@ -53,7 +53,7 @@ std::vector<TrackCommands::Command> TrackCommands::commandsFor(const Entry& entr
     commands.push_back({"tallerTrack", tr("&Taller"), Qt::SHIFT | Qt::Key_Down, sizable,
                         [this](const Entry& each) { grow(each, 2); }});
     commands.push_back({"shorterTrack", tr("&Shorter"), Qt::SHIFT | Qt::Key_Up,
-                        sizable && entry.chart->height() > entry.chart->leastOpenHeight(),
+                        sizable && entry.chart->height() > entry.chart->minOpenHeight(),
                         [this](const Entry& each) { grow(each, -2); }});
     commands.push_back({"fitTrack", tr("Auto&matic Height"), QKeySequence(),
                         sizable && stack_.trackLayout().heights.contains(entry.key),

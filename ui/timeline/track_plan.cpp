@@ -22,7 +22,7 @@ using SeriesList = std::vector<const SeriesInfo*>;
 using SeriesByTrack = std::vector<std::pair<const Track*, SeriesList>>;
 
 /// With more devices than this, each starts as a strip.
-constexpr std::size_t mostOpenDevices = 2;
+constexpr std::size_t maxOpenDevices = 2;
 
 /// The first line that the catalogue lists for a track is its whole.
 const Metric* leadMetric(const Track& track)
@@ -299,7 +299,7 @@ std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& direct
     std::vector<TrackPlan> plans;
     const auto devices = chosenDevices(*directory);
     for (const DeviceInfo* device : devices) {
-        planDevice(plans, *device, directory, drawn, devices.size() <= mostOpenDevices);
+        planDevice(plans, *device, directory, drawn, devices.size() <= maxOpenDevices);
     }
     for (const auto& [track, series] : drawn) {
         planWhole(plans, directory, *track, series,

@@ -12,7 +12,7 @@ namespace {
 constexpr int headroom = 6; ///< Above the scale's top, for the upper half of its label.
 constexpr int footroom = 1; ///< QCustomPlot clips its last row, where a line at zero would lie.
 constexpr int footHeight = 6;
-constexpr int leastGridHeight = 48; ///< In a strip, level grid lines would read as data.
+constexpr int minGridHeight = 48; ///< In a strip, level grid lines would read as data.
 
 /// At a scale such as 1.5 a line of one pixel would be now one device pixel thick and now two.
 QPen inWholePixels(QPen pen, double ratio)
@@ -139,7 +139,7 @@ void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, doubl
     plot_->yAxis->setRange(bottom - footroom * perRow, bottom + (height() - footroom) * perRow);
     setGrid(*plot_->xAxis, tickColumns, theme.grid);
     setGrid(*plot_->yAxis,
-            height() < leastGridHeight ? std::vector<double>() : std::vector{bottom, (bottom + top) / 2, top},
+            height() < minGridHeight ? std::vector<double>() : std::vector{bottom, (bottom + top) / 2, top},
             theme.grid);
 
     while (plot_->graphCount() > std::ssize(curves)) {

@@ -97,7 +97,7 @@ void TrackStack::hideInvitation()
     invitation_->hide();
 }
 
-int TrackStack::leastHeight() const
+int TrackStack::minHeight() const
 {
     return layout_->minimumSize().height();
 }

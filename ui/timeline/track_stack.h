@@ -36,7 +36,7 @@ public:
     TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent);
 
     /// The heights below which the tracks scroll, and above which they stop growing.
-    int leastHeight() const;
+    int minHeight() const;
     int greatestHeight() const;
 
     /// All tracks one below the other, with no scrolling. It moves the painter's origin down past them.
@@ -80,7 +80,7 @@ signals:
     void resetRequested();
     void sourcesRequested();
     void enablingRequested();
-    /// leastHeight() or greatestHeight() may have changed.
+    /// minHeight() or greatestHeight() may have changed.
     void heightsChanged();
     /// For an area that scrolls in its place.
     void revealed(int y, int margin);

@@ -73,7 +73,7 @@ void TrackStack::resizeTrack(const QString& key, std::optional<int> height)
         return;
     }
     if (height) {
-        trackLayout_.heights[key] = std::min(std::max(*height, entry->chart->leastOpenHeight()), TrackLayout::tallest);
+        trackLayout_.heights[key] = std::min(std::max(*height, entry->chart->minOpenHeight()), TrackLayout::tallest);
     } else {
         trackLayout_.heights.erase(key);
     }

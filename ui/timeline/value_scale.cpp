@@ -24,7 +24,7 @@ double roundCeiling(double value, std::string_view unit)
 
 void ValueScale::fit(double needed, Nanoseconds now)
 {
-    if (needed >= top_ || now < lastNeeded_ || now - lastNeeded_ >= patience) {
+    if (needed >= top_ || now < lastNeeded_ || now - lastNeeded_ >= shrinkDelay) {
         top_ = needed;
         lastNeeded_ = now;
     }

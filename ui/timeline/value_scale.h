@@ -13,9 +13,9 @@ double roundCeiling(double value, std::string_view unit);
 /// The top of a scale that starts at zero. It grows at once and shrinks slowly, so that a chart does not pump.
 class ValueScale {
 public:
-    static constexpr std::chrono::seconds patience{5};
+    static constexpr std::chrono::seconds shrinkDelay{5};
 
-    /// Makes room for `needed`. It gives room back only after needing less for `patience`, by the clock `now`.
+    /// Makes room for `needed`. It gives room back only after needing less for `shrinkDelay`, by the clock `now`.
     void fit(double needed, Nanoseconds now);
     double top() const { return top_; }
 

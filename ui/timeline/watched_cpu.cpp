@@ -14,7 +14,7 @@ struct WatchedCpuText {
     Q_DECLARE_TR_FUNCTIONS(WatchedCpuText)
 };
 
-constexpr qsizetype mostQuotasNamed = 5;
+constexpr qsizetype maxQuotasNamed = 5;
 
 /// Of percentages of one core. With some missing, the sum of the rest is a lower bound.
 std::optional<Reading> coresOf(std::span<const SeriesInfo* const> series, const Snapshot& snapshot, Nanoseconds instant)
@@ -79,7 +79,7 @@ QString WatchedCpu::explain(const Snapshot& snapshot, Nanoseconds instant, doubl
         const auto quota = coresOf({&info, 1}, snapshot, instant);
         const auto cores = quota ? quota->value() : std::nullopt;
         granted += cores.value_or(0);
-        if (cores && lines.size() <= mostQuotasNamed) {
+        if (cores && lines.size() <= maxQuotasNamed) {
             lines << WatchedCpuText::tr("The cgroup %1 has a quota of %2.")
                          .arg(displayText(info->subject.part), coresText(*cores));
         }

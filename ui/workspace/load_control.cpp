@@ -1,6 +1,6 @@
 #include "ui/workspace/load_control.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/hosts/host.h"
 #include "ui/panels/progress_strip.h"
 #include "ui/presenter.h"

@@ -14,7 +14,7 @@ constexpr auto dramPeakKey = "dram/peakBytesPerSecond";
 constexpr auto keptSizeKey = "kept/maxBytes";
 constexpr auto keptCountKey = "kept/maxCount";
 constexpr auto recentKey = "files/recent";
-constexpr qsizetype mostRecentFiles = 10;
+constexpr qsizetype maxRecentFiles = 10;
 
 bool isSizeLimit(std::uint64_t size)
 {
@@ -78,7 +78,7 @@ void addRecentFile(const QString& path)
     QStringList paths = recentFiles();
     paths.prepend(QFileInfo(path).absoluteFilePath());
     paths.removeDuplicates();
-    Configuration().setValue(recentKey, paths.mid(0, mostRecentFiles));
+    Configuration().setValue(recentKey, paths.mid(0, maxRecentFiles));
 }
 
 void clearRecentFiles()

@@ -1,6 +1,6 @@
 #include "ui/workspace/save_control.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/panels/progress_strip.h"
 #include "ui/theme/text.h"
 #include "ui/workspace/preferences.h"

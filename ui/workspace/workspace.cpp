@@ -1,7 +1,7 @@
 #include "ui/workspace/workspace.h"
 
 #include "core/formats/open_recording.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 #include "ui/desktop/window_memory.h"
 #include "ui/earlier/earlier_control.h"
 #include "ui/earlier/recording_library.h"

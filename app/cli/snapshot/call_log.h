@@ -3,7 +3,7 @@
 #include "app/cli/snapshot/lines.h"
 #include "app/cli/snapshot/nvml_calls.h"
 #include "app/cli/snapshot/redaction.h"
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 
 #include <mutex>
 

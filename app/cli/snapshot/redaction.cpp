@@ -1,7 +1,7 @@
 #include "app/cli/snapshot/redaction.h"
 
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -8,9 +8,9 @@
 #include "core/collect/dram/dram_collector.h"
 #include "core/model/error.h"
 #include "core/model/version.h"
-#include "core/platform/output_file.h"
-#include "core/platform/signals.h"
-#include "core/platform/worker.h"
+#include "core/platform/files/output_file.h"
+#include "core/platform/process/signals.h"
+#include "core/platform/system/worker.h"
 
 #include <fmt/format.h>
 

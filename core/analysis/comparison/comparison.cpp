@@ -13,8 +13,8 @@ namespace loadline {
 namespace {
 
 /// Series times phases. Past it, phases have only the most important series.
-constexpr std::size_t mostSeriesInPhases = 100'000;
-constexpr double leastTellingWeight = 0.02;
+constexpr std::size_t maxSeriesInPhases = 100'000;
+constexpr double minTellingWeight = 0.02;
 
 struct PhasePair {
     const Phase* a = nullptr;
@@ -99,8 +99,8 @@ ComparedSpan abridged(const ComparedSpan& span, std::size_t series)
     ComparedSpan brief{.phase = span.phase, .occurrence = span.occurrence};
     // One change shows in many series, such as each kind of memory or each thread of a pool, and must not fill the
     // table.
-    constexpr int mostOfMetric = 4;
-    constexpr int mostOfOwnerAndUnit = 2;
+    constexpr int maxOfMetric = 4;
+    constexpr int maxOfOwnerAndUnit = 2;
     std::map<std::string_view, int> ofMetric;
     std::map<std::pair<std::string_view, std::string_view>, int> ofOwnerAndUnit;
     for (const Difference& row : span.differences) {
@@ -108,9 +108,9 @@ ComparedSpan abridged(const ComparedSpan& span, std::size_t series)
             if (valueOf(row.a) || valueOf(row.b)) {
                 brief.differences.push_back(row);
             }
-        } else if (series > 0 && row.weight >= leastTellingWeight) {
+        } else if (series > 0 && row.weight >= minTellingWeight) {
             int& alike = ofOwnerAndUnit[{row.owner, row.unit}];
-            if (alike < mostOfOwnerAndUnit && ofMetric[row.id]++ < mostOfMetric) {
+            if (alike < maxOfOwnerAndUnit && ofMetric[row.id]++ < maxOfMetric) {
                 brief.differences.push_back(row);
                 ++alike;
                 --series;
@@ -144,7 +144,7 @@ Comparison compareRuns(const Snapshot& a, const Snapshot& b, const std::stop_tok
     for (const PhasePair& pair : pairs) {
         comparison.spans.push_back(phaseTable(pair));
         if (pair.a != nullptr && pair.b != nullptr) {
-            const auto foremost = std::span(rows).first(std::min(rows.size(), mostSeriesInPhases / pairs.size()));
+            const auto foremost = std::span(rows).first(std::min(rows.size(), maxSeriesInPhases / pairs.size()));
             addSeries(comparison.spans.back(), foremost, a, pair.a->range, b, pair.b->range, stop);
         }
     }

@@ -85,7 +85,7 @@ double importanceOf(const SeriesInfo& series, const Directory& directory)
 }
 
 /// A change is measured against this much at least, so that going from almost nothing to twice that is no news.
-double leastScale(const Metric& metric)
+double minScale(const Metric& metric)
 {
     static const std::map<std::string_view, double> byUnit{
         {"%", 50}, {"B", 64 << 20}, {"B/s", 10e6}, {"1/s", 1000}, {"s", 1}};
@@ -170,7 +170,7 @@ std::optional<Difference> SeriesRow::over(const Snapshot& a, TimeRange inA, cons
     const double x = one.value_or(0);
     const double y = other.value_or(0);
     row.weight = importance * (one && other ? 1 : 0.5) *
-                 std::min(1.0, std::abs(y - x) / std::max({std::abs(x), std::abs(y), leastScale(*metric)}));
+                 std::min(1.0, std::abs(y - x) / std::max({std::abs(x), std::abs(y), minScale(*metric)}));
     return row;
 }
 

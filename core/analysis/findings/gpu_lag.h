@@ -9,7 +9,7 @@
 namespace loadline {
 
 /// With nothing else to go by, of two GPUs neither is the exception.
-constexpr std::size_t leastGpuPeers = 3;
+constexpr std::size_t minGpuPeers = 3;
 
 inline bool isFarBehind(double busy, double other)
 {
@@ -21,7 +21,7 @@ inline bool isFarBehind(double busy, double other)
 /// The median utilization of `peers`, if `busy`, which is one of them, is far below it.
 inline std::optional<double> medianAhead(double busy, std::vector<double> peers)
 {
-    if (peers.size() < leastGpuPeers) {
+    if (peers.size() < minGpuPeers) {
         return std::nullopt;
     }
     std::ranges::sort(peers);

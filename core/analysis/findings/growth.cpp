@@ -115,7 +115,7 @@ bool longEnoughForGrowth(const MemoryHistory& memory, const SeriesInfo& series)
     return life.length() >= shortestSeries && memory.snapshot().statistics(series.id, life).count >= partCount;
 }
 
-std::optional<Growth> steadyGrowth(const MemoryHistory& memory, const SeriesInfo& series, double leastRise)
+std::optional<Growth> steadyGrowth(const MemoryHistory& memory, const SeriesInfo& series, double minRise)
 {
     const TimeRange life = lifeWithin(memory, series);
     Nanoseconds end = life.to;
@@ -125,7 +125,7 @@ std::optional<Growth> steadyGrowth(const MemoryHistory& memory, const SeriesInfo
     // The growth may have set in late, however long the run.
     for (Nanoseconds length = life.length(); length >= shortestSeries; length = length / 4 * 3) {
         const auto growth = growthOver(memory.snapshot(), series.id, {life.to - length, end});
-        if (growth && growth->rise >= leastRise) {
+        if (growth && growth->rise >= minRise) {
             return growth;
         }
     }

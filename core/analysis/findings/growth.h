@@ -20,8 +20,8 @@ struct Growth {
 /// Whether the series has values for long enough within the range for steadyGrowth() to judge it.
 bool longEnoughForGrowth(const MemoryHistory& memory, const SeriesInfo& series);
 
-/// Growth by `leastRise` or more at an even pace, which lasts to the end of the range or of the series. A warm-up slows
+/// Growth by `minRise` or more at an even pace, which lasts to the end of the range or of the series. A warm-up slows
 /// down, a sawtooth falls back and a step happens once, so none of them counts.
-std::optional<Growth> steadyGrowth(const MemoryHistory& memory, const SeriesInfo& series, double leastRise);
+std::optional<Growth> steadyGrowth(const MemoryHistory& memory, const SeriesInfo& series, double minRise);
 
 } // namespace loadline

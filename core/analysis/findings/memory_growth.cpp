@@ -9,9 +9,9 @@
 namespace loadline {
 namespace {
 
-constexpr double leastRise = 8 << 20;     ///< Bytes.
-constexpr double leastShareOfSize = 0.01; ///< The rise, of the memory at the end.
-constexpr double mainShare = 0.7;         ///< A process with this much of its tree's growth is named.
+constexpr double minRise = 8 << 20;     ///< Bytes.
+constexpr double minShareOfSize = 0.01; ///< The rise, of the memory at the end.
+constexpr double mainShare = 0.7;       ///< A process with this much of its tree's growth is named.
 /// A step of the job that grew and ended, such as one run of a compiler, has given its memory back.
 constexpr std::chrono::seconds longestOutlived{5};
 
@@ -33,8 +33,8 @@ std::optional<Grower> fastest(const MemoryHistory& memory, const SeriesList& lis
 {
     std::optional<Grower> best;
     for (const SeriesInfo* series : list) {
-        const auto growth = steadyGrowth(memory, *series, leastRise);
-        if (growth && growth->rise >= leastShareOfSize * growth->level && growth->range.to + longestOutlived >= end &&
+        const auto growth = steadyGrowth(memory, *series, minRise);
+        if (growth && growth->rise >= minShareOfSize * growth->level && growth->range.to + longestOutlived >= end &&
             (!best || growth->perSecond > best->growth.perSecond)) {
             best = {series, *growth};
         }
@@ -175,7 +175,7 @@ Verdict memoryGrowth(const MemoryHistory& memory)
                                 "writes its reference count: hold the data in NumPy or Arrow arrays.");
             }
             // PSS is read seldom, so a fast sawtooth can look like a slope in it alone.
-            if (steadyGrowth(memory, *sum, leastRise)) {
+            if (steadyGrowth(memory, *sum, minRise)) {
                 return describe(memory, *tree, " and its descendants", leakAdvice);
             }
         }

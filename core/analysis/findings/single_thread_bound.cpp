@@ -18,7 +18,7 @@ constexpr double hotThread = 80;
 constexpr double minSeenCpu = 50;
 constexpr double workingThread = 1;
 /// Of all threads' CPU.
-constexpr double mostOfTheWork = 0.9;
+constexpr double bulkOfTheWork = 0.9;
 /// CUDA, NCCL and MPI spin while they wait for a GPU, so one hot thread beside a GPU this busy (%) means nothing.
 constexpr double busyGpu = 50;
 
@@ -53,14 +53,14 @@ RecentList workingThreads(const Job& job)
     std::erase_if(all, [&](const RecentSeries* thread) { return job.around.share(thread) <= 0; });
     RecentList busy = all;
     std::erase_if(busy, [&](const RecentSeries* thread) { return job.around.share(thread) < workingThread; });
-    return job.around.total(busy) >= mostOfTheWork * job.around.total(all).value_or(0) ? busy : all;
+    return job.around.total(busy) >= bulkOfTheWork * job.around.total(all).value_or(0) ? busy : all;
 }
 
 bool isMostlyIn(const Job& job, const RecentList& threads, TaskId process)
 {
     RecentList own = threads;
     std::erase_if(own, [&](const RecentSeries* thread) { return thread->subject().process != process; });
-    return job.around.total(own) >= mostOfTheWork * job.around.total(threads).value_or(0);
+    return job.around.total(own) >= bulkOfTheWork * job.around.total(threads).value_or(0);
 }
 
 Turns turnsOf(const Job& job, const RecentList& threads, const RecentSeries& busiest, bool oneProcess)

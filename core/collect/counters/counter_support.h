@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/model/source.h"
-#include "core/platform/perf_event.h"
-#include "core/platform/task_counter.h"
+#include "core/platform/perf/perf_event.h"
+#include "core/platform/perf/task_counter.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/reading.h"
-#include "core/platform/perf_event.h"
+#include "core/platform/perf/perf_event.h"
 
 #include <span>
 

@@ -2,7 +2,7 @@
 
 #include "core/collect/counters/event_sum.h"
 #include "core/collect/process/proc_stat.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 
@@ -11,7 +11,7 @@
 namespace loadline {
 namespace {
 
-constexpr int mostAttempts = 3;
+constexpr int maxAttempts = 3;
 /// User and system time are each rounded down to a tick, and are up to one more behind.
 constexpr Nanoseconds cpuTimeSlack = 3 * clockTick;
 
@@ -63,7 +63,7 @@ ProcessCounters::ProcessCounters(const FileRoot& root, const CounterCalls& calls
     // A thread that starts meanwhile may or may not have inherited counters, and nothing tells which. Opening its own
     // could count it twice, so all are opened afresh.
     auto threads = listThreads(root, process);
-    for (int attempt = 0; threads && !complete_ && attempt < mostAttempts; ++attempt) {
+    for (int attempt = 0; threads && !complete_ && attempt < maxAttempts; ++attempt) {
         open(calls, support, *threads);
         auto after = listThreads(root, process);
         complete_ = after && std::ranges::includes(*threads, *after);

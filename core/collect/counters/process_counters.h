@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/counters/counter_support.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 
 namespace loadline {
 

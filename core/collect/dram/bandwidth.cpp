@@ -8,8 +8,8 @@
 namespace loadline {
 namespace {
 
-constexpr double leastReliableShare = 0.25;
-constexpr Nanoseconds leastReliableTime = std::chrono::milliseconds(10);
+constexpr double minReliableShare = 0.25;
+constexpr Nanoseconds minReliableTime = std::chrono::milliseconds(10);
 
 /// The progress of all three totals. Scaling the totals first and subtracting then could give a negative rate.
 std::optional<PerfCount> progressOf(const CounterInterval& interval)
@@ -42,7 +42,7 @@ public:
         ++answered_;
         // Count × enabled ÷ running makes up for multiplexing, and dividing by enabled makes that a rate.
         const double rate = static_cast<double>(progress->count) * counter.bytesPerCount / toSeconds(progress->running);
-        const bool unreliable = scheduledShare(*progress) < leastReliableShare || progress->running < leastReliableTime;
+        const bool unreliable = scheduledShare(*progress) < minReliableShare || progress->running < minReliableTime;
         const Qualifier qualifier = unreliable ? Qualifier::Unreliable : counter.source.qualifier;
         jumped_ = jumped_ || rate > counter.source.ceiling;
         total_.add(rate, qualifier);
@@ -99,7 +99,7 @@ DramUsage measureBandwidth(std::span<const CounterInterval> intervals)
         }
     }
     Sum machine;
-    std::optional<double> leastShare;
+    std::optional<double> minShare;
     for (const CounterInterval& interval : intervals) {
         const auto progress = progressOf(interval);
         machine.add(*interval.counter, progress);
@@ -110,13 +110,13 @@ DramUsage measureBandwidth(std::span<const CounterInterval> intervals)
             }
         }
         if (progress) {
-            leastShare = std::min(leastShare.value_or(1), scheduledShare(*progress));
+            minShare = std::min(minShare.value_or(1), scheduledShare(*progress));
         }
     }
 
     DramUsage usage{.machine = machine.bandwidth(),
                     .coverage = machine.coverage(),
-                    .scheduled = leastShare ? Reading(*leastShare * 100) : coverageGap(0, intervals.size())};
+                    .scheduled = minShare ? Reading(*minShare * 100) : coverageGap(0, intervals.size())};
     for (const auto& [socket, sum] : sockets) {
         usage.sockets.emplace(socket, sum.bandwidth());
     }

@@ -1,6 +1,6 @@
 #include "core/collect/dram/counter_set.h"
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 

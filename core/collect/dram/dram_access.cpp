@@ -1,8 +1,8 @@
 #include "core/collect/dram/dram_access.h"
 
-#include "core/platform/log.h"
-#include "core/platform/system.h"
-#include "core/platform/worker.h"
+#include "core/platform/system/log.h"
+#include "core/platform/system/system.h"
+#include "core/platform/system/worker.h"
 
 #include <algorithm>
 

@@ -8,7 +8,7 @@
 #include "core/collect/dram/resctrl.h"
 #include "core/collect/host/topology.h"
 #include "core/collect/pmu.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/model/reading.h"
 #include "core/model/source_options.h"
-#include "core/platform/helper_process.h"
+#include "core/platform/process/helper_process.h"
 
 namespace loadline {
 

@@ -17,7 +17,7 @@ struct BusWidth {
 };
 
 /// The lesser of two counts, of which 0 is unknown.
-int leastKnown(int one, int other)
+int minKnown(int one, int other)
 {
     return one > 0 && other > 0 ? std::min(one, other) : std::max(one, other);
 }
@@ -35,15 +35,15 @@ int transferRate(const MemorySlot& module, CpuModel::Vendor vendor)
 BusWidth widthOfDimms(std::span<const MemorySlot> slots, int modules, const MemoryControllers& controllers)
 {
     const int most = controllers.maxChannels;
-    const int counted = controllers.activeChannels > 0 ? leastKnown(controllers.activeChannels, most) : 0;
+    const int counted = controllers.activeChannels > 0 ? minKnown(controllers.activeChannels, most) : 0;
     if (counted > modules) {
         return {0, "more channels see traffic than the firmware lists memory modules"};
     }
     if (const auto labelled = labelledChannels(slots, controllers.sockets)) {
-        if (counted > 0 && counted != leastKnown(*labelled, most)) {
+        if (counted > 0 && counted != minKnown(*labelled, most)) {
             return {0, "the slots' labels and the counters disagree on the number of channels"};
         }
-        return {leastKnown(*labelled, most) * channelBits, "the slots' labels"};
+        return {minKnown(*labelled, most) * channelBits, "the slots' labels"};
     }
     if (modules == 1) {
         return {channelBits, "the only module"};
@@ -77,9 +77,9 @@ BusWidth widthOfSoldered(std::span<const MemorySlot> modules, const MemoryContro
     }
     // A device that is wider than any channel stands for the whole bus of a socket.
     if (modules.front().dataBits > channelBitsWithEcc) {
-        return {leastKnown(claimed, controllers.maxChannels * channelBits), "the devices' widths"};
+        return {minKnown(claimed, controllers.maxChannels * channelBits), "the devices' widths"};
     }
-    const int bus = leastKnown(controllers.activeChannels, controllers.maxChannels) * channelBits;
+    const int bus = minKnown(controllers.activeChannels, controllers.maxChannels) * channelBits;
     if (bus > 0 && claimed >= bus) {
         return {bus, "the memory controllers' width"};
     }

@@ -1,6 +1,6 @@
 #include "core/collect/drm/intel_memory.h"
 
-#include "core/platform/intel_query.h"
+#include "core/platform/perf/intel_query.h"
 
 #include <algorithm>
 #include <array>

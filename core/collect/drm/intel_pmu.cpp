@@ -3,7 +3,7 @@
 #include "core/collect/drm/drm_report.h"
 #include "core/collect/pmu.h"
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 
@@ -20,7 +20,7 @@ struct EngineClass {
 /// In the order of xe's class numbers.
 constexpr auto engineClasses = std::to_array<EngineClass>(
     {{"rcs", "render"}, {"bcs", "copy"}, {"vcs", "video"}, {"vecs", "video-enhance"}, {"ccs", "compute"}});
-constexpr int mostInstances = 9;
+constexpr int maxInstances = 9;
 
 std::string pmuName(const DrmDevice& device)
 {
@@ -89,7 +89,7 @@ private:
     /// The PMU does not list the engines, but refuses those that the GT lacks.
     void openXeClass(int gt, std::size_t number)
     {
-        for (int instance = 0; instance < mostInstances; ++instance) {
+        for (int instance = 0; instance < maxInstances; ++instance) {
             const std::string terms = fmt::format(",gt={},engine_class={},engine_instance={}", gt, number, instance);
             File busy = open("engine-active-ticks", terms);
             if (File clock = busy ? open("engine-total-ticks", terms) : File()) {

@@ -2,7 +2,7 @@
 
 #include "core/collect/drm/devices.h"
 #include "core/model/reading.h"
-#include "core/platform/perf_event.h"
+#include "core/platform/perf/perf_event.h"
 
 #include <map>
 

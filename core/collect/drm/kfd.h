@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 
 #include "core/collect/drm/drm_report.h"
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 

@@ -7,10 +7,10 @@
 namespace loadline {
 namespace {
 
-constexpr double mostBytes = 0x1p52;
-constexpr double mostWatts = 10'000;
-constexpr double mostMegahertz = 20'000;
-constexpr double mostDegrees = 200;
+constexpr double maxBytes = 0x1p52;
+constexpr double maxWatts = 10'000;
+constexpr double maxMegahertz = 20'000;
+constexpr double maxDegrees = 200;
 
 class SensorList {
 public:
@@ -53,7 +53,7 @@ private:
     void addLoadAndMemory()
     {
         const auto bytes = [&](std::string_view metric, std::string_view file) {
-            add({.metric = metric, .path = own(file), .maximum = mostBytes, .asksFirmware = false});
+            add({.metric = metric, .path = own(file), .maximum = maxBytes, .asksFirmware = false});
         };
         add({.metric = "gpu.utilization", .path = own("gpu_busy_percent"), .maximum = 100, .asksFirmware = false});
         add({.metric = "gpu.utilization",
@@ -74,11 +74,11 @@ private:
     void addClocks()
     {
         const auto graphics = [&](std::string path, double scale) {
-            add({"gpu.clock", "graphics", std::move(path), scale, mostMegahertz});
+            add({"gpu.clock", "graphics", std::move(path), scale, maxMegahertz});
         };
         if (!device_.hwmon.empty()) {
             graphics(hwmon("freq1_input"), 1e-6);
-            add({"gpu.clock", "memory", hwmon("freq2_input"), 1e-6, mostMegahertz});
+            add({"gpu.clock", "memory", hwmon("freq2_input"), 1e-6, maxMegahertz});
         }
         graphics(fmt::format("/sys/class/drm/{}/gt_act_freq_mhz", device_.node("card")), 1);
         graphics(fmt::format("/sys/class/drm/{}/gt/gt0/rps_act_freq_mhz", device_.node("card")), 1);
@@ -92,12 +92,12 @@ private:
     /// that of the channel measured.
     void addPower()
     {
-        add({"gpu.power", "", hwmon("power1_average"), 1e-6, mostWatts});
-        add({"gpu.power", "", hwmon("power1_input"), 1e-6, mostWatts});
+        add({"gpu.power", "", hwmon("power1_average"), 1e-6, maxWatts});
+        add({"gpu.power", "", hwmon("power1_input"), 1e-6, maxWatts});
         const int channel = !root_.exists(hwmon("energy1_input")) && root_.exists(hwmon("energy2_input")) ? 2 : 1;
-        add({"gpu.power", "", hwmon(fmt::format("energy{}_input", channel)), 1e-6, mostWatts, true});
+        add({"gpu.power", "", hwmon(fmt::format("energy{}_input", channel)), 1e-6, maxWatts, true});
         for (const char* limit : {"max", "cap"}) {
-            add({"gpu.power.limit", "", hwmon(fmt::format("power{}_{}", channel, limit)), 1e-6, mostWatts});
+            add({"gpu.power.limit", "", hwmon(fmt::format("power{}_{}", channel, limit)), 1e-6, maxWatts});
         }
     }
 
@@ -113,7 +113,7 @@ private:
             } else if (root_.exists(input) && !std::exchange(hasMain, true)) {
                 part.clear();
             }
-            add({"gpu.temperature", std::move(part), input, 1e-3, mostDegrees});
+            add({"gpu.temperature", std::move(part), input, 1e-3, maxDegrees});
         }
     }
 

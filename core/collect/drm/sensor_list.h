@@ -12,7 +12,7 @@ struct Sensor {
     double scale = 1;                ///< From the file's unit to the metric's.
     double maximum = 0;              ///< In the metric's unit. More is a fault of the sensor.
     bool isCounter = false;          ///< The metric is the number's rise in a second.
-    bool asksFirmware = true;        ///< A read is dear, so it is made less often.
+    bool asksFirmware = true;        ///< A read is expensive, so it is made less often.
     bool isPartitionMetrics = false; ///< The file is a binary table, not a whole number.
 };
 

@@ -1,7 +1,7 @@
 #include "core/collect/drm/sleep_guard.h"
 
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 
@@ -12,7 +12,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Nanoseconds longestPatience = 5min;
+constexpr Nanoseconds maxIdleTime = 5min;
 constexpr Nanoseconds timeToSuspend = 2s;
 
 bool drivesDisplay(const FileRoot& root, const DrmDevice& device)
@@ -47,11 +47,11 @@ SleepGuard::State SleepGuard::check(const FileRoot& root, const DrmDevice& devic
         return State::Suspended;
     }
     if (restEnds_ && now >= *restEnds_) { // Something else keeps it awake, so the next try can wait.
-        patience_ = std::min(patience_ * 4, longestPatience);
+        idleTime_ = std::min(idleTime_ * 4, maxIdleTime);
         noteWork(now);
     }
     idleSince_ = idleSince_.value_or(now);
-    if (!restEnds_ && status == "active" && now - *idleSince_ >= patience_) {
+    if (!restEnds_ && status == "active" && now - *idleSince_ >= idleTime_) {
         idleSince_ = now;
         if (const auto delay = autosuspendDelay(root, device)) {
             restEnds_ = now + *delay + timeToSuspend;

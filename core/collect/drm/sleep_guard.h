@@ -17,11 +17,11 @@ public:
     void noteWork(Nanoseconds now);
 
 private:
-    static constexpr Nanoseconds shortestPatience = std::chrono::seconds(5);
+    static constexpr Nanoseconds minIdleTime = std::chrono::seconds(5);
 
     std::optional<Nanoseconds> idleSince_;
     std::optional<Nanoseconds> restEnds_;
-    Nanoseconds patience_ = shortestPatience; ///< How long it must be idle before a rest.
+    Nanoseconds idleTime_ = minIdleTime; ///< How long it must be idle before a rest.
 };
 
 } // namespace loadline

@@ -5,8 +5,8 @@
 #include "core/collect/host/topology.h"
 #include "core/collect/read_failure.h"
 #include "core/model/version.h"
-#include "core/platform/kept_file.h"
-#include "core/platform/system.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/model/reading.h"
 #include "core/model/time.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <system_error>
 #include <variant>

@@ -1,8 +1,8 @@
 #include "core/collect/host/host_collector.h"
 #include "core/collect/host/kernel_counter.h"
 #include "core/collect/host/meminfo.h"
-#include "core/platform/kept_file.h"
-#include "core/platform/system.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/system.h"
 
 #include <array>
 

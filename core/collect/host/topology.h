@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/frame.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 namespace loadline {
 

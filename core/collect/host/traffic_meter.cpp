@@ -45,7 +45,7 @@ void TrafficMeter::admit(const std::vector<LinkCounts>& links)
     for (const LinkCounts& counts : links) {
         Link& link = links_[counts.name];
         link.inWhole = counts.inWhole;
-        if (!link.hasSeries && static_cast<std::size_t>(parts) < mostParts && isWorthASeries(counts)) {
+        if (!link.hasSeries && static_cast<std::size_t>(parts) < maxParts && isWorthASeries(counts)) {
             link.hasSeries = true;
             ++parts;
         }

@@ -20,7 +20,7 @@ struct LinkCounts {
 class TrafficMeter {
 public:
     /// More links than this count towards the sum only.
-    static constexpr std::size_t mostParts = 32;
+    static constexpr std::size_t maxParts = 32;
 
     TrafficMeter(const Metric& received, const Metric& sent, double bytesPerCount);
 

@@ -1,7 +1,7 @@
 #include "core/collect/limits/members.h"
 
 #include "core/collect/read_failure.h"
-#include "core/platform/affinity.h"
+#include "core/platform/process/affinity.h"
 
 #include <fmt/format.h>
 

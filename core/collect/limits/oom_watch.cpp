@@ -13,8 +13,8 @@ namespace {
 
 void report(std::int64_t kills, std::string_view place, std::vector<Event>& events)
 {
-    constexpr std::int64_t mostAtOnce = 1000;
-    for (std::int64_t kill = 0; kill < std::min(kills, mostAtOnce); ++kill) {
+    constexpr std::int64_t maxAtOnce = 1000;
+    for (std::int64_t kill = 0; kill < std::min(kills, maxAtOnce); ++kill) {
         events.push_back(
             {.kind = Event::Kind::OutOfMemory, .text = fmt::format("Out of memory: a process was killed {}", place)});
     }
@@ -46,7 +46,7 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
     }
     struct Suspect {
         std::string place;
-        std::int64_t mostKills = 0;
+        std::int64_t maxKills = 0;
     };
     std::vector<Suspect> suspects;
     for (auto& [name, counter] : counters_) {
@@ -70,7 +70,7 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
     if (!suspects.empty() || (!counters_.empty() && (routine || !machineKills_))) {
         std::int64_t unexplained = takeUnexplained();
         for (const Suspect& suspect : suspects) {
-            const std::int64_t kills = std::min(unexplained, suspect.mostKills);
+            const std::int64_t kills = std::min(unexplained, suspect.maxKills);
             report(kills, suspect.place, events);
             unexplained -= kills;
         }

@@ -2,7 +2,7 @@
 
 #include "core/collect/limits/cgroup_mounts.h"
 #include "core/model/frame.h"
-#include "core/platform/kept_file.h"
+#include "core/platform/files/kept_file.h"
 
 #include <map>
 

@@ -121,7 +121,7 @@ void Verdict::add(std::string_view gpu, const Gap* problem)
     if (problem == nullptr) {
         return;
     }
-    ++troubled_;
+    ++affected_;
     if (!worst_ || (worst_->reason == Asleep && problem->reason != Asleep)) {
         worst_ = *problem;
         worstGpu_ = gpu;
@@ -133,11 +133,11 @@ SourceStatus Verdict::status(std::string source, std::string whenWorking) const
     if (!worst_) {
         return SourceStatus::working(std::move(source), std::move(whenWorking));
     }
-    if (troubled_ == gpus_) {
+    if (affected_ == gpus_) {
         return SourceStatus::from(std::move(source), *worst_);
     }
     const std::string where = worstGpu_.empty() ? "" : " (" + worstGpu_ + ")";
-    return {std::move(source), Partial, fmt::format("on {} of {} GPUs, {}{}", troubled_, gpus_, worst_->detail, where),
+    return {std::move(source), Partial, fmt::format("on {} of {} GPUs, {}{}", affected_, gpus_, worst_->detail, where),
             worst_->remedy};
 }
 

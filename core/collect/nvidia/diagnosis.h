@@ -37,7 +37,7 @@ public:
 
 private:
     int gpus_ = 0;
-    int troubled_ = 0;
+    int affected_ = 0;
     std::optional<Gap> worst_;
     std::string worstGpu_;
 };

@@ -3,7 +3,7 @@
 #include "core/collect/nvidia/diagnosis.h"
 #include "core/collect/nvidia/host_memory.h"
 #include "core/collect/nvidia/jetson.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 #include "core/collect/nvidia/process_list.h"
 #include "core/collect/nvidia/queries.h"
 #include "core/collect/nvidia/throttle_meter.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 
 #include <set>
 #include <variant>

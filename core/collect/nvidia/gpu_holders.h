@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/nvidia/nvml_queries.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <set>
 

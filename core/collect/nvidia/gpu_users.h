@@ -3,7 +3,7 @@
 #include "core/collect/batch.h"
 #include "core/collect/nvidia/gpu_holders.h"
 #include "core/collect/nvidia/log_once.h"
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 
 #include <map>
 #include <set>

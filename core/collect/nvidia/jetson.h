@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/reading.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 /// Up to Orin, a Jetson's GPU has another kernel driver, nvgpu. NVML is absent there, or reports no load.
 namespace loadline::nvidia {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <set>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/nvidia/nvml_abi.h"
-#include "core/platform/interceptor.h"
+#include "core/platform/system/interceptor.h"
 
 #include <variant>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/nvidia/nvml_interceptor.h"
-#include "core/platform/shared_library.h"
+#include "core/platform/system/shared_library.h"
 
 #include <optional>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 /// What sysfs says of NVIDIA's GPUs. Nothing here wakes one.
 namespace loadline::nvidia {

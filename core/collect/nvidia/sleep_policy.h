@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/machine.h"
+#include "core/platform/system/machine.h"
 
 #include <map>
 #include <optional>

@@ -6,7 +6,7 @@
 #include "core/collect/nvidia/pid_proof.h"
 #include "core/collect/nvidia/system_terms.h"
 #include "core/collect/process/identify.h"
-#include "core/platform/gpu_adapters.h"
+#include "core/platform/perf/gpu_adapters.h"
 
 namespace loadline::nvidia {
 

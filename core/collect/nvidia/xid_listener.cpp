@@ -8,7 +8,7 @@
 namespace loadline::nvidia {
 namespace {
 
-constexpr int mostPerCall = 32; // A failing GPU can report without end.
+constexpr int maxPerCall = 32; // A failing GPU can report without end.
 
 std::string describeXid(std::uint64_t xid)
 {
@@ -66,7 +66,7 @@ void XidListener::listenTo(nvml::Handle handle, const std::string& uuid)
 std::vector<XidListener::Error> XidListener::take()
 {
     std::vector<Error> errors;
-    for (int number = 0; number < mostPerCall && !uuids_.empty(); ++number) {
+    for (int number = 0; number < maxPerCall && !uuids_.empty(); ++number) {
         nvml::EventData data{};
         if (api_.waitForEvent(set_, &data, 0) != nvml::Status::Success) {
             break;

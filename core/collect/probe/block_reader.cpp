@@ -55,7 +55,7 @@ bool namesProbeBlock(std::string_view linkTarget)
     return linkTarget == wanted;
 }
 
-Result<BlockContents> BlockReader::read(std::size_t mostCheckpoints)
+Result<BlockContents> BlockReader::read(std::size_t maxCheckpoints)
 {
     Head head;
     if (!head.readFrom(file_) || head.at(offsetof(Block, magic)) != probe_layout::magic) {
@@ -65,8 +65,8 @@ Result<BlockContents> BlockReader::read(std::size_t mostCheckpoints)
         return std::make_error_code(std::errc::not_supported);
     }
     BlockContents contents;
-    if (const auto made = head.at(offsetof(Block, checkpointCount)); mostCheckpoints > 0 && made > nextCheckpoint_) {
-        readCheckpoints(made, mostCheckpoints, contents);
+    if (const auto made = head.at(offsetof(Block, checkpointCount)); maxCheckpoints > 0 && made > nextCheckpoint_) {
+        readCheckpoints(made, maxCheckpoints, contents);
         head.readFrom(file_); // So that no checkpoint is ahead of the counters.
     }
     contents.owner = head.at(offsetof(Block, pid));

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/platform/memory_file.h"
+#include "core/platform/files/memory_file.h"
 
 namespace loadline {
 
@@ -34,9 +34,9 @@ public:
     explicit BlockReader(MemoryFile file) : file_(std::move(file)) {}
 
     std::uint64_t inode() const { return file_.inode(); }
-    /// Checkpoints beyond `mostCheckpoints` are left for the next call. The error is std::errc::not_supported for
+    /// Checkpoints beyond `maxCheckpoints` are left for the next call. The error is std::errc::not_supported for
     /// another version of the layout, and otherwise std::errc::bad_message.
-    Result<BlockContents> read(std::size_t mostCheckpoints);
+    Result<BlockContents> read(std::size_t maxCheckpoints);
 
 private:
     void readCheckpoints(std::uint64_t made, std::size_t most, BlockContents& contents);

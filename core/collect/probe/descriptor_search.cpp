@@ -2,7 +2,7 @@
 
 #include "core/collect/probe/block_reader.h"
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <algorithm>
 
@@ -15,7 +15,7 @@ constexpr Nanoseconds youth = 2s;
 constexpr Nanoseconds longestWait = 900ms;
 /// A listing takes time for each descriptor, so beyond 10,000 of them the looks grow rarer.
 constexpr Nanoseconds restPerDescriptor = 80us;
-constexpr std::size_t mostNew = 16384;
+constexpr std::size_t maxNew = 16384;
 
 } // namespace
 
@@ -40,7 +40,7 @@ bool DescriptorSearch::isDue(const Machine& machine, const WatchedProcess& proce
 }
 
 Result<std::vector<std::string>> DescriptorSearch::look(const Machine& machine, const WatchedProcess& process,
-                                                        Nanoseconds interval, std::size_t mostOld)
+                                                        Nanoseconds interval, std::size_t maxOld)
 {
     if (process.ranExec) {
         *this = {};
@@ -61,7 +61,7 @@ Result<std::vector<std::string>> DescriptorSearch::look(const Machine& machine, 
             paths.push_back(std::move(path));
         }
     };
-    const std::size_t old = std::min(mostOld, known_.size());
+    const std::size_t old = std::min(maxOld, known_.size());
     for (std::size_t count = 0; count < old; ++count) {
         turn_ = (turn_ + 1) % known_.size();
         examine(known_[turn_]);
@@ -73,7 +73,7 @@ Result<std::vector<std::string>> DescriptorSearch::look(const Machine& machine, 
     for (const NumberedEntry& entry : *entries) {
         if (std::ranges::binary_search(known_, entry.number)) {
             known.push_back(entry.number);
-        } else if (++fresh <= mostNew) {
+        } else if (++fresh <= maxNew) {
             examine(entry.number);
             known.push_back(entry.number);
         } else {

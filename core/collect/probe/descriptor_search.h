@@ -9,9 +9,9 @@ namespace loadline {
 class DescriptorSearch {
 public:
     /// The paths of descriptors that are named like a probe; none while no look is due. Descriptors that are new since
-    /// the last look are all examined, and `mostOld` of the others in turn, since numbers are reused.
+    /// the last look are all examined, and `maxOld` of the others in turn, since numbers are reused.
     Result<std::vector<std::string>> look(const Machine& machine, const WatchedProcess& process, Nanoseconds interval,
-                                          std::size_t mostOld);
+                                          std::size_t maxOld);
     /// Has the next look examine this descriptor again, even if the process has not run.
     void retry(std::string_view path);
     /// The id that the process knows itself by.

@@ -1,6 +1,6 @@
 #include "core/collect/probe/descriptor_search.h"
 
-#include "core/platform/memory_file.h"
+#include "core/platform/files/memory_file.h"
 #include "core/sdk/loadline_probe.h"
 
 namespace loadline {
@@ -18,7 +18,7 @@ bool DescriptorSearch::isDue(const Machine& machine, const WatchedProcess& proce
 }
 
 Result<std::vector<std::string>> DescriptorSearch::look(const Machine& machine, const WatchedProcess& process,
-                                                        Nanoseconds interval, std::size_t /*mostOld*/)
+                                                        Nanoseconds interval, std::size_t /*maxOld*/)
 {
     std::vector<std::string> names;
     if (!isDue(machine, process, interval)) {

@@ -17,7 +17,7 @@ constexpr double maxCheckpointsPerSecond = 4000;
 constexpr std::size_t oldDescriptorsPerLook = 1024;
 
 constexpr std::size_t fewestOldDescriptors = 16;
-constexpr std::size_t mostCandidates = 32;
+constexpr std::size_t maxCandidates = 32;
 
 class ProbeCollector final : public Collector {
 public:
@@ -86,7 +86,7 @@ private:
                          .look(machine_, watched, tick.interval,
                                std::max(fewestOldDescriptors, oldDescriptorsPerLook / tick.watched.size()))
                          .valueOr({});
-        paths.resize(std::min(paths.size(), mostCandidates));
+        paths.resize(std::min(paths.size(), maxCandidates));
         if (!paths.empty()) {
             process.problem.reset();
         }

@@ -7,7 +7,7 @@
 namespace loadline {
 namespace {
 
-constexpr std::size_t mostBlocks = 8;
+constexpr std::size_t maxBlocks = 8;
 /// A series holds about 16 digits, so one resolution cannot serve both a learning rate and a count of bytes.
 constexpr double largeValue = 1e6;
 
@@ -50,7 +50,7 @@ bool ProbeMeter::holds(std::uint64_t inode) const
 
 void ProbeMeter::adopt(BlockReader reader, std::string path)
 {
-    if (blocks_.size() < mostBlocks) {
+    if (blocks_.size() < maxBlocks) {
         blocks_.push_back({.reader = std::move(reader), .path = std::move(path), .lastCheckpoint = process_.started});
     }
 }
@@ -97,7 +97,7 @@ void ProbeMeter::measure(const Clock& clock, Nanoseconds since, double checkpoin
     round.suspended = clock.sinceBoot() - clock.monotonic();
     double earned = 0;
     allowanceOwed_ = std::modf(allowanceOwed_ + checkpointsPerSecond * toSeconds(round.now - since), &earned);
-    allowance_ = std::max(allowance_, std::min(allowance_ + static_cast<std::size_t>(earned), mostCheckpoints));
+    allowance_ = std::max(allowance_, std::min(allowance_ + static_cast<std::size_t>(earned), maxCheckpoints));
     for (Block& block : blocks_) {
         readBlock(block, round, batch);
     }
@@ -115,7 +115,7 @@ void ProbeMeter::measure(const Clock& clock, Nanoseconds since, double checkpoin
 void ProbeMeter::readBlock(Block& block, Round& round, Batch& batch)
 {
     static const Metric& created = metric("probe.created");
-    auto contents = block.reader.read(block.retired ? mostCheckpoints : allowance_);
+    auto contents = block.reader.read(block.retired ? maxCheckpoints : allowance_);
     if (!contents) {
         round.fault = Gap{GapReason::Failed, "the probe's memory is damaged", {}};
         return;

@@ -11,7 +11,7 @@ namespace loadline {
 class ProbeMeter {
 public:
     /// As many as a block holds.
-    static constexpr std::size_t mostCheckpoints = 1024;
+    static constexpr std::size_t maxCheckpoints = 1024;
 
     explicit ProbeMeter(TaskId process) : process_(process) {}
 
@@ -24,7 +24,7 @@ public:
     /// `since` is the monotonic time of the tick before. Beyond a first burst, it takes `checkpointsPerSecond`.
     void measure(const Clock& clock, Nanoseconds since, double checkpointsPerSecond, Batch& batch);
     /// Lets the next measure() take every checkpoint that is left.
-    void prepareLastRead() { allowance_ = mostCheckpoints * blocks_.size(); }
+    void prepareLastRead() { allowance_ = maxCheckpoints * blocks_.size(); }
     /// Starts the rates afresh, and leaves checkpoints where they are.
     void takeBaseline();
 
@@ -54,7 +54,7 @@ private:
     std::vector<Block> blocks_;
     Counts total_;
     double dropped_ = 0;
-    std::size_t allowance_ = mostCheckpoints;
+    std::size_t allowance_ = maxCheckpoints;
     double allowanceOwed_ = 0; ///< A fraction of a checkpoint.
     bool announced_ = false;
     std::set<std::string> largeValues_;

@@ -6,7 +6,7 @@ namespace loadline {
 
 DetailLoader::DetailLoader(FileRoot root) : reader_(std::make_shared<Reader>(std::move(root))) {}
 
-bool DetailLoader::load(std::vector<Request> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table)
+bool DetailLoader::load(std::vector<Request> wanted, bool withCgroups, Nanoseconds timeout, ProcessTable& table)
 {
     if (pending_.valid()) {
         deliver({}, table);
@@ -23,13 +23,13 @@ bool DetailLoader::load(std::vector<Request> wanted, bool withCgroups, Nanosecon
         }
         return found;
     });
-    deliver(patience, table);
+    deliver(timeout, table);
     return true;
 }
 
-void DetailLoader::deliver(Nanoseconds patience, ProcessTable& table)
+void DetailLoader::deliver(Nanoseconds timeout, ProcessTable& table)
 {
-    if (isReady(pending_, patience)) {
+    if (isReady(pending_, timeout)) {
         for (auto& [id, details] : pending_.get()) {
             table.setDetails(id, std::move(details));
         }

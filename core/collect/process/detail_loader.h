@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/process/process_table.h"
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 
 namespace loadline {
 
@@ -17,14 +17,14 @@ public:
 
     explicit DetailLoader(FileRoot root);
 
-    /// Puts the details of `wanted` into the table if they come within `patience`, or else during a later call.
+    /// Puts the details of `wanted` into the table if they come within `timeout`, or else during a later call.
     /// While an earlier request is still out, this one is ignored, and the result is false.
-    bool load(std::vector<Request> wanted, bool withCgroups, Nanoseconds patience, ProcessTable& table);
+    bool load(std::vector<Request> wanted, bool withCgroups, Nanoseconds timeout, ProcessTable& table);
 
 private:
     class Reader;
 
-    void deliver(Nanoseconds patience, ProcessTable& table);
+    void deliver(Nanoseconds timeout, ProcessTable& table);
 
     std::shared_ptr<Reader> reader_;
     Worker worker_{"details"};

@@ -6,7 +6,7 @@
 #include "core/model/program_names.h"
 #include "core/model/secrets.h"
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -3,7 +3,7 @@
 #include "core/collect/process/proc_status.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

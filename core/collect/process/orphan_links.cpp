@@ -1,6 +1,6 @@
 #include "core/collect/process/orphan_links.h"
 
-#include "core/platform/orphans.h"
+#include "core/platform/process/orphans.h"
 
 #include <fmt/format.h>
 

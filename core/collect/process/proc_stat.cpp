@@ -34,12 +34,12 @@ constexpr std::uint64_t kernelThreadFlag = 0x00200000; // PF_KTHREAD in the kern
 constexpr std::uint64_t forkNoExecFlag = 0x00000040;   // PF_FORKNOEXEC.
 constexpr std::uint64_t signaledFlag = 0x00000400;     // PF_SIGNALED.
 constexpr std::uint64_t childSignalBit = 1U << 16U;    // SIGCHLD is 17.
-constexpr std::uint64_t mostTicks = 200'000'000'000;   // Four of these still fit in Nanoseconds.
+constexpr std::uint64_t maxTicks = 200'000'000'000;    // Four of these still fit in Nanoseconds.
 
 std::optional<std::chrono::milliseconds> parseTicks(std::string_view text)
 {
     const auto ticks = parseNumber<std::uint64_t>(text);
-    return ticks && *ticks <= mostTicks ? std::optional(static_cast<std::int64_t>(*ticks) * clockTick) : std::nullopt;
+    return ticks && *ticks <= maxTicks ? std::optional(static_cast<std::int64_t>(*ticks) * clockTick) : std::nullopt;
 }
 
 } // namespace

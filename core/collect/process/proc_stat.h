@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/entities.h"
-#include "core/platform/result.h"
+#include "core/platform/system/result.h"
 
 #include <optional>
 #include <string_view>

@@ -2,14 +2,14 @@
 #include "core/collect/process/process_table.h"
 #include "core/collect/read_failure.h"
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <algorithm>
 
 namespace loadline {
 namespace {
 
-constexpr Pid mostProbes = 4096; // Beyond this many new ids, listing /proc is cheaper.
+constexpr Pid maxProbes = 4096; // Beyond this many new ids, listing /proc is cheaper.
 
 /// Listing /proc is only a net under the probing, so it is done the less often the more it costs.
 Nanoseconds listingPeriod(std::size_t processes)
@@ -60,9 +60,9 @@ void ProcessTable::discover()
     const auto before = std::exchange(newestPid_, readNewestPid());
     const bool risen = before && newestPid_ && *newestPid_ >= *before;
     newcomers_.clear();
-    if (risen && *newestPid_ - *before <= mostProbes && now - listedAt_ < listingPeriod(entries_.size())) {
+    if (risen && *newestPid_ - *before <= maxProbes && now - listedAt_ < listingPeriod(entries_.size())) {
         // An id is handed out a moment before its process can be seen, so each is tried on two calls.
-        for (Pid pid = std::max(probedBefore_, *before - mostProbes) + 1; pid <= *newestPid_; ++pid) {
+        for (Pid pid = std::max(probedBefore_, *before - maxProbes) + 1; pid <= *newestPid_; ++pid) {
             if ((pid > *before || !entries_.contains(pid)) && processCpuTime(pid)) {
                 examine(pid, 0);
             }

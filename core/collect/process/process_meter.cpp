@@ -2,7 +2,7 @@
 
 #include "core/collect/process/identify.h"
 #include "core/collect/read_failure.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include "core/collect/process/identify.h"
 #include "core/collect/process/orphan_links.h"
-#include "core/platform/os.h"
+#include "core/platform/system/os.h"
 
 #include <algorithm>
 
@@ -59,7 +59,7 @@ void ProcessSource::noteGpuProcess(TaskId id, bool works)
     }
 }
 
-std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds patience, Batch& batch)
+std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds timeout, Batch& batch)
 {
     const Nanoseconds now = machine_.clock->monotonic();
     const bool slowWork = baseline || now - slowWorkAt_ >= surveyPeriod;
@@ -74,12 +74,12 @@ std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds pa
         refreshYoungProcesses();
     }
     if (watchSet_.hasPatterns() ? slowWork || table_.revision() != revision : slowWork && listWanted_) {
-        loadDetails(true, patience);
+        loadDetails(true, timeout);
     }
     watchSet_.update(table_);
 
     auto findings = watched_.measure(baseline, now, watchSet_, table_, batch);
-    loadDetails(false, patience);
+    loadDetails(false, timeout);
     watched_.describe(table_, batch);
     for (const TaskId id : findings.released) {
         others_.insert(id);
@@ -96,13 +96,13 @@ std::vector<WatchedProcess> ProcessSource::collect(bool baseline, Nanoseconds pa
 
 void ProcessSource::prepareList()
 {
-    constexpr Nanoseconds patience = 5ms;
+    constexpr Nanoseconds timeout = 5ms;
     const auto surveyedAt = table_.surveyedAt();
     if (!surveyedAt || machine_.clock->monotonic() - *surveyedAt > freshSurvey) {
         discover();
         table_.survey();
     }
-    loadDetails(true, patience);
+    loadDetails(true, timeout);
     watchSet_.update(table_);
 }
 
@@ -126,7 +126,7 @@ void ProcessSource::refreshYoungProcesses()
     }
 }
 
-void ProcessSource::loadDetails(bool everyone, Nanoseconds patience)
+void ProcessSource::loadDetails(bool everyone, Nanoseconds timeout)
 {
     const WatchList& list = watchSet_.list();
     const Nanoseconds now = machine_.clock->monotonic();
@@ -153,7 +153,7 @@ void ProcessSource::loadDetails(bool everyone, Nanoseconds patience)
             consider(table_.find(member.id));
         }
     }
-    if (details_.load(std::move(wanted), wantsCgroups(), patience, table_) && everyone) {
+    if (details_.load(std::move(wanted), wantsCgroups(), timeout, table_) && everyone) {
         needsOrigins_ = false;
     }
 }

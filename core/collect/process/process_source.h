@@ -27,8 +27,8 @@ public:
     /// Another source has seen this process wait for a page of a file, or else for the file's server.
     void noteFileWait(TaskId id, bool forServer) { watched_.noteFileWait(id, forServer); }
 
-    /// `patience` is how long it may wait for command lines.
-    std::vector<WatchedProcess> collect(bool baseline, Nanoseconds patience, Batch& batch);
+    /// `timeout` is how long it may wait for command lines.
+    std::vector<WatchedProcess> collect(bool baseline, Nanoseconds timeout, Batch& batch);
 
     /// Brings the table up to date, for the list of all processes.
     void prepareList();
@@ -43,7 +43,7 @@ private:
     bool wantsCgroups() const { return listWanted_ || !watchSet_.list().cgroups.empty(); }
     void discover();
     void refreshYoungProcesses();
-    void loadDetails(bool everyone, Nanoseconds patience);
+    void loadDetails(bool everyone, Nanoseconds timeout);
     void reportTopConsumers(Batch& batch);
     void followOthers(Batch& batch);
 

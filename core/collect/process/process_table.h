@@ -2,15 +2,15 @@
 
 #include "core/collect/process/proc_stat.h"
 #include "core/model/source.h"
-#include "core/platform/kept_file.h"
-#include "core/platform/machine.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/machine.h"
 
 #include <map>
 #include <set>
 
 namespace loadline {
 
-/// What is dearer to read than stat, and seldom changes.
+/// What is more expensive to read than stat, and seldom changes.
 struct ProcessDetails {
     std::string user;
     std::string commandLine;        ///< With secrets masked, and cut to a size that can be listed and recorded.

@@ -1,6 +1,6 @@
 #include "core/collect/process/survey_rates.h"
 
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 namespace loadline {
 

@@ -3,7 +3,7 @@
 #include "core/collect/cgroup_membership.h"
 #include "core/model/cgroup_path.h"
 #include "core/model/program_names.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <algorithm>
 

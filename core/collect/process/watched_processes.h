@@ -5,7 +5,7 @@
 #include "core/collect/process/process_meter.h"
 #include "core/collect/process/tree_account.h"
 #include "core/collect/process/watch_set.h"
-#include "core/platform/orphans.h"
+#include "core/platform/process/orphans.h"
 
 namespace loadline {
 

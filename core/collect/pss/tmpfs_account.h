@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/collector.h"
-#include "core/platform/file_usage.h"
+#include "core/platform/files/file_usage.h"
 
 #include <array>
 #include <map>

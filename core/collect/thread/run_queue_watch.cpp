@@ -33,9 +33,9 @@ bool RunQueueWatch::hasUnknownWaiters(const Machine& machine, int knownRunnable,
         return false;
     }
     // Pressure is a mean over the busy CPUs (collect_percpu_times in kernel/sched/psi.c), which are at most `runnable`.
-    constexpr double leastWait = 0.25;
+    constexpr double minWait = 0.25;
     return !before || !stall_ ||
-           toSeconds(stall_->total - before->total) * runnable >= leastWait * toSeconds(stall_->time - before->time);
+           toSeconds(stall_->total - before->total) * runnable >= minWait * toSeconds(stall_->time - before->time);
 }
 
 } // namespace loadline

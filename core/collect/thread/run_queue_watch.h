@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/kept_file.h"
-#include "core/platform/machine.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/machine.h"
 
 namespace loadline {
 

@@ -37,7 +37,7 @@ constexpr Nanoseconds idleNamePeriod = 30s;
 constexpr Nanoseconds ticklessLag = 1500ms;
 
 constexpr Nanoseconds resamplePause = 50us;
-constexpr Nanoseconds leastResampleCost = 250us; ///< What a try is charged, which limits their number.
+constexpr Nanoseconds minResampleCost = 250us; ///< What a try is charged, which limits their number.
 constexpr std::size_t shortWaitsWanted = 3;
 
 } // namespace
@@ -208,7 +208,7 @@ void ThreadMeter::resampleShortWaits(const Machine& machine, ThreadScan& scan)
             waits.push_back(state);
         }
         const Nanoseconds began = std::exchange(now, machine.clock->monotonic());
-        scan.resampleBudget -= std::max(now - began, leastResampleCost);
+        scan.resampleBudget -= std::max(now - began, minResampleCost);
     }
     if (!waits.empty()) {
         resampledAt_ = now;

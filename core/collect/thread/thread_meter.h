@@ -5,8 +5,8 @@
 #include "core/collect/process/proc_stat.h"
 #include "core/collect/thread/run_queue_wait.h"
 #include "core/collect/thread/thread_detail.h"
-#include "core/platform/kept_file.h"
-#include "core/platform/machine.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/machine.h"
 
 #include <functional>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/collect/process/proc_stat.h"
-#include "core/platform/kept_file.h"
+#include "core/platform/files/kept_file.h"
 
 namespace loadline {
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/entities.h"
-#include "core/platform/gpu_adapters.h"
+#include "core/platform/perf/gpu_adapters.h"
 
 #include <optional>
 

@@ -2,7 +2,7 @@
 
 #include "core/collect/cpu_share.h"
 #include "core/collect/wddm/instance_name.h"
-#include "core/platform/gpu_counters.h"
+#include "core/platform/perf/gpu_counters.h"
 
 #include <map>
 

@@ -1,8 +1,8 @@
 #include "core/collect/limits/cpu_set.h"
 #include "core/collect/read_failure.h"
 #include "core/collect/windows/collectors.h"
-#include "core/platform/processors.h"
-#include "core/platform/task_list.h"
+#include "core/platform/process/task_list.h"
+#include "core/platform/system/processors.h"
 
 #include <bit>
 #include <map>

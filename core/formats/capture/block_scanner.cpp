@@ -9,7 +9,7 @@ namespace loadline::capture {
 namespace {
 
 constexpr std::size_t readAhead = std::size_t{16} << 10;
-constexpr std::size_t mostSkippedStretches = 100'000;
+constexpr std::size_t maxSkippedStretches = 100'000;
 
 /// The offset of a block that is about times before `time` and lies close to it, or 0.
 std::uint64_t bisect(BlockScanner& scanner, std::uint64_t size, Nanoseconds time)
@@ -44,7 +44,7 @@ std::optional<Block> BlockScanner::next(std::uint64_t limit)
     unreadTail_ = 0;
     if (block->offset > position_) {
         skipped_[position_] = block->offset - position_;
-        requireAtMost(skipped_.size(), mostSkippedStretches, "damaged blocks");
+        requireAtMost(skipped_.size(), maxSkippedStretches, "damaged blocks");
     }
     position_ = block->offset + headerSize + block->storedSize;
     return block;

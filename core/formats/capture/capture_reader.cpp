@@ -166,7 +166,7 @@ private:
                 ChangeDecoder changes(unknownMetrics_);
                 use(*contents, changes);
                 changeBytes_ += changes.bytesDecoded();
-                requireAtMost(changeBytes_, mostChangeBytes, "bytes of declarations between two directory blocks");
+                requireAtMost(changeBytes_, maxChangeBytes, "bytes of declarations between two directory blocks");
             }
         } catch (const Malformed&) {
             scanner_.reject(block);
@@ -176,8 +176,8 @@ private:
     void countText(const Block& block, std::string_view contents)
     {
         textBytes_ += contents.size() - (block.kind == BlockKind::Frames ? streamBytes(contents) : 0);
-        if (textBytes_ > mostChangeBytes + mostTextPerByte * (block.offset + block.storedSize - origin_)) {
-            throw OverLimit(fmt::format("blocks that expand to more than {} times their size", mostTextPerByte));
+        if (textBytes_ > maxChangeBytes + maxTextPerByte * (block.offset + block.storedSize - origin_)) {
+            throw OverLimit(fmt::format("blocks that expand to more than {} times their size", maxTextPerByte));
         }
     }
 
@@ -297,10 +297,10 @@ private:
     void declare(const Frame& frame)
     {
         directory_.update(frame);
-        requireAtMost(directory_.sources().size(), mostSources, "sources");
+        requireAtMost(directory_.sources().size(), maxSources, "sources");
         requireAtMost(directory_.devices().size() + directory_.processes().size() + directory_.threads().size() +
                           directory_.series().size(),
-                      mostRecords, "devices, processes, threads and series at one time");
+                      maxRecords, "devices, processes, threads and series at one time");
     }
 
     std::unique_ptr<ByteSource> source_;

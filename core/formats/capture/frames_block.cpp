@@ -30,7 +30,7 @@ public:
     {
         forEachField(contents, Note, [&](std::string_view note) {
             notes_.push_back(decodeNote(note));
-            requireAtMost(notes_.size(), mostRecords, "gaps of different wording in a block");
+            requireAtMost(notes_.size(), maxRecords, "gaps of different wording in a block");
         });
     }
 
@@ -45,7 +45,7 @@ public:
             require(0 < length && length <= rest.size() && state < firstNote + notes_.size());
             const std::span<Frame> filled = rest.first(state == absent ? 0 : length);
             samples_ += filled.size();
-            requireAtMost(samples_, mostSamplesInBlock, "samples in a block");
+            requireAtMost(samples_, maxSamplesInBlock, "samples in a block");
             for (Frame& frame : filled) {
                 const std::int64_t time = toMicroseconds(frame.time);
                 const Nanoseconds span = fromMicroseconds(plus(time - lastTime, unzigzag(takeVarint(spans_))));
@@ -92,7 +92,7 @@ std::vector<Frame> decodeTimes(const BlockHeader& header, std::string_view times
         require(interval > 0);
         time = plus(time, interval);
         frames.push_back({.time = fromMicroseconds(time)});
-        requireAtMost(frames.size(), mostFramesInBlock, "frames in a block");
+        requireAtMost(frames.size(), maxFramesInBlock, "frames in a block");
     }
     require(!frames.empty() && frames.back().time == header.until);
     return frames;
@@ -257,7 +257,7 @@ std::size_t streamBytes(std::string_view contents)
     for (const FramesTag tag : {Times, Ids, Decimals, Runs, Spans, Lows, Highs}) {
         size += record.bytes(tag).size();
     }
-    return std::min(size, 3 * mostSamplesInBlock); // A sample that packs well takes three bytes at most.
+    return std::min(size, 3 * maxSamplesInBlock); // A sample that packs well takes three bytes at most.
 }
 
 void decodeSamples(const BlockHeader& header, std::string_view contents, const Directory& directory,
@@ -269,7 +269,7 @@ void decodeSamples(const BlockHeader& header, std::string_view contents, const D
         for (const SeriesInfo& series : frame.series) {
             declared.insert(series.id);
         }
-        frame.samples.reserve(std::min(record.bytes(Spans).size(), mostSamplesInBlock) / frames.size());
+        frame.samples.reserve(std::min(record.bytes(Spans).size(), maxSamplesInBlock) / frames.size());
     }
     ColumnDecoder columns(header, contents, record);
     std::uint64_t nextId = 0;

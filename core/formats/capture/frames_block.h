@@ -8,9 +8,9 @@
 
 namespace loadline::capture {
 
-inline constexpr std::size_t mostChangeBytes = 2 * largestBlock;
-/// Beyond the first mostChangeBytes. Samples are exempt, since those of an idle machine pack to almost nothing.
-inline constexpr std::uint64_t mostTextPerByte = 250;
+inline constexpr std::size_t maxChangeBytes = 2 * largestBlock;
+/// Beyond the first maxChangeBytes. Samples are exempt, since those of an idle machine pack to almost nothing.
+inline constexpr std::uint64_t maxTextPerByte = 250;
 
 /// Gathers the frames of one block, series by series.
 class FramesEncoder {

@@ -7,7 +7,7 @@ namespace {
 
 enum ChangeTag : std::uint8_t { MetricTag = 1, SourceTag, DeviceTag, ProcessTag, ThreadTag, SeriesTag, EventTag };
 
-constexpr std::size_t mostUnknownMetrics = 100;
+constexpr std::size_t maxUnknownMetrics = 100;
 constexpr std::size_t longestMetricId = 100;
 
 std::int64_t encodeReason(std::optional<GapReason> reason)
@@ -152,7 +152,7 @@ void ChangeDecoder::decodeSeries(const Record& record, Frame& frame)
                                 known,
                                 {record.text(3), taskAt(record, 4), taskAt(record, 6), record.text(8)},
                                 record.text(9)});
-    } else if (unknownMetrics_.size() < mostUnknownMetrics) {
+    } else if (unknownMetrics_.size() < maxUnknownMetrics) {
         unknownMetrics_.emplace(record.bytes(2).substr(0, longestMetricId));
     }
 }
@@ -228,13 +228,13 @@ void ChangeDecoder::decode(std::string_view bytes, Frame& frame)
 {
     bytes_ += bytes.size();
     while (!bytes.empty()) {
-        requireAtMost(++records_, mostRecords, "declarations and events in a block");
+        requireAtMost(++records_, maxRecords, "declarations and events in a block");
         const Field field = takeField(bytes);
         switch (field.tag) {
         case SourceTag:
             frame.sources.push_back(decodeSource(Record(field.bytes)));
             sources_.insert(frame.sources.back().id);
-            requireAtMost(sources_.size(), mostSources, "sources");
+            requireAtMost(sources_.size(), maxSources, "sources");
             break;
         case DeviceTag:
             frame.devices.push_back(decodeDevice(Record(field.bytes)));

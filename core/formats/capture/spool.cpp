@@ -4,7 +4,7 @@
 #include "core/formats/kept/kept_folder.h"
 #include "core/formats/kept/spool_writer.h"
 #include "core/model/text.h"
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include <algorithm>
 #include <thread>

@@ -3,7 +3,7 @@
 #include "core/formats/capture/block_scanner.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 
 #include <algorithm>
 #include <numeric>

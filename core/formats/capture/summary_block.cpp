@@ -105,7 +105,7 @@ Digest decodeSummary(const BlockHeader& header, std::string_view contents, Chang
     forEachField(contents, Series, [&](std::string_view bytes) {
         const std::int64_t nextId = digest.series.empty() ? 0 : std::int64_t{digest.series.back().series} + 1;
         digest.series.push_back(decodeSeries(Record(bytes), nextId, digest.times));
-        requireAtMost(digest.series.size(), mostRecords, "series");
+        requireAtMost(digest.series.size(), maxRecords, "series");
     });
     return digest;
 }

@@ -24,10 +24,10 @@ public:
 };
 
 inline constexpr std::size_t largestBlock = std::size_t{64} << 20;
-inline constexpr std::size_t mostFramesInBlock = 65'536;
-inline constexpr std::size_t mostSamplesInBlock = 2'000'000;
-inline constexpr std::size_t mostRecords = 500'000; ///< In one block, and alive at one time.
-inline constexpr std::size_t mostSources = 1000;
+inline constexpr std::size_t maxFramesInBlock = 65'536;
+inline constexpr std::size_t maxSamplesInBlock = 2'000'000;
+inline constexpr std::size_t maxRecords = 500'000; ///< In one block, and alive at one time.
+inline constexpr std::size_t maxSources = 1000;
 
 void require(bool wellFormed);
 void requireAtMost(std::size_t count, std::size_t limit, std::string_view what);

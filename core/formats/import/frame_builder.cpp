@@ -9,7 +9,7 @@ namespace {
 
 /// Orders what the file puts in one millisecond, and vanishes again in an export.
 constexpr Nanoseconds nudge = std::chrono::microseconds(1);
-constexpr std::size_t mostEventText = std::size_t{1} << 20;
+constexpr std::size_t maxEventText = std::size_t{1} << 20;
 
 /// True if the name is new.
 bool rename(std::unordered_map<TaskId, std::string>& names, TaskId task, const std::string& name)
@@ -97,7 +97,7 @@ void FrameBuilder::addSample(const Entry& entry, SeriesId id, Nanoseconds time)
 void FrameBuilder::addEvent(const Entry& entry, Nanoseconds time)
 {
     // A start listed after the readings of its millisecond came after them.
-    if ((entry.kind == Event::Kind::Start && !frame_.samples.empty()) || eventText_ > mostEventText) {
+    if ((entry.kind == Event::Kind::Start && !frame_.samples.empty()) || eventText_ > maxEventText) {
         close();
     }
     frame_.time = std::max({time, frame_.time, previous_.value_or(-nudge) + nudge});

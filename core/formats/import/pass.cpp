@@ -8,7 +8,7 @@ namespace loadline::importing {
 namespace {
 
 /// The frames of each host take a pass over the file.
-constexpr std::size_t mostHosts = 1024;
+constexpr std::size_t maxHosts = 1024;
 
 } // namespace
 
@@ -53,7 +53,7 @@ Pass::Layouts::iterator Pass::layoutOf(const std::string& host)
             throw BadRow(fmt::format("the host is spelt both {} and {}. Use one of them", shown(other), shown(host)));
         }
     }
-    if (layouts_.size() == mostHosts) {
+    if (layouts_.size() == maxHosts) {
         throw BadRow("the file has more than the limit of 1,024 hosts");
     }
     return layouts_.emplace(host, unused_ ? std::move(unused_) : makeLayout(host)).first;

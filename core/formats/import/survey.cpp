@@ -10,7 +10,7 @@
 namespace loadline::importing {
 namespace {
 
-constexpr std::size_t mostTitleRows = 100;
+constexpr std::size_t maxTitleRows = 100;
 constexpr std::size_t rhythmRows = 512;
 constexpr std::string_view separators = ",;\t|";
 
@@ -93,7 +93,7 @@ std::optional<Table> findRow(ByteSource& bytes, std::uint64_t size, Predicate ma
     for (const char separator : separators) {
         RowReader reader(bytes, size, separator);
         Row row;
-        for (std::size_t rows = 0; rows < mostTitleRows && (!best || reader.line() <= best->firstLine); ++rows) {
+        for (std::size_t rows = 0; rows < maxTitleRows && (!best || reader.line() <= best->firstLine); ++rows) {
             try {
                 if (reader.progress() * static_cast<double>(size) > searched || !reader.next(row)) {
                     break;
@@ -173,7 +173,7 @@ bool hasDateLines(ByteSource& bytes, std::uint64_t size, const Table& table)
     DateLines dates;
     bool sawReadings = false;
     try {
-        for (std::size_t rows = 0; rows < 2 * mostTitleRows && reader.next(row); ++rows) {
+        for (std::size_t rows = 0; rows < 2 * maxTitleRows && reader.next(row); ++rows) {
             if (dates.read(row)) {
                 if (sawReadings) {
                     return true;

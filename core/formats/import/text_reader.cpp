@@ -1,7 +1,7 @@
 #include "core/formats/import/text_reader.h"
 
 #include "core/formats/import/problems.h"
-#include "core/platform/code_page.h"
+#include "core/platform/system/code_page.h"
 
 #include <rapidjson/encodedstream.h>
 #include <utf8.h>

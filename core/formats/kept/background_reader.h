@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/byte_source.h"
-#include "core/platform/worker.h"
+#include "core/platform/system/worker.h"
 
 #include <atomic>
 #include <mutex>

@@ -2,7 +2,7 @@
 
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/file_system.h"
+#include "core/platform/files/file_system.h"
 
 #include <fmt/format.h>
 

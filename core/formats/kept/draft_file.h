@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/frame_stream.h"
-#include "core/platform/private_files.h"
+#include "core/platform/files/private_files.h"
 
 #include <functional>
 

@@ -4,10 +4,10 @@
 #include "core/formats/kept/kept_folder.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
-#include "core/platform/file_system.h"
-#include "core/platform/input_file.h"
-#include "core/platform/log.h"
-#include "core/platform/user_folders.h"
+#include "core/platform/files/file_system.h"
+#include "core/platform/files/input_file.h"
+#include "core/platform/files/user_folders.h"
+#include "core/platform/system/log.h"
 
 #include <algorithm>
 #include <set>

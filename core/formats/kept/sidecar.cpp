@@ -2,7 +2,7 @@
 
 #include "core/formats/kept/draft_file.h"
 #include "core/model/error.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,8 +1,8 @@
 #include "core/formats/kept/spool_folder.h"
 
-#include "core/platform/clock.h"
-#include "core/platform/file_system.h"
-#include "core/platform/log.h"
+#include "core/platform/files/file_system.h"
+#include "core/platform/system/clock.h"
+#include "core/platform/system/log.h"
 
 #include <algorithm>
 #include <locale>

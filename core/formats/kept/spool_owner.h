@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/private_files.h"
-#include "core/platform/system.h"
+#include "core/platform/files/private_files.h"
+#include "core/platform/system/system.h"
 
 #include <optional>
 

@@ -4,9 +4,9 @@
 #include "core/formats/kept/draft_file.h"
 #include "core/formats/kept/spool_folder.h"
 #include "core/model/text.h"
-#include "core/platform/file_system.h"
-#include "core/platform/input_file.h"
-#include "core/platform/log.h"
+#include "core/platform/files/file_system.h"
+#include "core/platform/files/input_file.h"
+#include "core/platform/system/log.h"
 
 #include <algorithm>
 

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 constexpr Nanoseconds markerDoubt = 3ms;
 /// Other events have the time of the tick at which their source was next read, and some are read seldom.
 constexpr Nanoseconds slowestSource = 5s;
-constexpr std::size_t mostRemembered = 1024;
+constexpr std::size_t maxRemembered = 1024;
 
 auto contentOf(const Event& event)
 {
@@ -33,7 +33,7 @@ bool EventMerge::isNew(InputId input, const Event& event, Nanoseconds tick)
         same->inputs.insert(input);
         return false;
     }
-    if (recent_.size() == mostRemembered) {
+    if (recent_.size() == maxRemembered) {
         recent_.pop_front();
     }
     Told& told = recent_.emplace_back();

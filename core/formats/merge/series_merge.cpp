@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// A CSV could not tell two readings apart that are any closer.
-constexpr Nanoseconds leastStep = 1ms;
+constexpr Nanoseconds minStep = 1ms;
 
 bool isTree(const SeriesInfo& info)
 {
@@ -57,7 +57,7 @@ bool SeriesMerge::counts(InputId input, const SeriesInfo& info) const
 
 bool SeriesMerge::takesOver(const Series& series, Nanoseconds time, const Sample& sample) const
 {
-    if (time - series.until < leastStep) {
+    if (time - series.until < minStep) {
         return false;
     }
     const bool overdue = time - series.until > series.span + series.span / 2;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/prometheus/exposition.h"
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 
 #include <mutex>
 

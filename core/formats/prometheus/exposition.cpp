@@ -17,7 +17,7 @@ const Gap& stalled()
 }
 
 /// A sample is overdue after two of its periods, and threads that are scheduled late get a little more.
-Nanoseconds patienceFor(Nanoseconds period)
+Nanoseconds expiryFor(Nanoseconds period)
 {
     return 2 * period + 1s;
 }
@@ -66,7 +66,7 @@ void Exposition::addSample(const Sample& sample)
     const Nanoseconds period = sample.span >= time_ ? std::max<Nanoseconds>(sample.span, 2s) : sample.span;
     Series& series = series_[sample.series];
     series.reading = sample.reading;
-    series.expires = time_ + patienceFor(std::max(period, interval_));
+    series.expires = time_ + expiryFor(std::max(period, interval_));
     if (const auto value = sample.reading.value()) {
         series.integral += *value * toSeconds(sample.span);
     }
@@ -96,7 +96,7 @@ void Exposition::dropEnded(bool anyExit)
 
 bool Exposition::isLate(Nanoseconds age) const
 {
-    return age > patienceFor(interval_) + 1s;
+    return age > expiryFor(interval_) + 1s;
 }
 
 void Exposition::describeHost(Page& page, bool late) const

@@ -12,7 +12,7 @@ namespace loadline::prometheus {
 namespace {
 
 constexpr std::int64_t usualWindows = 10'000;
-constexpr std::int64_t mostWindows = 1'000'000;
+constexpr std::int64_t maxWindows = 1'000'000;
 constexpr std::size_t longestMessage = 300;
 
 std::string secondsText(Milliseconds time)
@@ -64,7 +64,7 @@ Windows Windows::covering(Instant from, Instant to, std::optional<Milliseconds> 
     const auto divided = [length = to - from](auto by) { return (length - Milliseconds(1)) / by; };
     const Milliseconds width = step ? std::min(*step, to - from)
                                     : std::chrono::ceil<std::chrono::seconds>(divided(usualWindows) + Milliseconds(1));
-    if (width <= Milliseconds(0) || divided(width) >= mostWindows) {
+    if (width <= Milliseconds(0) || divided(width) >= maxWindows) {
         throw UsageError(fmt::format("a step of {} gives more than the limit of 1,000,000 points in {}",
                                      formatDuration(width), formatDuration(to - from)));
     }

@@ -11,15 +11,15 @@ namespace {
 
 constexpr std::size_t deepest = 16;
 constexpr std::size_t longestLabel = 4096;
-constexpr std::size_t mostSeries = 200'000;
-constexpr std::size_t mostLabels = 2'000'000; ///< Of all series together.
+constexpr std::size_t maxSeries = 200'000;
+constexpr std::size_t maxLabels = 2'000'000; ///< Of all series together.
 
 /// Follows the parser through the document, so that no tree is built. Each handler returns false for bad input.
 class ReplyHandler final : public nlohmann::json::json_sax_t {
 public:
     std::optional<Reply> take(bool parsed)
     {
-        if (reply_.series.size() > mostSeries || labels_ > mostLabels) {
+        if (reply_.series.size() > maxSeries || labels_ > maxLabels) {
             return Reply{.error = "too many samples: the answer has over 200,000 series or 2,000,000 labels"};
         }
         if (!parsed) {
@@ -46,7 +46,7 @@ public:
             reply_.series.back().points.back().value = *value;
         } else if (in(Place::Labels)) {
             reply_.series.back().labels[key_] = text.substr(0, longestLabel);
-            return ++labels_ <= mostLabels;
+            return ++labels_ <= maxLabels;
         } else if (in(Place::Warnings) && reply_.warnings.size() < maxWarnings) {
             reply_.warnings.push_back(text.substr(0, longestLabel));
         } else if (in(Place::Document) && key_ == "status") {
@@ -74,7 +74,7 @@ public:
         }
         if (in(Place::Result)) {
             reply_.series.emplace_back();
-            return reply_.series.size() <= mostSeries && enter(Place::Series);
+            return reply_.series.size() <= maxSeries && enter(Place::Series);
         }
         if (in(Place::Document) && key_ == "data") {
             return enter(Place::Data);

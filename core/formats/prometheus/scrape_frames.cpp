@@ -9,15 +9,15 @@
 namespace loadline::prometheus {
 namespace {
 
-constexpr std::size_t mostNames = 200'000;
-constexpr std::size_t mostText = std::size_t{16} << 20;
+constexpr std::size_t maxNames = 200'000;
+constexpr std::size_t maxText = std::size_t{16} << 20;
 constexpr std::size_t smallText = 256;
-constexpr std::size_t mostSources = 100;
+constexpr std::size_t maxSources = 100;
 /// A count of steps has to fit 63 bits.
-constexpr double mostSteps = 4e18;
+constexpr double maxSteps = 4e18;
 /// The counter of a source that is read seldom can be this far behind the exporter's tick.
 constexpr double slackSeconds = 1;
-constexpr double leastSecondsForMean = 4;
+constexpr double minSecondsForMean = 4;
 
 std::size_t textOf(const SourceStatus& source)
 {
@@ -42,7 +42,7 @@ std::size_t textOf(const auto& task)
 
 Reading rounded(const Metric& metric, double value, Qualifier qualifier)
 {
-    if (std::abs(value) < metric.fromSteps(static_cast<std::int64_t>(mostSteps))) {
+    if (std::abs(value) < metric.fromSteps(static_cast<std::int64_t>(maxSteps))) {
         return {metric.fromSteps(metric.toSteps(value)), qualifier};
     }
     return Gap{GapReason::Failed, "Prometheus holds an impossible value", {}};
@@ -189,7 +189,7 @@ Reading ScrapeFrames::readingOf(const Metric& metric, const Found& found, const 
     if (found.gap != nullptr) { // For a part of the window.
         return rounded(metric, *found.value, inexact);
     }
-    if (before.integral && found.integral >= before.integral && seconds >= leastSecondsForMean) {
+    if (before.integral && found.integral >= before.integral && seconds >= minSecondsForMean) {
         const double mean = (*found.integral - *before.integral) / seconds;
         if (std::abs(mean - *found.value) > std::max(mean, *found.value) * slackSeconds / seconds) {
             return rounded(metric, std::min(mean, metric.maximum.value_or(mean)), inexact);
@@ -229,7 +229,7 @@ void ScrapeFrames::declareSource(const SourceStatus& source)
 {
     const auto& sources = directory_.sources();
     const auto known = std::ranges::find(sources, source.id, &SourceStatus::id);
-    if (known != sources.end() || sources.size() + frame_.sources.size() < mostSources) {
+    if (known != sources.end() || sources.size() + frame_.sources.size() < maxSources) {
         declare(frame_.sources, source, known != sources.end() ? &*known : nullptr);
     }
 }
@@ -249,7 +249,7 @@ void ScrapeFrames::declare(std::vector<Info>& list, const Info& info, const Info
 void ScrapeFrames::charge(std::size_t text)
 {
     text_ += text;
-    if (++names_ > mostNames || text_ > mostText) {
+    if (++names_ > maxNames || text_ > maxText) {
         throw Failure("a host has more than the limit of 200,000 series and processes, or 16 MiB of their names. "
                       "Choose a shorter time range");
     }

@@ -2,7 +2,7 @@
 
 #include "core/formats/prometheus/names.h"
 #include "core/model/text.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 
@@ -11,16 +11,16 @@
 namespace loadline::prometheus {
 namespace {
 
-constexpr std::size_t mostChosen = 64;
-constexpr std::size_t mostNamed = 8;
+constexpr std::size_t maxChosen = 64;
+constexpr std::size_t maxNamed = 8;
 
 std::string someNames(const std::vector<Target>& targets)
 {
     std::string names;
-    for (std::size_t index = 0; index < std::min(targets.size(), mostNamed); ++index) {
+    for (std::size_t index = 0; index < std::min(targets.size(), maxNamed); ++index) {
         names += (index > 0 ? ", " : "") + printable(targets[index].recording.host);
     }
-    return targets.size() > mostNamed ? fmt::format("{} and {} more", names, targets.size() - mostNamed) : names;
+    return targets.size() > maxNamed ? fmt::format("{} and {} more", names, targets.size() - maxNamed) : names;
 }
 
 template <typename Name>
@@ -100,9 +100,9 @@ std::vector<Target> chooseTargets(const std::vector<Target>& targets, const std:
     std::ranges::copy_if(targets, std::back_inserter(chosen), [&](const Target& target) {
         return patterns.empty() || std::ranges::any_of(patterns, [&](const auto& one) { return picks(one, target); });
     });
-    if (chosen.size() > mostChosen) {
+    if (chosen.size() > maxChosen) {
         throw Failure(fmt::format("{} hosts are more than the limit of {} in a window. Choose among {}", chosen.size(),
-                                  mostChosen, someNames(chosen)));
+                                  maxChosen, someNames(chosen)));
     }
     return chosen;
 }

@@ -1,5 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 #include "tests/bench/window/scenes.h"
 
 #include <algorithm>

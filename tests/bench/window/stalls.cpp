@@ -1,6 +1,6 @@
 #include "core/collect/process/identify.h"
 #include "core/model/error.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "tests/bench/window/scenes.h"
 #include "tests/bench/window/timing.h"
 #include "ui/feeds/live_feed.h"

@@ -44,11 +44,11 @@ void runEventsFor(std::chrono::milliseconds time)
 
 void runEventsUntil(std::string_view what, const std::function<bool()>& done)
 {
-    QTimer patience;
-    patience.setSingleShot(true);
-    patience.start(1min);
+    QTimer timeout;
+    timeout.setSingleShot(true);
+    timeout.start(1min);
     while (!done()) {
-        if (!patience.isActive()) {
+        if (!timeout.isActive()) {
             throw Failure(fmt::format("gave up waiting for {}", what));
         }
         QCoreApplication::processEvents(QEventLoop::WaitForMoreEvents);

@@ -12,7 +12,7 @@ using namespace nvml;
 using enum Status;
 
 /// All the GPUs, then the first instance of each, then the second...
-std::array<char, mostGpus*(mostInstances + 1)> handleTargets;
+std::array<char, maxGpus*(maxInstances + 1)> handleTargets;
 
 std::size_t numberOf(Handle handle)
 {
@@ -40,12 +40,12 @@ Handle handleAt(std::size_t index)
 
 Handle instanceHandle(Handle parent, unsigned slot)
 {
-    return handleAt(numberOf(parent) + mostGpus * (slot + 1));
+    return handleAt(numberOf(parent) + maxGpus * (slot + 1));
 }
 
 bool isPartitioned(Handle handle, const Gpu& gpu)
 {
-    return gpu.migEnabled || numberOf(handle) >= mostGpus;
+    return gpu.migEnabled || numberOf(handle) >= maxGpus;
 }
 
 Status onLibrary(const char* function, const std::string& logged, const std::function<Status(const State&)>& answer)
@@ -67,8 +67,8 @@ Status onLibrary(const char* function, const std::string& logged, const std::fun
 
 Status onGpu(const char* function, Handle handle, const std::function<Status(const State&, const Gpu&)>& answer)
 {
-    const std::size_t index = numberOf(handle) % mostGpus;
-    const std::size_t layer = numberOf(handle) / mostGpus;
+    const std::size_t index = numberOf(handle) % maxGpus;
+    const std::size_t layer = numberOf(handle) / maxGpus;
     return onLibrary(function, " " + std::to_string(index), [&](const State& state) {
         if (initCount == 0) {
             return Uninitialized;

@@ -9,8 +9,8 @@
 /// What every export does before it answers: logging, delays, injected errors and finding the GPU.
 namespace loadline::test::fake_nvml {
 
-inline constexpr std::size_t mostGpus = 64;
-inline constexpr unsigned mostInstances = 7;
+inline constexpr std::size_t maxGpus = 64;
+inline constexpr unsigned maxInstances = 7;
 inline constexpr const char* stubBanner = "!!!!\nWARNING:\n\nThis is a stub library, made only for linking.\n!!!!\n";
 inline std::atomic<int> initCount = 0;
 

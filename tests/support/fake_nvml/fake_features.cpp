@@ -128,7 +128,7 @@ Status nvmlDeviceGetMigMode(Handle handle, unsigned* current, unsigned* pending)
 Status nvmlDeviceGetMaxMigDeviceCount(Handle handle, unsigned* count)
 {
     return onGpu(__func__, handle, [&](const State&, const Gpu& gpu) {
-        *count = gpu.migEnabled ? mostInstances : 0;
+        *count = gpu.migEnabled ? maxInstances : 0;
         return Success;
     });
 }
@@ -136,7 +136,7 @@ Status nvmlDeviceGetMaxMigDeviceCount(Handle handle, unsigned* count)
 Status nvmlDeviceGetMigDeviceHandleByIndex(Handle handle, unsigned slot, Handle* instance)
 {
     return onGpu(__func__, handle, [&](const State&, const Gpu& gpu) {
-        if (slot >= std::min<std::size_t>(gpu.instances.size(), mostInstances)) {
+        if (slot >= std::min<std::size_t>(gpu.instances.size(), maxInstances)) {
             return NotFound;
         }
         *instance = instanceHandle(handle, slot);

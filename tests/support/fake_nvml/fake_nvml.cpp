@@ -171,7 +171,7 @@ Status nvmlDeviceGetCount_v2(unsigned* count)
 
 Status nvmlDeviceGetHandleByIndex_v2(unsigned index, Handle* handle)
 {
-    return index < mostGpus ? giveHandle(__func__, index, handle) : InvalidArgument;
+    return index < maxGpus ? giveHandle(__func__, index, handle) : InvalidArgument;
 }
 
 Status nvmlDeviceGetHandleByPciBusId_v2(const char* address, Handle* handle)

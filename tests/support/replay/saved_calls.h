@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/cli/snapshot/lines.h"
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 
 #include <atomic>
 #include <map>

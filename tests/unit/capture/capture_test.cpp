@@ -1,5 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 #include "tests/support/scratch_tree.h"
 #include "tests/unit/capture/captures.h"
 

@@ -1,7 +1,7 @@
 #include "core/formats/capture/capture_writer.h"
 #include "core/formats/capture/wire.h"
 #include "core/model/error.h"
-#include "core/platform/input_file.h"
+#include "core/platform/files/input_file.h"
 #include "tests/support/scratch_tree.h"
 #include "tests/unit/capture/captures.h"
 

@@ -1,5 +1,5 @@
 #include "core/collect/drm/client_usage.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <gtest/gtest.h>
 

@@ -1,6 +1,6 @@
 #include "core/collect/host/host_collector.h"
 #include "core/collect/host/traffic_meter.h"
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "tests/unit/sampling/sampler_fixture.h"
 
 #include <fmt/format.h>
@@ -300,7 +300,7 @@ TEST_F(HostTest, ManyAdaptersAllCountButDoNotAllGetASeries)
     carry(11);
     tick();
     EXPECT_EQ(value("network.rx"), 400);
-    EXPECT_EQ(seriesOf("network.rx"), TrafficMeter::mostParts + 1);
+    EXPECT_EQ(seriesOf("network.rx"), TrafficMeter::maxParts + 1);
 }
 
 TEST_F(HostTest, InfinibandCountsInWordsOfFourBytes)

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/capture/spool.h"
-#include "core/platform/file_system.h"
+#include "core/platform/files/file_system.h"
 #include "tests/support/scratch_tree.h"
 #include "tests/unit/capture/captures.h"
 

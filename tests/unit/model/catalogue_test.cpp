@@ -1,5 +1,5 @@
 #include "core/model/metric.h"
-#include "core/platform/files.h"
+#include "core/platform/files/files.h"
 
 #include <fmt/format.h>
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "core/platform/log.h"
+#include "core/platform/system/log.h"
 
 #include "core/model/text.h"
 #include "tests/support/scratch_tree.h"

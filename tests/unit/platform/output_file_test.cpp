@@ -1,4 +1,4 @@
-#include "core/platform/output_file.h"
+#include "core/platform/files/output_file.h"
 
 #include "core/model/error.h"
 #include "tests/support/scratch_tree.h"

@@ -1,7 +1,7 @@
 #include "core/analysis/phases.h"
 #include "core/collect/probe/probe_collector.h"
 #include "core/history/history.h"
-#include "core/platform/memory_file.h"
+#include "core/platform/files/memory_file.h"
 #include "core/sampling/frame_builder.h"
 #include "core/sdk/loadline_probe.h"
 #include "tests/support/manual_clock.h"

@@ -90,7 +90,7 @@ TEST(LinkFailures, TextInsideTheStreamBreaksIt)
 
 TEST(LinkFailures, ACommandThatSaysNothingIsGivenUp)
 {
-    const LinkState down = outcomeOf("trap '' TERM; sleep 60", {}, {.helloPatience = 100ms});
+    const LinkState down = outcomeOf("trap '' TERM; sleep 60", {}, {.helloTimeout = 100ms});
     EXPECT_EQ(down.cause, Cause::Stalled);
     EXPECT_EQ(down.reason, "no agent started within 100 ms");
 }
@@ -160,7 +160,7 @@ TEST(Agent, ExitsWhenItsLinkIsGoneSilentOrWrong)
     using End = std::pair<int, std::string>;
     Start start;
     start.settings = RunningSession::quickSettings();
-    start.patience = 200ms;
+    start.timeout = 200ms;
     EXPECT_EQ(endOfAgent("agent </dev/null", {}), End(0, ""));
     EXPECT_EQ(endOfAgent("agent", streamOf({encode(start)})),
               End(1, "loadline-cli: the link has been silent for 200 ms\n"));
@@ -168,7 +168,7 @@ TEST(Agent, ExitsWhenItsLinkIsGoneSilentOrWrong)
               End(1, "loadline-cli: the requests break the agent protocol\n"));
     EXPECT_TRUE(endOfAgent("agent", hello("9.4.0", 7)).second.starts_with("loadline-cli: Loadline 9.4.0 on the other"));
 
-    start.patience = 1h;
+    start.timeout = 1h;
     EXPECT_EQ(endOfAgent("agent | head -c 100", streamOf({encode(start)})), End(0, ""));
 }
 
@@ -180,7 +180,7 @@ TEST(Agent, HoldsTheSamplerUpWhenNobodyReadsAndStillNoticesTheSilence)
     const auto clock = systemClock();
     AgentLink link(Duplex(File(ends[1]), File(dup(ends[1]))), *clock);
     Start start;
-    start.patience = 1s;
+    start.timeout = 1s;
     const std::string requests = streamOf({encode(start)});
     ASSERT_EQ(write(window.descriptor(), requests.data(), requests.size()), std::ssize(requests));
 
@@ -198,17 +198,17 @@ TEST(Agent, HoldsTheSamplerUpWhenNobodyReadsAndStillNoticesTheSilence)
     });
     const Nanoseconds began = clock->monotonic();
     auto ended = std::async(std::launch::async, [&] { link.run({.start = [](const Start&) {}}); });
-    std::size_t mostPosted = 0;
-    // The link cannot have been given up, and the sampler let go, before the patience is over.
+    std::size_t maxPosted = 0;
+    // The link cannot have been given up, and the sampler let go, before the timeout is over.
     for (;; std::this_thread::sleep_for(10ms)) {
         const std::size_t seen = posted;
-        if (clock->monotonic() - began >= start.patience) {
+        if (clock->monotonic() - began >= start.timeout) {
             break;
         }
-        mostPosted = seen;
+        maxPosted = seen;
     }
-    EXPECT_GE(mostPosted, AgentLink::mostQueuedBytes / 2);
-    EXPECT_LT(mostPosted, 2U << 20);
+    EXPECT_GE(maxPosted, AgentLink::maxQueuedBytes / 2);
+    EXPECT_LT(maxPosted, 2U << 20);
     EXPECT_THROW(ended.get(), Failure);
 }
 

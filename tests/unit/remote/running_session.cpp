@@ -2,7 +2,7 @@
 
 #include "core/collect/process/identify.h"
 #include "core/model/text.h"
-#include "core/platform/clock.h"
+#include "core/platform/system/clock.h"
 
 #include <gtest/gtest.h>
 

@@ -33,7 +33,7 @@ void expectPromisesKept(const std::vector<Frame>& frames);
 /// leaves its PID in agent.pid, and runs in a folder of its own.
 class RunningSession {
 public:
-    /// Quick retries, and more patience than a busy machine needs.
+    /// Quick retries, and more timeout than a busy machine needs.
     static LinkTiming quickTiming();
     static Settings quickSettings();
 

@@ -1,5 +1,5 @@
 // A session and the real agent, joined by pipes.
-#include "core/platform/system.h"
+#include "core/platform/system/system.h"
 #include "tests/unit/remote/running_session.h"
 
 #include <gtest/gtest.h>

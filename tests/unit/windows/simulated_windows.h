@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/platform/processors.h"
-#include "core/platform/task_list.h"
+#include "core/platform/process/task_list.h"
+#include "core/platform/system/processors.h"
 
 #include <map>
 

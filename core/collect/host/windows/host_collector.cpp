@@ -2,8 +2,8 @@
 
 #include "core/collect/read_failure.h"
 #include "core/model/version.h"
-#include "core/platform/processors.h"
-#include "core/platform/system.h"
+#include "core/platform/system/processors.h"
+#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 

@@ -20,7 +20,7 @@ Result<ProcStat> readProcStat(const FileRoot& /*root*/, Pid pid)
     if (isAbsence(process.error())) {
         return process.error();
     }
-    const auto list = listTasks(); // Far dearer, but it shows other users' processes too.
+    const auto list = listTasks(); // Far more expensive, but it shows other users' processes too.
     if (const ListedProcess* listed = list ? list->find(pid) : nullptr) {
         return statOf(*listed);
     }

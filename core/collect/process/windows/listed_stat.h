@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/collect/process/proc_stat.h"
-#include "core/platform/system.h"
-#include "core/platform/task_list.h"
+#include "core/platform/process/task_list.h"
+#include "core/platform/system/system.h"
 
 namespace loadline {
 

@@ -1,7 +1,7 @@
 #include "core/collect/process/process_meter.h"
 
-#include "core/platform/system.h"
-#include "core/platform/task_list.h"
+#include "core/platform/process/task_list.h"
+#include "core/platform/system/system.h"
 
 namespace loadline {
 namespace {

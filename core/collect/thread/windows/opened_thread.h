@@ -2,7 +2,7 @@
 
 #include "core/collect/batch.h"
 #include "core/collect/cpu_share.h"
-#include "core/platform/task_list.h"
+#include "core/platform/process/task_list.h"
 
 namespace loadline {
 
