@@ -14,6 +14,7 @@ function(batch_by_folder target)
         cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${base} NORMALIZE)
         cmake_path(RELATIVE_PATH source BASE_DIRECTORY ${PROJECT_SOURCE_DIR} OUTPUT_VARIABLE folder)
         cmake_path(REMOVE_FILENAME folder)
+        string(REGEX REPLACE "^(ui/[^/]+/|core/platform/).+" "\\1" folder "${folder}") # Their subfolders are small.
         string(MAKE_C_IDENTIFIER ${folder} folder)
         list(APPEND folders ${folder})
         list(APPEND in_${folder} ${source})

@@ -14,6 +14,9 @@ TOP_FOLDERS = ("app/", "core/", "tests/", "ui/")
 MEASURING = ("core/model/", "core/platform/", "core/collect/", "core/sampling/")
 STORING = ("core/model/", "core/platform/", "core/sampling/", "core/history/", "core/formats/", "core/analysis/",
            "core/alerts/", "core/remote/")
+# Each may include itself and those before it.
+UI_LAYERS = ("ui/settings/", "ui/theme/", "ui/widgets/", "ui/feeds/", "ui/session/", "ui/models/", "ui/timeline/",
+             "ui/dialogs/", "ui/sidebar/", "ui/pages/", "ui/shell/")
 
 # What the files of a folder may include. The first folder that holds the file counts.
 ALLOWED: dict[str, tuple[str, ...]] = {
@@ -25,8 +28,9 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "core/collect/": MEASURING[:3],
     "core/sampling/": MEASURING,
     "core/": STORING,
-    "ui/timeline/": (*STORING, "ui/", "Qt", "QCustomPlot"),
-    "ui/": (*STORING, "ui/", "Qt"),
+    "ui/timeline/": (*STORING, *UI_LAYERS[:UI_LAYERS.index("ui/timeline/") + 1], "Qt", "QCustomPlot"),
+    **{layer: (*STORING, *UI_LAYERS[:number + 1], "Qt")
+       for number, layer in enumerate(UI_LAYERS) if layer != "ui/timeline/"},
     "app/gui/": ("core/", "ui/", "app/common/", "app/gui/", "Qt"),
     "app/cli/": ("core/", "app/common/", "app/cli/"),
     "app/": ("core/", "app/common/"),

@@ -42,13 +42,18 @@ def systems_of(source: Path) -> list[str]:
     return [system for system in systems if source.stem.endswith(f"_{system}")] or systems
 
 
+def batch_folder(source: Path) -> Path:
+    """The subfolders of core/platform, and those of one layer of ui, share their batches."""
+    return Path(*source.parts[:2]) if str(source).startswith(("ui/", "core/platform/")) else source.parent
+
+
 def main(files: list[str]) -> int:
     owners: dict[tuple[Path, str, str], tuple[Path, str]] = {}
     problems = set()
     for source in sorted(Path(file) for file in files if file.endswith(".cpp")):
         for name, line in private_names(source):
             for system in systems_of(source):
-                owner, first = owners.setdefault((source.parent, system, name), (source, line))
+                owner, first = owners.setdefault((batch_folder(source), system, name), (source, line))
                 same_alias = line == first and line.startswith("using ")
                 if owner != source and not same_alias:
                     problems.add(f"{source}: {name} is also declared in {owner.name}")

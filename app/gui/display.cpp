@@ -4,7 +4,7 @@
 #include "app/gui/program.h"
 #include "core/model/version.h"
 #include "core/platform/system/log.h"
-#include "ui/desktop/appearance.h"
+#include "ui/theme/appearance.h"
 
 #include <QApplication>
 

@@ -6,13 +6,13 @@
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
 #include "tests/support/string_sink.h"
-#include "ui/alerts/alert_control.h"
-#include "ui/alerts/alert_store.h"
-#include "ui/alerts/alerts_dialog.h"
-#include "ui/alerts/notifier.h"
-#include "ui/configuration.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
+#include "ui/dialogs/alerts/alert_control.h"
+#include "ui/dialogs/alerts/alert_store.h"
+#include "ui/dialogs/alerts/alerts_dialog.h"
+#include "ui/dialogs/alerts/notifier.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/banner.h"
 
 #include <QApplication>
 #include <QComboBox>

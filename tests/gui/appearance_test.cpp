@@ -1,17 +1,17 @@
-#include "ui/desktop/appearance.h"
+#include "ui/theme/appearance.h"
 
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/configuration.h"
-#include "ui/desktop/flat_fusion.h"
-#include "ui/desktop/icons.h"
-#include "ui/desktop/palettes.h"
-#include "ui/desktop/portal_scheme.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/source_row.h"
+#include "ui/pages/sources/source_row.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
+#include "ui/theme/flat_fusion.h"
+#include "ui/theme/icons.h"
+#include "ui/theme/palettes.h"
+#include "ui/theme/portal_scheme.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/banner.h"
 
 #include <QApplication>
 #include <QMenuBar>

@@ -4,9 +4,10 @@
 #include "tests/gui/spike_feed.h"
 #include "tests/gui/timeout.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/compare/compare_page.h"
-#include "ui/main_window.h"
-#include "ui/timeline/host_lane.h"
+#include "ui/pages/compare/compare_page.h"
+#include "ui/shell/main_window.h"
+#include "ui/timeline/hosts/host_lane.h"
+#include "ui/timeline/tracks/track_stack.h"
 
 #include <QAction>
 #include <QApplication>
@@ -41,7 +42,7 @@ QString writeBaseline(const ScratchTree& folder)
 /// A live run whose GPU is at 25 %, six seconds in, with the baseline on it.
 struct Overlaid : Timeline {
     ScratchTree folder;
-    ComparePage page{view.currentLane().trackAxis(), colors};
+    ComparePage page{view.currentLane().trackAxis(), view.tracks().baseline(), colors};
     QComboBox& alignment = *page.findChild<QComboBox*>();
 
     Overlaid()

@@ -1,4 +1,4 @@
-#include "ui/earlier/recording_library.h"
+#include "ui/sidebar/earlier/recording_library.h"
 
 #include "core/formats/capture/capture_writer.h"
 #include "core/formats/capture/spool.h"
@@ -8,13 +8,13 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/configuration.h"
-#include "ui/earlier/earlier_dialog.h"
-#include "ui/earlier/recording_view.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
-#include "ui/workspace/preferences.h"
-#include "ui/workspace/workspace.h"
+#include "ui/settings/configuration.h"
+#include "ui/settings/preferences.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/workspace.h"
+#include "ui/sidebar/earlier/earlier_dialog.h"
+#include "ui/sidebar/earlier/recording_view.h"
+#include "ui/widgets/banner.h"
 
 #include <QAbstractItemModelTester>
 #include <QLabel>

@@ -3,14 +3,14 @@
 #include "tests/gui/registry.h"
 #include "tests/gui/timeout.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/export_dialog.h"
+#include "ui/dialogs/export/export_dialog.h"
+#include "ui/session/time_axis.h"
+#include "ui/shell/main_window.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/ruler.h"
-#include "ui/timeline/time_axis.h"
+#include "ui/timeline/axis/ruler.h"
+#include "ui/timeline/chart/track_chart.h"
 #include "ui/timeline/timeline_view.h"
-#include "ui/timeline/track_chart.h"
+#include "ui/widgets/banner.h"
 
 #include <QComboBox>
 #include <QFileDialog>

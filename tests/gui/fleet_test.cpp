@@ -1,12 +1,12 @@
-#include "ui/prometheus/fleet_control.h"
+#include "ui/shell/fleet_control.h"
 
 #include "tests/gui/registry.h"
 #include "tests/gui/timeout.h"
-#include "ui/configuration.h"
-#include "ui/main_window.h"
-#include "ui/panels/live_indicator.h"
-#include "ui/prometheus/fleet_dialog.h"
-#include "ui/workspace/workspace.h"
+#include "ui/dialogs/fleet_dialog.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/live_indicator.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/workspace.h"
 
 #include <QAction>
 #include <QFile>

@@ -1,6 +1,6 @@
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
-#include "ui/models/process_cells.h"
+#include "ui/models/processes/process_cells.h"
 
 using namespace loadline;
 using namespace loadline::ui;

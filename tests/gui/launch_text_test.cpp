@@ -1,9 +1,9 @@
 #include "core/platform/files/job_log.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/launch/launch_request.h"
-#include "ui/launch/log_view.h"
-#include "ui/launch/recent_launches.h"
+#include "ui/dialogs/launch/launch_request.h"
+#include "ui/dialogs/launch/recent_launches.h"
+#include "ui/widgets/log_view.h"
 
 #include <QDir>
 #include <QProcess>

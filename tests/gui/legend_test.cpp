@@ -1,8 +1,8 @@
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_tracks.h"
-#include "ui/configuration.h"
-#include "ui/timeline/legend.h"
-#include "ui/timeline/quantities.h"
+#include "ui/models/tracks/quantities.h"
+#include "ui/settings/configuration.h"
+#include "ui/timeline/chart/legend.h"
 
 using namespace loadline;
 using namespace loadline::ui;

@@ -2,12 +2,12 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
-#include "ui/main_window.h"
-#include "ui/models/thread_model.h"
-#include "ui/panels/series_choice.h"
-#include "ui/timeline/notice_row.h"
-#include "ui/workspace/preferences_dialog.h"
-#include "ui/workspace/workspace.h"
+#include "ui/dialogs/export/series_choice.h"
+#include "ui/dialogs/preferences_dialog.h"
+#include "ui/models/threads/thread_model.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/workspace.h"
+#include "ui/timeline/tracks/notice_row.h"
 
 #include <QApplication>
 #include <QCheckBox>

@@ -4,15 +4,15 @@
 #include "tests/gui/shown_timeline.h"
 #include "tests/gui/timeout.h"
 #include "tests/support/made_up_build.h"
-#include "ui/configuration.h"
-#include "ui/main_window.h"
-#include "ui/models/process_history.h"
-#include "ui/timeline/clock_time.h"
-#include "ui/timeline/marker_lane.h"
-#include "ui/timeline/others.h"
-#include "ui/timeline/overview.h"
-#include "ui/timeline/ruler.h"
-#include "ui/timeline/trace.h"
+#include "ui/models/processes/process_history.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
+#include "ui/theme/clock_time.h"
+#include "ui/timeline/axis/marker_lane.h"
+#include "ui/timeline/axis/ruler.h"
+#include "ui/timeline/chart/others.h"
+#include "ui/timeline/chart/trace.h"
+#include "ui/timeline/summary/overview.h"
 
 #include <QComboBox>
 #include <QSplitter>
@@ -147,28 +147,28 @@ private slots:
         QVERIFY(!back->isVisible());
     }
 
-    void theSilhouetteKeepsSpikesAndGapsAsItGrows()
+    void sparklinesKeepSpikesAndGapsAsTheyGrow()
     {
         ScriptedHistory history;
         const Subject job{.process = history.addProcess(7, "job")};
         history.hold("cpu.utilization", {}, 5);
         history.hold("tree.cpu", job, 200);
         history.hold("gpu.utilization", {"B"}, 20);
-        Silhouette silhouette;
+        Sparklines sparklines;
         for (int second = 1; second <= 1000; ++second) {
             history.hold("gpu.utilization", {"A"}, 60);
             history.hold("process.memory.rss", job, second == 701 ? 9000 : 1000);
             history.hold("memory.used", {}, second == 301 ? 50'000 : 20'000);
             history.hold("tree.cpu", job, second > 800 && second < 900 ? Reading(Gap{GapReason::Late, {}, {}}) : 200);
             history.tick();
-            silhouette.update(*history.snapshot(), 100);
+            sparklines.update(*history.snapshot(), 100);
         }
         const auto valueAt = [&](std::size_t layer, Nanoseconds time) {
-            return silhouette.layers().at(layer).cells.at(
-                static_cast<std::size_t>(time / silhouette.rangeOf(1).length()));
+            return sparklines.layers().at(layer).cells.at(
+                static_cast<std::size_t>(time / sparklines.rangeOf(1).length()));
         };
-        QCOMPARE(silhouette.layers().size(), 4U);
-        QCOMPARE(valueAt(0, 990s).value_or(0) / silhouette.layers()[0].ceiling(), 0.4);
+        QCOMPARE(sparklines.layers().size(), 4U);
+        QCOMPARE(valueAt(0, 990s).value_or(0) / sparklines.layers()[0].ceiling(), 0.4);
         QCOMPARE(valueAt(1, 100s).value_or(0), 200.0);
         QVERIFY(!valueAt(1, 850s));
         QCOMPARE(valueAt(2, 700'500ms).value_or(0), 9000.0);

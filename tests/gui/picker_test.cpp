@@ -1,10 +1,10 @@
-#include "ui/panels/process_picker.h"
+#include "ui/sidebar/processes/process_picker.h"
 
 #include "tests/gui/pointer.h"
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
-#include "ui/configuration.h"
-#include "ui/models/process_model.h"
+#include "ui/models/processes/process_model.h"
+#include "ui/settings/configuration.h"
 #include "ui/theme/process_colors.h"
 
 #include <QAbstractItemModelTester>

@@ -1,4 +1,4 @@
-#include "ui/models/process_model.h"
+#include "ui/models/processes/process_model.h"
 
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"

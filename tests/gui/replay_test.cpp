@@ -1,4 +1,4 @@
-#include "ui/workspace/workspace.h"
+#include "ui/shell/workspace.h"
 
 #include "core/formats/capture/capture_writer.h"
 #include "core/formats/capture/spool.h"
@@ -10,13 +10,13 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
+#include "ui/dialogs/export/save_control.h"
+#include "ui/dialogs/preferences_dialog.h"
 #include "ui/feeds/file_feed.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/live_indicator.h"
-#include "ui/panels/progress_strip.h"
-#include "ui/workspace/preferences_dialog.h"
-#include "ui/workspace/save_control.h"
+#include "ui/shell/live_indicator.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/banner.h"
+#include "ui/widgets/progress_strip.h"
 
 #include <QApplication>
 #include <QCheckBox>
@@ -86,10 +86,10 @@ std::vector<Frame> framesIn(const QString& path)
 SnapshotPtr historyOf(const MainWindow& window)
 {
     SnapshotPtr shown;
-    auto* presenter = window.findChild<Presenter*>();
+    auto* session = window.findChild<Session*>();
     const QObject context;
-    QObject::connect(presenter, &Presenter::viewChanged, &context, [&](const SnapshotPtr& now) { shown = now; });
-    presenter->setSpan(Presenter::wholeRecording);
+    QObject::connect(session, &Session::viewChanged, &context, [&](const SnapshotPtr& now) { shown = now; });
+    session->setSpan(Session::wholeRecording);
     return QTest::qWaitFor([&] { return shown != nullptr; }, timeout) ? shown : nullptr;
 }
 
@@ -151,7 +151,7 @@ private slots:
     {
         const MainWindow& window = show(capture("night.loadline", 4000));
         TimeRange visible;
-        connect(window.findChild<Presenter*>(), &Presenter::viewChanged, &window,
+        connect(window.findChild<Session*>(), &Session::viewChanged, &window,
                 [&](const SnapshotPtr&, TimeRange range) { visible = range; });
         QTRY_VERIFY_WITH_TIMEOUT((visible == TimeRange{0s, 1000s}), timeout);
         QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);

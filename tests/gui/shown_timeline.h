@@ -1,12 +1,12 @@
 #pragma once
 
 #include "tests/gui/scripted_history.h"
+#include "ui/session/time_axis.h"
 #include "ui/theme/process_colors.h"
-#include "ui/timeline/headline.h"
-#include "ui/timeline/time_axis.h"
+#include "ui/timeline/chart/track_chart.h"
+#include "ui/timeline/summary/headline.h"
 #include "ui/timeline/timeline_view.h"
-#include "ui/timeline/track_chart.h"
-#include "ui/timeline/track_header.h"
+#include "ui/timeline/tracks/track_header.h"
 
 #include <QTest>
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "tests/gui/shown_timeline.h"
-#include "ui/timeline/add_track_dialog.h"
-#include "ui/timeline/track_controls.h"
-#include "ui/timeline/track_stack.h"
+#include "ui/timeline/tracks/add_track_dialog.h"
+#include "ui/timeline/tracks/track_controls.h"
+#include "ui/timeline/tracks/track_stack.h"
 
 #include <QAction>
 #include <QApplication>

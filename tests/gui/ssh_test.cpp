@@ -2,13 +2,13 @@
 #include "core/platform/system/system.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/ssh_host.h"
-#include "ui/configuration.h"
-#include "ui/main_window.h"
-#include "ui/panels/banner.h"
-#include "ui/remote/connect_dialog.h"
-#include "ui/remote/recent_hosts.h"
-#include "ui/remote/ssh_hosts.h"
-#include "ui/workspace/workspace.h"
+#include "ui/dialogs/connect/connect_dialog.h"
+#include "ui/dialogs/connect/recent_hosts.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
+#include "ui/shell/ssh_hosts.h"
+#include "ui/shell/workspace.h"
+#include "ui/widgets/banner.h"
 
 #include <QComboBox>
 #include <QDir>

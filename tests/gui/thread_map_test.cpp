@@ -1,12 +1,12 @@
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
-#include "ui/configuration.h"
-#include "ui/models/thread_model.h"
-#include "ui/panels/heat_painting.h"
-#include "ui/panels/thread_delegate.h"
-#include "ui/panels/thread_pane.h"
-#include "ui/panels/thread_table.h"
+#include "ui/models/threads/thread_model.h"
+#include "ui/settings/configuration.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/threads/heat_painting.h"
+#include "ui/timeline/threads/thread_delegate.h"
+#include "ui/timeline/threads/thread_pane.h"
+#include "ui/timeline/threads/thread_table.h"
 
 #include <QApplication>
 #include <QHeaderView>

@@ -1,8 +1,8 @@
-#include "ui/models/thread_model.h"
+#include "ui/models/threads/thread_model.h"
 
 #include "tests/gui/registry.h"
 #include "tests/gui/scripted_history.h"
-#include "ui/models/thread_heat.h"
+#include "ui/models/threads/thread_heat.h"
 
 #include <QAbstractItemModelTester>
 #include <QColor>

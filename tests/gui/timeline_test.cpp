@@ -1,17 +1,17 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
-#include "ui/models/thread_model.h"
-#include "ui/panels/status_line.h"
-#include "ui/panels/thread_table.h"
+#include "ui/models/threads/thread_model.h"
+#include "ui/shell/status_line.h"
 #include "ui/theme/process_colors.h"
-#include "ui/timeline/headline.h"
-#include "ui/timeline/invitation.h"
-#include "ui/timeline/notice_row.h"
+#include "ui/timeline/chart/trace.h"
+#include "ui/timeline/chart/track_chart.h"
+#include "ui/timeline/summary/headline.h"
+#include "ui/timeline/threads/thread_table.h"
 #include "ui/timeline/timeline_view.h"
-#include "ui/timeline/trace.h"
-#include "ui/timeline/track_chart.h"
-#include "ui/timeline/track_header.h"
+#include "ui/timeline/tracks/empty_state.h"
+#include "ui/timeline/tracks/notice_row.h"
+#include "ui/timeline/tracks/track_header.h"
 
 #include <QLabel>
 #include <QSignalSpy>
@@ -80,12 +80,12 @@ private slots:
         timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(5, "top-ten", false)}, 99);
         timeline.tick();
         QCOMPARE(timeline.titles(), QStringList());
-        QCOMPARE(timeline.shown<Invitation>().size(), 1);
+        QCOMPARE(timeline.shown<EmptyState>().size(), 1);
 
         const TaskId job = timeline.history.addProcess(6, "job");
         timeline.history.hold("process.cpu", {.process = job}, 40);
         timeline.tick(2);
-        QCOMPARE(timeline.shown<Invitation>().size(), 0);
+        QCOMPARE(timeline.shown<EmptyState>().size(), 0);
         QCOMPARE(timeline.legend("Process CPU"), QStringList({"job 6: 40 %"}));
 
         timeline.history.exit(job);

@@ -1,7 +1,7 @@
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_tracks.h"
-#include "ui/configuration.h"
-#include "ui/timeline/notice_row.h"
+#include "ui/settings/configuration.h"
+#include "ui/timeline/tracks/notice_row.h"
 
 using namespace loadline;
 using namespace loadline::ui;

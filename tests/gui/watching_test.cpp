@@ -2,12 +2,12 @@
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/scripted_history.h"
-#include "ui/configuration.h"
-#include "ui/models/process_model.h"
-#include "ui/panels/process_picker.h"
+#include "ui/models/processes/process_model.h"
+#include "ui/session/time_axis.h"
+#include "ui/settings/configuration.h"
+#include "ui/sidebar/processes/process_picker.h"
 #include "ui/theme/process_colors.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/time_axis.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>

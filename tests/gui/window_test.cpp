@@ -1,17 +1,17 @@
 #include "core/history/history.h"
-#include "ui/configuration.h"
-#include "ui/main_window.h"
-#include "ui/panels/progress_strip.h"
+#include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
+#include "ui/widgets/progress_strip.h"
 
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/panels/banner.h"
-#include "ui/panels/live_indicator.h"
-#include "ui/panels/process_view.h"
-#include "ui/panels/sources_view.h"
+#include "ui/pages/sources/sources_view.h"
+#include "ui/shell/live_indicator.h"
+#include "ui/sidebar/processes/process_view.h"
+#include "ui/widgets/banner.h"
 
 #include <QAbstractItemModelTester>
 #include <QApplication>
@@ -88,7 +88,7 @@ class WindowTest : public QObject {
             new QAbstractItemModelTester(view->model(), view->model());
         }
         connect(feed_.get(), &Feed::frameArrived, this, [this] { ++frames_; });
-        connect(window_->findChild<Presenter*>(), &Presenter::viewChanged, this,
+        connect(window_->findChild<Session*>(), &Session::viewChanged, this,
                 [this](const SnapshotPtr& snapshot, TimeRange visible) {
                     shown_ = snapshot;
                     visible_ = visible;

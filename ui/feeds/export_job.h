@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/formats/export.h"
-#include "ui/feeds/job.h"
+#include "ui/widgets/job.h"
 
 namespace loadline::ui {
 

@@ -11,9 +11,9 @@ namespace {
 
 // No red or amber, which mean warnings. Any two stay about 20 apart in CIELAB under simulated protanopia,
 // deuteranopia and tritanopia too.
-using Shades = std::array<QRgb, ProcessColors::count>;
-constexpr Shades onLight{0x1f6fd6, 0x883775, 0x96ad1f, 0x2aadeb, 0xda759c, 0x079531, 0x530c7e, 0x295032};
-constexpr Shades onDark{0x4d9bff, 0xc966a5, 0xe2ea66, 0xa6e1ff, 0xf0a9b7, 0x7fb968, 0x985ec0, 0x398563};
+using ColorCycle = std::array<QRgb, ProcessColors::count>;
+constexpr ColorCycle onLight{0x1f6fd6, 0x883775, 0x96ad1f, 0x2aadeb, 0xda759c, 0x079531, 0x530c7e, 0x295032};
+constexpr ColorCycle onDark{0x4d9bff, 0xc966a5, 0xe2ea66, 0xa6e1ff, 0xf0a9b7, 0x7fb968, 0x985ec0, 0x398563};
 
 constexpr std::size_t maxRemembered = 8192;
 

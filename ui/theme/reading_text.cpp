@@ -98,4 +98,17 @@ QString stopwatchText(Nanoseconds time, int decimals)
     return decimals > 0 ? whole + QString::asprintf(".%0*lld", decimals, steps % perSecond) : whole;
 }
 
+QString elapsedText(Nanoseconds time, int decimals)
+{
+    return time.count() < 0 ? QStringLiteral("−") + stopwatchText(-time, decimals) : stopwatchText(time, decimals);
+}
+
+QString rangeText(TimeRange range)
+{
+    const int decimals = range.length() < std::chrono::seconds(5) ? 2 : 0;
+    return ReadingText::tr("%1 to %2 (%3)")
+        .arg(elapsedText(range.from, decimals), elapsedText(range.to, decimals),
+             QString::fromStdString(formatDuration(range.length())));
+}
+
 } // namespace loadline::ui

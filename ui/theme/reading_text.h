@@ -29,4 +29,9 @@ QString caveat(const Reading& reading);
 /// As a stopwatch shows it: "1:15", "1:15.25" with two `decimals`, "2:01:15".
 QString stopwatchText(Nanoseconds time, int decimals);
 
+/// With a sign, since a program's checkpoints can be older than the recording.
+QString elapsedText(Nanoseconds time, int decimals);
+/// "0:05 to 0:42 (37 s)", in elapsed time.
+QString rangeText(TimeRange range);
+
 } // namespace loadline::ui

@@ -3,9 +3,9 @@
 #include "core/model/control_characters.h"
 #include "core/model/text.h"
 
-#include <QStringList>
-
 #include <QDateTime>
+#include <QDir>
+#include <QStringList>
 
 #include <algorithm>
 
@@ -52,6 +52,11 @@ QString dateText(WallTime time)
 {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch();
     return QDateTime::fromSecsSinceEpoch(seconds.count()).toString("yyyy-MM-dd HH:mm");
+}
+
+QString expandHome(const QString& path)
+{
+    return path == u"~" || path.startsWith(u"~/") ? QDir::homePath() + path.mid(1) : path;
 }
 
 } // namespace loadline::ui

@@ -23,4 +23,7 @@ QString sentence(std::string_view clause);
 /// In the user's time zone: "2026-03-01 10:15".
 QString dateText(WallTime time);
 
+/// `path` with the home folder in place of a leading `~`.
+QString expandHome(const QString& path);
+
 } // namespace loadline::ui

@@ -1,6 +1,6 @@
 #include "ui/timeline/picture.h"
 
-#include "ui/timeline/track_plot.h"
+#include "ui/timeline/chart/track_plot.h"
 
 #include <QBuffer>
 #include <QImage>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/history/snapshot.h"
-#include "ui/timeline/event_index.h"
+#include "ui/timeline/axis/event_index.h"
 #include "ui/timeline/picture.h"
 
 #include <QWidget>

@@ -2,13 +2,13 @@
 #include "tests/bench/window/plain_plot.h"
 #include "tests/bench/window/scenes.h"
 #include "ui/feeds/file_feed.h"
-#include "ui/main_window.h"
-#include "ui/models/thread_model.h"
-#include "ui/timeline/overview.h"
-#include "ui/timeline/time_axis.h"
+#include "ui/models/threads/thread_model.h"
+#include "ui/session/time_axis.h"
+#include "ui/shell/main_window.h"
+#include "ui/timeline/chart/track_chart.h"
+#include "ui/timeline/summary/overview.h"
 #include "ui/timeline/timeline_view.h"
-#include "ui/timeline/track_chart.h"
-#include "ui/timeline/track_stack.h"
+#include "ui/timeline/tracks/track_stack.h"
 
 #include <QGuiApplication>
 #include <QScreen>
@@ -31,7 +31,7 @@ public:
         window.installEventFilter(this);
         connect(&timeline_.axis(), &ui::TimeAxis::changed, this, [this] { answered_ = true; });
         connect(&timeline_.axis(), &ui::TimeAxis::cursorMoved, this, [this] { answered_ = answered_ || hovering_; });
-        connect(window.findChild<ui::Presenter*>(), &ui::Presenter::loadingChanged, this,
+        connect(window.findChild<ui::Session*>(), &ui::Session::loadingChanged, this,
                 [this](bool loading) { loading_ = loading; });
     }
 

@@ -1,8 +1,8 @@
 #include "core/model/error.h"
 #include "tests/bench/window/scenes.h"
 #include "tests/bench/window/timing.h"
-#include "ui/main_window.h"
-#include "ui/timeline/host_groups.h"
+#include "ui/shell/main_window.h"
+#include "ui/timeline/hosts/host_groups.h"
 
 #include <QAction>
 #include <QScrollBar>

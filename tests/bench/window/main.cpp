@@ -3,7 +3,7 @@
 
 #include "core/model/error.h"
 #include "tests/bench/window/scenes.h"
-#include "ui/desktop/appearance.h"
+#include "ui/theme/appearance.h"
 
 #include <QApplication>
 

@@ -1,7 +1,7 @@
 #include "tests/bench/window/plain_plot.h"
 
-#include "ui/timeline/time_axis.h"
-#include "ui/timeline/trace.h"
+#include "ui/session/time_axis.h"
+#include "ui/timeline/chart/trace.h"
 
 #include <qcustomplot.h>
 

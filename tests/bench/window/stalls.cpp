@@ -4,9 +4,9 @@
 #include "tests/bench/window/scenes.h"
 #include "tests/bench/window/timing.h"
 #include "ui/feeds/live_feed.h"
-#include "ui/main_window.h"
-#include "ui/models/process_model.h"
-#include "ui/models/thread_model.h"
+#include "ui/models/processes/process_model.h"
+#include "ui/models/threads/thread_model.h"
+#include "ui/shell/main_window.h"
 
 #include <QAbstractItemView>
 #include <fmt/format.h>

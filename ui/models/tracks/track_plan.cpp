@@ -1,0 +1,325 @@
+#include "ui/models/tracks/track_plan.h"
+
+#include "core/model/text.h"
+#include "ui/models/tracks/quantities.h"
+#include "ui/theme/names.h"
+#include "ui/theme/reading_text.h"
+#include "ui/theme/text.h"
+
+#include <QCoreApplication>
+
+#include <algorithm>
+#include <functional>
+
+namespace loadline::ui {
+namespace {
+
+struct TrackPlans {
+    Q_DECLARE_TR_FUNCTIONS(TrackPlans)
+};
+
+using SeriesList = std::vector<const SeriesInfo*>;
+using SeriesByTrack = std::vector<std::pair<const Track*, SeriesList>>;
+
+/// With more devices than this, each starts as a strip.
+constexpr std::size_t maxOpenDevices = 2;
+
+/// The first line that the catalogue lists for a track is its whole.
+const Metric* leadMetric(const Track& track)
+{
+    const auto metrics = allMetrics();
+    const auto lead = std::ranges::find_if(metrics, [&](const Metric& candidate) {
+        return candidate.track == track.id && candidate.role == Metric::Role::Line;
+    });
+    return lead == metrics.end() ? nullptr : &*lead;
+}
+
+/// Cores and interfaces can be hundreds, so off a device's tracks a part is drawn only as a cgroup's limit or band,
+/// or as a value that a program named.
+/// Every process that uses a device is drawn on its tracks. Elsewhere the unwatched were recorded only now and then.
+bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& directory, const std::set<TaskId>& asWatched)
+{
+    if (track.layout == Track::Layout::PerDevice) {
+        return true;
+    }
+    const bool namedValue = info.metric->id.starts_with("probe.value");
+    if (!info.subject.part.empty() && !namedValue &&
+        (info.metric->role == Metric::Role::Line || info.subject.process)) {
+        return false;
+    }
+    const ProcessInfo* process = directory.process(info.subject.process);
+    return !info.subject.process || (process != nullptr && process->watched) ||
+           asWatched.contains(info.subject.process);
+}
+
+/// In one pass, since there can be a dozen series for each of thousands of threads.
+SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& asWatched,
+                          const std::set<QString>& wanted)
+{
+    SeriesByTrack drawn;
+    for (const Track& track : allTracks()) {
+        if (track.layout != Track::Layout::PerThread && (!track.startsHidden || wanted.contains(keyOf(track)))) {
+            drawn.emplace_back(&track, SeriesList());
+        }
+    }
+    for (const auto& [id, info] : directory.series()) {
+        if (info.subject.thread || info.metric->role == Metric::Role::Detail) {
+            continue;
+        }
+        const auto entry =
+            std::ranges::find(drawn, info.metric->track, [](const auto& each) { return each.first->id; });
+        if (entry != drawn.end() && isDrawn(info, *entry->first, directory, asWatched)) {
+            entry->second.push_back(&info);
+        }
+    }
+    return drawn;
+}
+
+bool isShare(const TrackPlan& plan, const SeriesInfo& info)
+{
+    return plan.device.empty() && !info.subject.device.empty() && info.subject.device != "all";
+}
+
+/// Shares of the whole, such as sockets, get one line each, and only if there are several.
+void addMachineLines(TrackPlan& plan, SeriesList series, const Metric* lead)
+{
+    const auto isLeadShare = [&](const SeriesInfo* info) { return isShare(plan, *info) && info->metric == lead; };
+    const bool wholeKnown = std::ranges::any_of(series, [&](const SeriesInfo* info) { return !isShare(plan, *info); });
+    const bool withShares = !wholeKnown || std::ranges::count_if(series, isLeadShare) > 1;
+    std::ranges::sort(series, {}, [&](const SeriesInfo* info) {
+        return std::tuple(isShare(plan, *info), info->metric, !info->subject.part.empty(), info->id);
+    });
+    for (const SeriesInfo* info : series) {
+        if (info->metric->role == Metric::Role::Limit) {
+            if (plan.device.empty() && !info->subject.part.empty()) {
+                plan.cgroupLimits.push_back({info, Line::Style::Limit});
+            } else if (!isShare(plan, *info) || !wholeKnown) {
+                plan.machineLines.push_back({info, Line::Style::Limit});
+            }
+        } else if (info->metric->role == Metric::Role::Band) {
+            plan.bands.push_back(info);
+        } else if (!isShare(plan, *info)) {
+            const bool whole = info->metric == lead && info->subject.part.empty();
+            plan.machineLines.push_back({info, whole ? Line::Style::Area : Line::Style::Plain});
+        } else if (withShares && isLeadShare(info)) {
+            plan.machineLines.push_back({info, Line::Style::Plain});
+        }
+    }
+}
+
+void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* lead)
+{
+    std::ranges::sort(series, {}, [](const SeriesInfo* info) {
+        return std::tuple(info->subject.process.started, info->subject.process.id, info->metric, info->id);
+    });
+    const bool mixed = std::ranges::any_of(series, [&](const SeriesInfo* info) { return info->metric != lead; });
+    const bool alone = series.size() == 1 && plan.machineLines.empty();
+    for (const SeriesInfo* info : series) {
+        if (const auto quantity = Quantity::of(*info->metric)) {
+            const auto filled = quantity->ofTree ? Line::Style::Envelope : Line::Style::Area;
+            const auto unfilled = quantity->position == 1 ? Line::Style::Dotted : Line::Style::Plain;
+            plan.processLines.push_back({info, quantity->position == 0 ? filled : unfilled});
+            continue;
+        }
+        const bool envelope = mixed && info->metric == lead;
+        plan.processLines.push_back({info, info->metric->role == Metric::Role::Limit ? Line::Style::Limit
+                                           : plan.track->stacked                     ? Line::Style::Layer
+                                           : envelope                                ? Line::Style::Envelope
+                                           : alone                                   ? Line::Style::Area
+                                                                                     : Line::Style::Plain});
+    }
+}
+
+/// False if none of `series` belongs on the plan.
+bool addLines(TrackPlan& plan, const SeriesList& series)
+{
+    SeriesList ofMachine;
+    SeriesList ofProcesses;
+    for (const SeriesInfo* info : series) {
+        if (plan.device.empty() || info->subject.device == plan.device) {
+            (info->subject.process ? ofProcesses : ofMachine).push_back(info);
+        }
+    }
+    const Metric* lead = leadMetric(*plan.track);
+    addMachineLines(plan, std::move(ofMachine), lead);
+    addProcessLines(plan, std::move(ofProcesses), lead);
+    return plan.hasLines();
+}
+
+bool canBeMended(const SourceStatus& status)
+{
+    return status.enabled && status.problem != GapReason::Unsupported;
+}
+
+std::vector<SourceStatus> problemsOf(const Directory& directory, const Track& track)
+{
+    const auto ids = split(track.sources, ' ');
+    std::vector<SourceStatus> problems;
+    for (const SourceStatus& status : directory.sources()) {
+        if ((status.problem || !status.enabled) && std::ranges::find(ids, status.id) != ids.end()) {
+            problems.insert(canBeMended(status) ? problems.begin() : problems.end(), status);
+        }
+    }
+    return problems;
+}
+
+std::vector<const DeviceInfo*> chosenDevices(const Directory& directory)
+{
+    std::vector<const DeviceInfo*> devices;
+    for (const auto& [id, device] : directory.devices()) {
+        if (device.chosen) {
+            devices.push_back(&device);
+        }
+    }
+    std::ranges::sort(devices, {}, [&](const DeviceInfo* device) {
+        const DeviceInfo* parent = directory.device(device->parent);
+        return parent != nullptr ? std::pair(parent->index, device->index) : std::pair(device->index, -1);
+    });
+    return devices;
+}
+
+/// "GPU memory" becomes "GPU 1 memory".
+QString numbered(QString title, const QString& number)
+{
+    const qsizetype space = title.indexOf(u' ');
+    return title.insert(space < 0 ? title.size() : space, u' ' + number);
+}
+
+/// The device's tracks that start collapsed, or those that do not.
+std::vector<TrackPlan> chartsOf(const DeviceInfo& device, const std::shared_ptr<const Directory>& directory,
+                                const SeriesByTrack& drawn, bool collapsed)
+{
+    std::vector<TrackPlan> charts;
+    for (const auto& [track, series] : drawn) {
+        if (track->layout != Track::Layout::PerDevice || track->startsCollapsed != collapsed) {
+            continue;
+        }
+        TrackPlan plan{directory, track, device.id,
+                       numbered(catalogueText(track->title), deviceNumber(*directory, device))};
+        if (device.sharedMemory && track->stacked) {
+            plan.subtitle = TrackPlans::tr("shared");
+        }
+        if (addLines(plan, series)) {
+            charts.push_back(std::move(plan));
+        }
+    }
+    return charts;
+}
+
+std::vector<Line> firstLinesOf(std::span<const TrackPlan> plans)
+{
+    std::vector<Line> lines;
+    for (const TrackPlan& plan : plans) {
+        if (!plan.machineLines.empty() && plan.machineLines.front().style != Line::Style::Limit) {
+            lines.push_back(plan.machineLines.front());
+        }
+    }
+    return lines;
+}
+
+/// A part's name often repeats its GPU's, and would lose its own end to elision.
+QString shortName(const DeviceInfo& device, const Directory& directory)
+{
+    const DeviceInfo* parent = directory.device(device.parent);
+    const bool repeats = parent != nullptr && device.name.starts_with(parent->name + ' ');
+    return displayText(std::string_view(device.name).substr(repeats ? parent->name.size() + 1 : 0));
+}
+
+void planDevice(std::vector<TrackPlan>& plans, const DeviceInfo& device,
+                const std::shared_ptr<const Directory>& directory, const SeriesByTrack& drawn, bool open)
+{
+    std::vector<TrackPlan> charts = chartsOf(device, directory, drawn, false);
+    std::vector<TrackPlan> details = chartsOf(device, directory, drawn, true);
+    const int depth = charts.empty() ? 0 : 1;
+    if (!charts.empty()) {
+        TrackPlan& lead = charts.front();
+        lead.kind = TrackPlan::Kind::Lead;
+        lead.startsOpen = open;
+        lead.subtitle = (lead.subtitle + u' ' + shortName(device, *directory)).trimmed();
+        lead.glance = firstLinesOf(std::span(charts).subspan(1));
+    }
+    for (TrackPlan& chart : charts) {
+        chart.depth = chart.kind == TrackPlan::Kind::Lead ? 0 : depth;
+        plans.push_back(std::move(chart));
+    }
+    if (!details.empty()) {
+        plans.push_back({.directory = directory,
+                         .device = device.id,
+                         .title = TrackPlans::tr("GPU %1 details").arg(deviceNumber(*directory, device)),
+                         .glance = firstLinesOf(details),
+                         .kind = TrackPlan::Kind::Heading,
+                         .depth = depth,
+                         .startsOpen = false});
+    }
+    for (TrackPlan& detail : details) {
+        detail.depth = depth + 1;
+        plans.push_back(std::move(detail));
+    }
+}
+
+/// The chart of a track that is about no one device, or the row that says why a track is missing.
+void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Directory>& directory, const Track& track,
+               const SeriesList& series, bool wanted)
+{
+    TrackPlan whole{.directory = directory, .track = &track, .title = catalogueText(track.title)};
+    whole.startsOpen = !track.startsCollapsed;
+    whole.problems = problemsOf(*directory, track);
+    if (std::ranges::count(plans, &track, &TrackPlan::track) > 0) {
+        // One vendor's absence is no notes beside another's GPU, but a broken driver is.
+        std::erase_if(whole.problems, std::not_fn(canBeMended));
+    }
+    if ((track.layout == Track::Layout::Single && addLines(whole, series)) || !whole.problems.empty() || wanted) {
+        plans.push_back(std::move(whole));
+    }
+}
+
+} // namespace
+
+QString keyOf(const Track& track)
+{
+    return QString::fromUtf8(track.id.data(), std::ssize(track.id));
+}
+
+QString keyOf(const Metric& metric)
+{
+    return "metric:" + QString::fromUtf8(metric.id.data(), std::ssize(metric.id));
+}
+
+QString TrackPlan::key() const
+{
+    const QString name = metric != nullptr ? keyOf(*metric) : track != nullptr ? keyOf(*track) : "details";
+    return device.empty() ? name
+                          : name + u'@' + QString::fromLatin1(QByteArray::fromStdString(device).toPercentEncoding());
+}
+
+std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched,
+                                  const std::set<QString>& wanted)
+{
+    const SeriesByTrack drawn = drawnSeries(*directory, asWatched, wanted);
+    std::vector<TrackPlan> plans;
+    const auto devices = chosenDevices(*directory);
+    for (const DeviceInfo* device : devices) {
+        planDevice(plans, *device, directory, drawn, devices.size() <= maxOpenDevices);
+    }
+    for (const auto& [track, series] : drawn) {
+        planWhole(plans, directory, *track, series,
+                  track->layout == Track::Layout::Single && wanted.contains(keyOf(*track)));
+    }
+    return plans;
+}
+
+std::vector<const SeriesInfo*> formerWatches(const Directory& directory)
+{
+    const Metric* onlyWhileWatched = &metric("process.memory.peak");
+    SeriesList found;
+    for (const auto& [id, info] : directory.series()) {
+        const ProcessInfo* process =
+            info.metric == onlyWhileWatched ? directory.process(info.subject.process) : nullptr;
+        if (process != nullptr && !process->watched) {
+            found.push_back(&info);
+        }
+    }
+    return found;
+}
+
+} // namespace loadline::ui

@@ -1,0 +1,21 @@
+target_sources(loadline_ui PRIVATE
+    refresher.cpp
+    report_view.cpp
+    side_pane.cpp
+    compare/baseline_worker.cpp
+    compare/compare_page.cpp
+    compare/comparison_report.cpp
+    findings/finding_card.cpp
+    findings/findings_page.cpp
+    findings/findings_reader.cpp
+    findings/scope_box.cpp
+    findings/spotlight.cpp
+    phases/phase_table.cpp
+    phases/phases_page.cpp
+    selection/inspector.cpp
+    selection/range_report.cpp
+    selection/report_loader.cpp
+    sources/device_choice.cpp
+    sources/source_row.cpp
+    sources/sources_view.cpp
+)

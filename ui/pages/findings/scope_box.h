@@ -1,0 +1,33 @@
+#pragma once
+
+#include "ui/pages/refresher.h"
+
+#include <QComboBox>
+
+namespace loadline::ui {
+
+class Spotlight;
+
+/// Chooses what to analyse. It goes to the selection when the user makes one, and back when that is cleared.
+class ScopeBox final : public QComboBox {
+    Q_OBJECT
+
+public:
+    enum Scope { InView, Selection, Whole };
+
+    explicit ScopeBox(const Spotlight& spotlight);
+
+    Refresher::Question question() const;
+
+signals:
+    /// By a choice here, or by a change of the selection.
+    void chosen();
+
+private:
+    void offerSelection();
+
+    const Spotlight& spotlight_;
+    int usual_ = Whole; ///< The scope while nothing is selected.
+};
+
+} // namespace loadline::ui

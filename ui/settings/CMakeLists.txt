@@ -1,0 +1,4 @@
+target_sources(loadline_ui PRIVATE
+    configuration.cpp
+    preferences.cpp
+)

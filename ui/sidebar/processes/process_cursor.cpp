@@ -1,0 +1,69 @@
+#include "ui/sidebar/processes/process_cursor.h"
+
+#include "ui/models/processes/process_model.h"
+#include "ui/session/time_axis.h"
+
+#include <QDateTime>
+#include <QTreeView>
+
+namespace loadline::ui {
+
+using namespace std::chrono_literals;
+
+ProcessCursor::ProcessCursor(const TimeAxis& axis, ProcessModel& processes, QTreeView& view)
+    : QObject(&view), axis_(axis), processes_(processes), view_(view)
+{
+    showing_.setSingleShot(true);
+    showing_.setInterval(50ms);
+    ranking_.setSingleShot(true);
+    ranking_.setInterval(100ms);
+    connect(&showing_, &QTimer::timeout, this, &ProcessCursor::show);
+    connect(&ranking_, &QTimer::timeout, this, &ProcessCursor::rank);
+    connect(&axis, &TimeAxis::cursorMoved, this, &ProcessCursor::schedule);
+    connect(&axis, &TimeAxis::changed, this, &ProcessCursor::schedule);
+    connect(&processes, &ProcessModel::updated, this, &ProcessCursor::schedule);
+}
+
+void ProcessCursor::schedule()
+{
+    if (!showing_.isActive() && view_.isVisible()) {
+        showing_.start();
+    }
+}
+
+std::optional<Nanoseconds> ProcessCursor::ifPast(Nanoseconds time) const
+{
+    return time < processes_.history()->extent().to ? std::optional(time) : std::nullopt;
+}
+
+void ProcessCursor::show()
+{
+    if (!axis_.snapshot()) {
+        return;
+    }
+    processes_.setHistory(axis_.snapshot());
+    const bool anchored = axis_.pinned() || !axis_.live();
+    processes_.showInstant(anchored || axis_.cursorX() ? ifPast(axis_.instant()) : std::nullopt);
+    const auto anchor = anchored ? ifPast(axis_.pinned().value_or(axis_.newest())) : std::nullopt;
+    if (std::exchange(rankAt_, anchor) != anchor) {
+        ranking_.start(); // Afresh, so that a pan sorts once, when it stops.
+    }
+}
+
+void ProcessCursor::rank()
+{
+    processes_.rankAt(rankAt_);
+    if (axis_.pinned()) {
+        view_.scrollToTop();
+    }
+}
+
+QString ProcessCursor::description() const
+{
+    const WallTime time = processes_.history()->recording().start + *processes_.shownInstant();
+    const auto sinceEpoch = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
+    const QString clock = QDateTime::fromMSecsSinceEpoch(sinceEpoch.count()).toString(u"HH:mm:ss.zzz");
+    return tr("Figures as they were at %1. Blank: not recorded then.").arg(clock);
+}
+
+} // namespace loadline::ui

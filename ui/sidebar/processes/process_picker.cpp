@@ -1,0 +1,265 @@
+#include "ui/sidebar/processes/process_picker.h"
+
+#include "ui/models/processes/process_model.h"
+#include "ui/settings/configuration.h"
+#include "ui/sidebar/processes/process_columns.h"
+#include "ui/sidebar/processes/process_cursor.h"
+#include "ui/sidebar/processes/process_delegate.h"
+#include "ui/sidebar/processes/process_menu.h"
+#include "ui/sidebar/processes/process_rules.h"
+#include "ui/sidebar/processes/process_view.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/widgets/follow_theme.h"
+#include "ui/widgets/labels.h"
+
+#include <QAction>
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QKeyEvent>
+#include <QLabel>
+#include <QLineEdit>
+#include <QMenu>
+#include <QToolButton>
+
+namespace loadline::ui {
+
+ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWidget* parent)
+    : QWidget(parent),
+      processes_(processes),
+      filter_(new QLineEdit),
+      view_(new ProcessView(processes, colors)),
+      rules_(new ProcessRules(processes)),
+      footer_(wrappingLabel()),
+      clearButton_(new QToolButton),
+      tree_(new QAction(tr("Processes as a &Tree"), this)),
+      kernelThreads_(new QAction(tr("&Kernel Threads"), this)),
+      clearExited_(new QAction(tr("Clear E&xited Processes"), this))
+{
+    filter_->setObjectName("processFilter");
+    filter_->setAccessibleName(tr("Filter processes"));
+    filter_->setPlaceholderText(tr("Filter by name, PID, command, container…"));
+    filter_->setToolTip(tr("Every word must occur. Also: rank=3, is:watched, is:exited"));
+    filter_->setClearButtonEnabled(true);
+    filter_->installEventFilter(this);
+
+    tree_->setIconText(tr("Tree"));
+    tree_->setToolTip(tr("List each process under its parent"));
+    tree_->setShortcut(tr("Ctrl+T"));
+    tree_->setCheckable(true);
+    tree_->setObjectName("processTree");
+    kernelThreads_->setObjectName("kernelThreads");
+    kernelThreads_->setCheckable(true);
+    clearExited_->setObjectName("clearExited");
+    clearExited_->setToolTip(tr("Take the processes that have exited off the list. What was recorded of them stays"));
+    restoreListing();
+
+    setAutoFillBackground(true);
+    followTheme(*this, QPalette::Window, &Theme::background);
+    footer_->setObjectName("pickerFooter");
+    footer_->setFont(smallFont());
+    footer_->setContentsMargins(8, 7, 8, 7);
+    footer_->setAutoFillBackground(true);
+    layOut();
+
+    connect(filter_, &QLineEdit::textChanged, this, &ProcessPicker::applyListing);
+    connect(tree_, &QAction::toggled, this, &ProcessPicker::applyListing);
+    connect(kernelThreads_, &QAction::toggled, this, &ProcessPicker::applyListing);
+    connect(tree_, &QAction::toggled, this, &ProcessPicker::storeListing);
+    connect(view_->header(), &QHeaderView::sortIndicatorChanged, this, &ProcessPicker::storeListing);
+    connect(clearExited_, &QAction::triggered, &processes, &ProcessModel::clearExited);
+    connect(rules_, &ProcessRules::editing, this, &ProcessPicker::wanted);
+    connect(rules_, &ProcessRules::edited, view_, qOverload<>(&QWidget::setFocus));
+    connect(view_, &ProcessView::menuRequested, this, [this](const QModelIndex& row, const QPoint& position) {
+        auto* menu = new ProcessMenu(row, *view_, *rules_);
+        menu->addAction(clearExited_);
+        menu->addMenu(view_->columns().menu());
+        menu->popup(position);
+    });
+    connect(&processes, &ProcessModel::instantChanged, this, &ProcessPicker::describeInstant);
+    connect(&processes, &ProcessModel::updated, this, &ProcessPicker::describeList);
+    describeList();
+}
+
+void ProcessPicker::layOut()
+{
+    auto* treeButton = new QToolButton;
+    treeButton->setDefaultAction(tree_);
+    treeButton->setAutoRaise(true);
+
+    clearButton_->setDefaultAction(clearExited_);
+    clearButton_->setFont(smallFont());
+
+    auto* top = new QHBoxLayout;
+    top->setContentsMargins(6, 6, 6, 6);
+    top->setSpacing(6);
+    top->addWidget(filter_);
+    top->addWidget(treeButton);
+
+    auto* table = new QHBoxLayout;
+    table->setContentsMargins(2, 0, 4, 0);
+    table->addWidget(view_);
+
+    auto* exits = new QHBoxLayout;
+    exits->setContentsMargins(4, 2, 4, 2);
+    exits->addWidget(clearButton_, 0, Qt::AlignRight);
+
+    // The footer changes height, so it lies below the rows, where it cannot move them.
+    auto* column = new QVBoxLayout(this);
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    column->addLayout(top);
+    column->addLayout(table, 1);
+    column->addLayout(exits);
+    column->addWidget(rules_);
+    column->addWidget(footer_);
+}
+
+QList<QAction*> ProcessPicker::listingActions() const
+{
+    return {tree_, kernelThreads_, view_->columns().menu()->menuAction(), clearExited_};
+}
+
+QAction* ProcessPicker::ruleAction() const
+{
+    return rules_->addRuleAction();
+}
+
+void ProcessPicker::offerRulesFrom(QWidget* button) const
+{
+    if (auto* tool = qobject_cast<QToolButton*>(button)) {
+        tool->setMenu(rules_->menu());
+        tool->setPopupMode(QToolButton::MenuButtonPopup);
+    }
+}
+
+void ProcessPicker::follow(const TimeAxis& axis)
+{
+    cursor_ = new ProcessCursor(axis, processes_, *view_);
+}
+
+void ProcessPicker::present(const SnapshotPtr& newest)
+{
+    setGpuColumnsVisible(!newest->directory()->devices().empty());
+    processes_.setHistory(newest);
+    if (cursor_ != nullptr) {
+        cursor_->schedule();
+    }
+}
+
+void ProcessPicker::restoreListing()
+{
+    const Configuration settings;
+    tree_->setChecked(settings.value("picker/tree").toString() != u"false");
+    if (const auto column = ProcessColumns::named(settings.value("picker/sort").toString())) {
+        const bool ascending = settings.value("picker/ascending").toString() == u"true";
+        view_->sortByColumn(static_cast<int>(*column), ascending ? Qt::AscendingOrder : Qt::DescendingOrder);
+    }
+    applyListing();
+}
+
+void ProcessPicker::storeListing() const
+{
+    Configuration settings;
+    settings.setValue("picker/tree", tree_->isChecked());
+    settings.setValue("picker/sort", ProcessColumns::nameOf(processes_.listing().sortColumn));
+    settings.setValue("picker/ascending", processes_.listing().sortOrder == Qt::AscendingOrder);
+}
+
+QSize ProcessPicker::sizeHint() const
+{
+    return view_->sizeHint(); // The footer's changing text must not move the pane's edge.
+}
+
+void ProcessPicker::focusFilter()
+{
+    filter_->setFocus();
+    filter_->selectAll();
+}
+
+void ProcessPicker::setGpuColumnsVisible(bool visible)
+{
+    view_->columns().offer(ProcessColumn::Gpu, visible);
+    view_->columns().offer(ProcessColumn::GpuMemory, visible);
+}
+
+void ProcessPicker::applyListing()
+{
+    ProcessListing listing = processes_.listing();
+    listing.filter = filter_->text().simplified();
+    listing.tree = tree_->isChecked();
+    listing.kernelThreads = kernelThreads_->isChecked();
+    view_->setRootIsDecorated(listing.tree);
+    processes_.setListing(listing);
+    view_->scrollTo(view_->currentIndex().isValid() ? view_->currentIndex() : processes_.index(0, 0));
+}
+
+void ProcessPicker::describeList()
+{
+    const ProcessModel::Counts counts = processes_.counts();
+    const QString filter = fontMetrics().elidedText(processes_.listing().filter, Qt::ElideRight, width() / 2);
+    view_->setPlaceholder(filter.isEmpty()
+                              ? tr("Waiting for the list of processes…")
+                              : tr("No process has “%1” in its name, PID, user, command line or container.\n\n"
+                                   "Press Esc to clear the filter, or Ctrl+Shift+W to watch for it to start.")
+                                    .arg(filter));
+
+    const bool inviting = counts.watched == 0;
+    QString text = inviting ? tr("Tick a process to chart its CPU, threads and memory.")
+                            : tr("Watching %1 of %2 processes.").arg(counts.watched).arg(counts.processes);
+    if (const std::string patterns = describePatterns(processes_.watchList()); inviting && !patterns.empty()) {
+        text = tr("Waiting for a process that matches %1.").arg(displayText(patterns));
+    }
+    if (counts.unreadable > 0) {
+        text += u' ' + tr("This system does not let you read %1 more.").arg(counts.unreadable);
+    }
+    summary_ = text;
+    inviting_ = inviting;
+    describeInstant();
+
+    clearExited_->setEnabled(counts.exited > 0);
+    clearExited_->setIconText(tr("Clear %1 exited (dimmed, with peaks)").arg(counts.exited));
+    clearButton_->setVisible(counts.exited > 0);
+    // These stay once they have come, so that a short-lived process does not make the table sway.
+    if (counts.containers) {
+        view_->columns().offer(ProcessColumn::Container, true);
+    }
+    if (counts.ranks) {
+        view_->columns().offer(ProcessColumn::Rank, true);
+    }
+}
+
+void ProcessPicker::describeInstant()
+{
+    const bool past = cursor_ != nullptr && processes_.shownInstant();
+    footer_->setText(past ? cursor_->description() : summary_);
+    const Theme theme = Theme::current();
+    setColor(*footer_, QPalette::Window, past || inviting_ ? noticeTint() : theme.background);
+    setColor(*footer_, QPalette::WindowText, past || inviting_ ? theme.text : theme.dimText);
+}
+
+void ProcessPicker::changeEvent(QEvent* event)
+{
+    if (event->type() == QEvent::PaletteChange) {
+        describeInstant();
+    }
+    QWidget::changeEvent(event);
+}
+
+bool ProcessPicker::eventFilter(QObject* watched, QEvent* event)
+{
+    switch (event->type() == QEvent::KeyPress ? static_cast<QKeyEvent*>(event)->key() : 0) {
+    case Qt::Key_Escape:
+        filter_->clear();
+        return true;
+    case Qt::Key_Down:
+    case Qt::Key_Return:
+    case Qt::Key_Enter:
+        view_->enterAtFirstMatch();
+        return true;
+    default:
+        return QWidget::eventFilter(watched, event);
+    }
+}
+
+} // namespace loadline::ui

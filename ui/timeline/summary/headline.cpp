@@ -1,0 +1,272 @@
+#include "ui/timeline/summary/headline.h"
+
+#include "core/model/units.h"
+#include "ui/session/time_axis.h"
+#include "ui/theme/reading_text.h"
+#include "ui/theme/text.h"
+#include "ui/theme/theme.h"
+#include "ui/timeline/chart/legend.h"
+
+#include <QHelpEvent>
+#include <QPainter>
+#include <QToolTip>
+
+#include <algorithm>
+#include <numeric>
+
+namespace loadline::ui {
+namespace {
+
+constexpr int tileMargin = 12;
+constexpr int tileAccentWidth = 3;
+constexpr int textIndent = 14;
+
+QFont valueFont(bool roomy)
+{
+    return scaledFont(roomy ? 1.6 : 1.15, QFont::DemiBold);
+}
+
+QString valueText(double value, std::string_view unit)
+{
+    return QString::fromStdString(formatValue(value, unit));
+}
+
+void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& figure, bool roomy)
+{
+    const Theme theme = Theme::current();
+    const bool known = !figure.value.isEmpty();
+    painter.setPen(Qt::NoPen);
+    painter.setBrush(known ? theme.hue(figure.subsystem) : theme.rule);
+    painter.drawRoundedRect(QRect(cell.left(), cell.top(), tileAccentWidth, cell.height()), 1.5, 1.5);
+
+    const QRect text = cell.adjusted(textIndent, 0, -2, 0);
+    const QFontMetrics small(smallFont());
+    painter.setFont(smallFont());
+    painter.setPen(theme.dimText);
+    painter.drawText(text, Qt::AlignTop, small.elidedText(figure.label, Qt::ElideRight, text.width()));
+
+    const QFontMetrics large(valueFont(roomy));
+    QPoint pen(text.left(), text.bottom() - large.descent() + 1);
+    if (known) {
+        painter.setFont(valueFont(roomy));
+        painter.setPen(theme.text);
+        painter.drawText(pen, figure.value);
+        pen.rx() += large.horizontalAdvance(figure.value) + 5;
+    }
+    painter.setFont(smallFont());
+    painter.setPen(theme.dimText);
+    // Beside a value, a stump such as "/ …" says nothing.
+    const QString tail = small.elidedText(figure.tail, Qt::ElideRight, text.right() - pen.x());
+    if (!known || tail == figure.tail) {
+        painter.drawText(pen, tail);
+    }
+}
+
+/// A GPU's figure includes its parts. They stand in for it only where it has none.
+void dropDoubles(std::map<std::string, std::optional<Point>>& points, const Directory& directory)
+{
+    const auto hasValue = [&](const std::string& id) {
+        const auto found = points.find(id);
+        return found != points.end() && found->second && found->second->reading.value();
+    };
+    for (const auto& [id, device] : directory.devices()) {
+        if (device.parent.empty()) {
+            continue;
+        }
+        points.erase(hasValue(id) && !hasValue(device.parent) ? device.parent : id);
+    }
+}
+
+} // namespace
+
+/// One metric at one instant, added up over the devices that gave a value.
+struct Headline::Total {
+    double sum = 0;
+    int values = 0;
+    int series = 0;
+    Qualifier qualifier = Qualifier::None;
+    std::optional<GapReason> gap;
+    std::vector<double> shared; ///< The values of the devices whose memory is the host's.
+
+    Figure figure(Subsystem subsystem, QString label, const QString& number, const QString& tail = {}) const
+    {
+        if (values == 0) {
+            return {subsystem, label, {}, gap ? reasonText(*gap) : series == 0 ? tr("not available") : noReading()};
+        }
+        if (values < series) {
+            label = tr("%1, %2 of %3 devices").arg(label).arg(values).arg(series);
+        }
+        return {subsystem, label, qualified(number, qualifier), tail};
+    }
+};
+
+Headline::Headline(const TimeAxis& axis, QWidget* parent) : QWidget(parent), axis_(axis)
+{
+    setAccessibleName(tr("Summary"));
+    setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
+    connect(&axis, &TimeAxis::changed, this, &Headline::readValues);
+    connect(&axis, &TimeAxis::cursorMoved, this, &Headline::readValues);
+}
+
+QSize Headline::sizeHint() const
+{
+    return {0,
+            QFontMetrics(smallFont()).height() + QFontMetrics(valueFont(true)).height() + tileMargin + tileMargin / 2};
+}
+
+void Headline::readValues()
+{
+    if (axis_.snapshot()->directory() != directory_) {
+        directory_ = axis_.snapshot()->directory();
+        findSeries();
+    }
+    figures_ = {gpu(), memory(tr("VRAM"), "gpu.memory.used", "gpu.memory.total"), dram(), cpu()};
+    if (totalOf("gpu.memory.system.used").series > 0) { // On an APU this is the pool that fills up.
+        figures_.insert(figures_.begin() + 2,
+                        memory(tr("GPU system memory"), "gpu.memory.system.used", "gpu.memory.system.total"));
+    }
+    update();
+}
+
+void Headline::findSeries()
+{
+    series_.clear();
+    watched_.findSeries(*directory_);
+    for (const auto& [id, info] : directory_->series()) {
+        const Subject& subject = info.subject;
+        if (subject.process || !subject.part.empty()) {
+            continue;
+        }
+        const DeviceInfo* device = directory_->device(subject.device);
+        if (device ? device->chosen : subject.device.empty() || subject.device == "all") {
+            series_.push_back(&info);
+        }
+    }
+}
+
+Headline::Total Headline::totalOf(std::string_view metricId) const
+{
+    std::map<std::string, std::optional<Point>> points; // By device.
+    for (const SeriesInfo* info : series_) {
+        if (info->metric->id == metricId) {
+            points[info->subject.device] = axis_.snapshot()->at(info->id, axis_.instant());
+        }
+    }
+    dropDoubles(points, *directory_);
+
+    Total total{.series = static_cast<int>(points.size())};
+    for (const auto& [id, point] : points) {
+        if (point && point->reading.gap()) {
+            total.gap = point->reading.gap()->reason;
+        } else if (point) {
+            const double value = *point->reading.value();
+            total.sum += value;
+            ++total.values;
+            total.qualifier = total.qualifier == Qualifier::None ? point->reading.qualifier() : total.qualifier;
+            if (const DeviceInfo* device = directory_->device(id); device != nullptr && device->sharedMemory) {
+                total.shared.push_back(value);
+            }
+        }
+    }
+    return total;
+}
+
+Headline::Figure Headline::gpu() const
+{
+    const Total busy = totalOf("gpu.utilization");
+    return busy.figure(Subsystem::Gpu, tr("GPU"), valueText(busy.sum / std::max(busy.values, 1), "%"),
+                       busy.values > 1 ? tr("mean of %1").arg(busy.values) : QString());
+}
+
+Headline::Figure Headline::memory(const QString& pool, std::string_view usedId, std::string_view sizeId) const
+{
+    const Total used = totalOf(usedId);
+    Total size = totalOf(sizeId);
+    if (!size.shared.empty()) { // They all draw on one pool.
+        size.sum += std::ranges::max(size.shared) - std::accumulate(size.shared.begin(), size.shared.end(), 0.0);
+    }
+    const QString label = used.shared.empty()                      ? pool
+                          : std::ssize(used.shared) == used.values ? tr("GPU memory, shared")
+                                                                   : tr("%1, partly shared").arg(pool);
+    // A size that counts other devices than the use does would mislead.
+    const QString limit = size.values == used.values ? QStringLiteral("/ ") + valueText(size.sum, "B") : QString();
+    return used.figure(Subsystem::GpuMemory, label, valueText(used.sum, "B"), limit);
+}
+
+Headline::Figure Headline::dram() const
+{
+    const Total traffic = totalOf("dram.total");
+    const Total peak = totalOf("dram.peak");
+    QString number = valueText(traffic.sum, "B/s");
+    if (traffic.values == 0 || peak.values == 0) {
+        return traffic.figure(Subsystem::Dram, tr("DRAM"), number);
+    }
+    const bool estimate = std::ranges::any_of(series_, [this](const SeriesInfo* info) {
+        return info->metric->id == "dram.peak" && isEstimate(*axis_.snapshot(), info->id, axis_.instant());
+    });
+    const QString limit = valueText(peak.sum, "B/s");
+    if (number.section(u' ', 1) == limit.section(u' ', 1)) {
+        number = number.section(u' ', 0, 0);
+    }
+    Figure figure = traffic.figure(Subsystem::Dram, tr("DRAM"), number,
+                                   (estimate ? tr("/ %1 est.") : QStringLiteral("/ %1")).arg(limit));
+    figure.about = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
+                            : tr("Of the peak that was set in Preferences or with --dram-peak.");
+    return figure;
+}
+
+Headline::Figure Headline::cpu() const
+{
+    const Total busy = totalOf("cpu.utilization");
+    const int cores = axis_.snapshot()->recording().logicalCpus;
+    if (const auto use = watched_.at(*axis_.snapshot(), axis_.instant()); use && use->cores) {
+        Figure figure{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .about = use->why};
+        if (const auto used = use->cores->value()) {
+            figure.value = qualified(QString::number(*used, 'f', use->allowed < 1 ? 2 : 1), use->cores->qualifier());
+            figure.tail = QStringLiteral("/ ") + coresText(use->allowed);
+        } else {
+            figure.tail = reasonText(use->cores->gap()->reason);
+        }
+        return figure;
+    }
+    if (cores == 0) {
+        return busy.figure(Subsystem::Cpu, tr("CPU"), valueText(busy.sum, "%"));
+    }
+    return busy.figure(Subsystem::Cpu, tr("CPU"), QString::number(busy.sum * cores / 100, 'f', 1),
+                       QStringLiteral("/ ") + coresText(cores));
+}
+
+int Headline::cellWidth() const
+{
+    const int cells = std::max(static_cast<int>(figures_.size()), 1);
+    return std::clamp((width() - tileMargin) / cells, 1, 32 * fontMetrics().horizontalAdvance(u'0'));
+}
+
+bool Headline::event(QEvent* event)
+{
+    if (event->type() != QEvent::ToolTip) {
+        return QWidget::event(event);
+    }
+    const auto* help = static_cast<QHelpEvent*>(event);
+    const auto index = static_cast<std::size_t>(std::max(help->x() - tileMargin, 0) / cellWidth());
+    QToolTip::showText(help->globalPos(), plainToolTip(index < figures_.size() ? figures_[index].about : QString()),
+                       this);
+    return true;
+}
+
+void Headline::paintEvent(QPaintEvent* /*event*/)
+{
+    if (figures_.empty()) {
+        return;
+    }
+    QPainter painter(this);
+    painter.setRenderHint(QPainter::Antialiasing);
+    const int digit = fontMetrics().horizontalAdvance(u'0');
+    QRect cell(tileMargin, tileMargin, cellWidth(), height() - tileMargin - tileMargin / 2);
+    for (const Figure& figure : figures_) {
+        paintFigure(painter, cell, figure, cell.width() >= 23 * digit);
+        cell.translate(cell.width(), 0);
+    }
+}
+
+} // namespace loadline::ui

@@ -1,0 +1,37 @@
+#include "ui/widgets/labels.h"
+
+#include "ui/theme/theme.h"
+
+#include <QLabel>
+
+namespace loadline::ui {
+
+QLabel* plainLabel(const QString& text)
+{
+    auto* label = new QLabel;
+    label->setTextFormat(Qt::PlainText);
+    label->setText(text);
+    return label;
+}
+
+QLabel* wrappingLabel(const QString& text)
+{
+    QLabel* label = plainLabel(text);
+    label->setWordWrap(true);
+    label->setMinimumWidth(1);
+    return label;
+}
+
+void setColor(QWidget& widget, QPalette::ColorRole role, const QColor& color)
+{
+    QPalette palette = widget.palette();
+    palette.setColor(role, color);
+    widget.setPalette(palette);
+}
+
+QColor goodColor()
+{
+    return Theme::current().dark ? 0x5fd08a : 0x1a7f45;
+}
+
+} // namespace loadline::ui
