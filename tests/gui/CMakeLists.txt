@@ -27,6 +27,7 @@ add_executable(loadline-gui-tests
     thread_map_test.cpp
     thread_model_test.cpp
     timeline_test.cpp
+    track_model_test.cpp
     tracks_test.cpp
     watching_test.cpp
     window_test.cpp

@@ -5,6 +5,7 @@
 #include "ui/timeline/tracks/track_controls.h"
 #include "ui/timeline/tracks/track_stack.h"
 
+#include <QAbstractItemModelTester>
 #include <QAction>
 #include <QApplication>
 #include <QContextMenuEvent>
@@ -16,6 +17,7 @@ namespace loadline::test {
 
 /// A machine and a job, with the actions and the stored layout that a window adds.
 struct Tracks : Timeline {
+    QAbstractItemModelTester tester{&view.tracks().model()};
     ui::TrackControls controls{view.tracks(), &view};
     TaskId job = history.addProcess(6, "job");
 

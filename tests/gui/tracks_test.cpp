@@ -48,6 +48,24 @@ private slots:
         QCOMPARE(tracks.titles().first(3), QStringList({"Machine CPU", "GPU 0", "GPU 0 memory"}));
     }
 
+    void theWidgetsFollowTheModelBetweenFrames()
+    {
+        Tracks tracks;
+        TrackModel& model = tracks.view.tracks().model();
+        const TrackChart& chart = tracks.chart("Process CPU");
+        model.setExpanded("cpu", false);
+        QVERIFY(!chart.header().isChecked() && chart.maximumHeight() < chart.minOpenHeight());
+        model.showTrack("cpu");
+        QVERIFY(chart.header().isChecked() && chart.height() >= chart.minOpenHeight());
+        model.setHeight("cpu", 300);
+        QCOMPARE(chart.height(), 300);
+        model.hideTrack("machine-cpu");
+        model.moveTrack("cpu", "memory", TrackLayout::Side::Below);
+        model.showTrack("swap");
+        QCOMPARE(tracks.titles(), QStringList({"Swap", "Process memory", "Process CPU"}));
+        QCOMPARE(&tracks.chart("Process CPU"), &chart);
+    }
+
     void theLowerEdgeFollowsThePointer()
     {
         Tracks tracks;
@@ -100,7 +118,7 @@ private slots:
         const Tracks tracks;
         QCOMPARE(tracks.titles(), usual());
         QVERIFY(tracks.shown<NoticeRow>().isEmpty());
-        QVERIFY(tracks.view.tracks().trackLayout().heights.empty());
+        QVERIFY(tracks.view.tracks().model().trackLayout().heights.empty());
     }
 
     void theListSearchesMeaningsAndAMissingMetricIsAShortRow()
@@ -131,14 +149,14 @@ private slots:
                 each.id, {.process = ofProcess ? tracks.job : TaskId(), .thread = ofThread ? thread : TaskId()}, 3);
         }
         tracks.tick(2);
-        const auto offers = offersFor(tracks.view.tracks());
+        const auto offers = offersFor(tracks.view.tracks().model());
         for (const Metric& each : allMetrics()) {
             const auto offer = std::ranges::find(offers, keyOf(each), &TrackOffer::key);
             QVERIFY(offer != offers.end() && offer->recorded);
-            tracks.view.tracks().showTrack(offer->key);
+            tracks.view.tracks().model().showTrack(offer->key);
             tracks.view.present(tracks.history.snapshot(), {0s, tracks.history.now()}, true);
             QVERIFY2(tracks.legend(offer->name).at(0).contains(": 3"), qPrintable(offer->name));
-            tracks.view.tracks().hideTrack(offer->key);
+            tracks.view.tracks().model().hideTrack(offer->key);
         }
     }
 
@@ -152,14 +170,14 @@ private slots:
             tracks.history.hold("thread.wait", {.process = tracks.job, .thread = threads.back()}, 20 - tid);
         }
         tracks.tick(2);
-        tracks.view.tracks().showPinnedThreads({threads[0], threads[2]});
+        tracks.view.tracks().model().setPinnedThreads({threads[0], threads[2]});
         tracks.history.exit(tracks.job, threads[2]);
         tracks.tick();
         QCOMPARE(tracks.legend("Pinned threads"),
                  QStringList({"omp CPU, 7: 70 %", "omp wait, 7: 13 %", "omp CPU, 9: exited", "omp wait, 9: exited"}));
         const auto& rows = tracks.chart("Pinned threads").legend();
         QVERIFY(rows[0].color == rows[1].color && rows[0].color != rows[2].color);
-        tracks.view.tracks().showPinnedThreads({});
+        tracks.view.tracks().model().setPinnedThreads({});
         QCOMPARE(tracks.titles(), usual());
     }
 

@@ -17,8 +17,9 @@ target_sources(loadline_ui PRIVATE
     threads/thread_model.cpp
     threads/thread_rows.cpp
     threads/thread_text.cpp
-    tracks/metric_plan.cpp
     tracks/quantities.cpp
     tracks/track_layout.cpp
+    tracks/track_model.cpp
+    tracks/track_offers.cpp
     tracks/track_plan.cpp
 )

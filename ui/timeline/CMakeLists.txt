@@ -39,7 +39,5 @@ target_sources(loadline_ui PRIVATE
     tracks/track_controls.cpp
     tracks/track_drag.cpp
     tracks/track_header.cpp
-    tracks/track_offers.cpp
     tracks/track_stack.cpp
-    tracks/track_stack_edits.cpp
 )

@@ -2,8 +2,6 @@
 
 #include "ui/settings/configuration.h"
 
-#include <algorithm>
-
 namespace loadline::ui {
 namespace {
 
@@ -18,26 +16,6 @@ QStringList completed(QStringList order, const QStringList& keys)
         next = order.indexOf(key) + 1;
     }
     return order;
-}
-
-void arrangeSiblings(std::span<TrackPlan> plans, const QString& parent, const QStringList& order,
-                     std::vector<TrackPlan>& arranged)
-{
-    QStringList keys;
-    std::map<QString, std::span<TrackPlan>> families;
-    for (auto head = plans.begin(); head != plans.end();) {
-        const auto end =
-            std::find_if(head + 1, plans.end(), [&](const TrackPlan& plan) { return plan.depth <= head->depth; });
-        keys << head->key();
-        families[keys.last()] = {head, end};
-        head = end;
-    }
-    for (const QString& key : keys.size() > 1 ? completed(order, keys) : keys) {
-        if (const auto family = families.extract(key)) {
-            arranged.emplace_back(std::move(family.mapped().front())).parent = parent;
-            arrangeSiblings(family.mapped().subspan(1), key, order, arranged);
-        }
-    }
 }
 
 } // namespace
@@ -64,7 +42,7 @@ TrackLayout TrackLayout::load()
         }
     }
     for (const QString& entry : list("heights")) {
-        if (const int height = entry.section(u' ', 1).toInt(); height > 0 && height <= tallest) {
+        if (const int height = entry.section(u' ', 1).toInt(); height > 0 && height <= maxHeight) {
             layout.heights[entry.section(u' ', 0, 0)] = height;
         }
     }
@@ -99,11 +77,11 @@ std::optional<int> TrackLayout::heightOf(const QString& key) const
     return found == heights.end() ? std::nullopt : std::optional(found->second);
 }
 
-std::vector<TrackPlan> TrackLayout::arrange(std::vector<TrackPlan> plans) const
+QStringList TrackLayout::sorted(const QStringList& siblings) const
 {
-    std::vector<TrackPlan> arranged;
-    arrangeSiblings(plans, {}, order, arranged);
-    return arranged;
+    QStringList keys = siblings.size() > 1 ? completed(order, siblings) : siblings;
+    keys.removeIf([&](const QString& key) { return !siblings.contains(key); });
+    return keys;
 }
 
 void TrackLayout::move(const QStringList& siblings, const QString& key, const QString& neighbour, Side side)

@@ -9,7 +9,6 @@
 #include <QCoreApplication>
 
 #include <algorithm>
-#include <functional>
 
 namespace loadline::ui {
 namespace {
@@ -24,14 +23,19 @@ using SeriesByTrack = std::vector<std::pair<const Track*, SeriesList>>;
 /// With more devices than this, each starts as a strip.
 constexpr std::size_t maxOpenDevices = 2;
 
-/// The first line that the catalogue lists for a track is its whole.
-const Metric* leadMetric(const Track& track)
+constexpr Track pinnedTrack{.id = "pinned-threads",
+                            .title = QT_TRANSLATE_NOOP("Catalogue", "Pinned threads"),
+                            .subsystem = Subsystem::Cpu,
+                            .layout = Track::Layout::Single};
+
+/// The first line that the catalogue lists for a track is its total.
+const Metric* primaryMetric(const Track& track)
 {
     const auto metrics = allMetrics();
-    const auto lead = std::ranges::find_if(metrics, [&](const Metric& candidate) {
+    const auto primary = std::ranges::find_if(metrics, [&](const Metric& candidate) {
         return candidate.track == track.id && candidate.role == Metric::Role::Line;
     });
-    return lead == metrics.end() ? nullptr : &*lead;
+    return primary == metrics.end() ? nullptr : &*primary;
 }
 
 /// Cores and interfaces can be hundreds, so off a device's tracks a part is drawn only as a cgroup's limit or band,
@@ -81,11 +85,11 @@ bool isShare(const TrackPlan& plan, const SeriesInfo& info)
 }
 
 /// Shares of the whole, such as sockets, get one line each, and only if there are several.
-void addMachineLines(TrackPlan& plan, SeriesList series, const Metric* lead)
+void addMachineLines(TrackPlan& plan, SeriesList series, const Metric* primary)
 {
-    const auto isLeadShare = [&](const SeriesInfo* info) { return isShare(plan, *info) && info->metric == lead; };
+    const auto isPrimaryShare = [&](const SeriesInfo* info) { return isShare(plan, *info) && info->metric == primary; };
     const bool wholeKnown = std::ranges::any_of(series, [&](const SeriesInfo* info) { return !isShare(plan, *info); });
-    const bool withShares = !wholeKnown || std::ranges::count_if(series, isLeadShare) > 1;
+    const bool withShares = !wholeKnown || std::ranges::count_if(series, isPrimaryShare) > 1;
     std::ranges::sort(series, {}, [&](const SeriesInfo* info) {
         return std::tuple(isShare(plan, *info), info->metric, !info->subject.part.empty(), info->id);
     });
@@ -99,20 +103,20 @@ void addMachineLines(TrackPlan& plan, SeriesList series, const Metric* lead)
         } else if (info->metric->role == Metric::Role::Band) {
             plan.bands.push_back(info);
         } else if (!isShare(plan, *info)) {
-            const bool whole = info->metric == lead && info->subject.part.empty();
+            const bool whole = info->metric == primary && info->subject.part.empty();
             plan.machineLines.push_back({info, whole ? Line::Style::Area : Line::Style::Plain});
-        } else if (withShares && isLeadShare(info)) {
+        } else if (withShares && isPrimaryShare(info)) {
             plan.machineLines.push_back({info, Line::Style::Plain});
         }
     }
 }
 
-void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* lead)
+void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* primary)
 {
     std::ranges::sort(series, {}, [](const SeriesInfo* info) {
         return std::tuple(info->subject.process.started, info->subject.process.id, info->metric, info->id);
     });
-    const bool mixed = std::ranges::any_of(series, [&](const SeriesInfo* info) { return info->metric != lead; });
+    const bool mixed = std::ranges::any_of(series, [&](const SeriesInfo* info) { return info->metric != primary; });
     const bool alone = series.size() == 1 && plan.machineLines.empty();
     for (const SeriesInfo* info : series) {
         if (const auto quantity = Quantity::of(*info->metric)) {
@@ -121,7 +125,7 @@ void addProcessLines(TrackPlan& plan, SeriesList series, const Metric* lead)
             plan.processLines.push_back({info, quantity->position == 0 ? filled : unfilled});
             continue;
         }
-        const bool envelope = mixed && info->metric == lead;
+        const bool envelope = mixed && info->metric == primary;
         plan.processLines.push_back({info, info->metric->role == Metric::Role::Limit ? Line::Style::Limit
                                            : plan.track->stacked                     ? Line::Style::Layer
                                            : envelope                                ? Line::Style::Envelope
@@ -140,13 +144,13 @@ bool addLines(TrackPlan& plan, const SeriesList& series)
             (info->subject.process ? ofProcesses : ofMachine).push_back(info);
         }
     }
-    const Metric* lead = leadMetric(*plan.track);
-    addMachineLines(plan, std::move(ofMachine), lead);
-    addProcessLines(plan, std::move(ofProcesses), lead);
+    const Metric* primary = primaryMetric(*plan.track);
+    addMachineLines(plan, std::move(ofMachine), primary);
+    addProcessLines(plan, std::move(ofProcesses), primary);
     return plan.hasLines();
 }
 
-bool canBeMended(const SourceStatus& status)
+bool isFixable(const SourceStatus& status)
 {
     return status.enabled && status.problem != GapReason::Unsupported;
 }
@@ -157,7 +161,7 @@ std::vector<SourceStatus> problemsOf(const Directory& directory, const Track& tr
     std::vector<SourceStatus> problems;
     for (const SourceStatus& status : directory.sources()) {
         if ((status.problem || !status.enabled) && std::ranges::find(ids, status.id) != ids.end()) {
-            problems.insert(canBeMended(status) ? problems.begin() : problems.end(), status);
+            problems.insert(isFixable(status) ? problems.begin() : problems.end(), status);
         }
     }
     return problems;
@@ -206,17 +210,6 @@ std::vector<TrackPlan> chartsOf(const DeviceInfo& device, const std::shared_ptr<
     return charts;
 }
 
-std::vector<Line> firstLinesOf(std::span<const TrackPlan> plans)
-{
-    std::vector<Line> lines;
-    for (const TrackPlan& plan : plans) {
-        if (!plan.machineLines.empty() && plan.machineLines.front().style != Line::Style::Limit) {
-            lines.push_back(plan.machineLines.front());
-        }
-    }
-    return lines;
-}
-
 /// A part's name often repeats its GPU's, and would lose its own end to elision.
 QString shortName(const DeviceInfo& device, const Directory& directory)
 {
@@ -226,34 +219,24 @@ QString shortName(const DeviceInfo& device, const Directory& directory)
 }
 
 void planDevice(std::vector<TrackPlan>& plans, const DeviceInfo& device,
-                const std::shared_ptr<const Directory>& directory, const SeriesByTrack& drawn, bool open)
+                const std::shared_ptr<const Directory>& directory, const SeriesByTrack& drawn)
 {
     std::vector<TrackPlan> charts = chartsOf(device, directory, drawn, false);
-    std::vector<TrackPlan> details = chartsOf(device, directory, drawn, true);
-    const int depth = charts.empty() ? 0 : 1;
-    if (!charts.empty()) {
-        TrackPlan& lead = charts.front();
-        lead.kind = TrackPlan::Kind::Lead;
-        lead.startsOpen = open;
-        lead.subtitle = (lead.subtitle + u' ' + shortName(device, *directory)).trimmed();
-        lead.glance = firstLinesOf(std::span(charts).subspan(1));
+    if (std::vector<TrackPlan> details = chartsOf(device, directory, drawn, true); !details.empty()) {
+        charts.push_back({.directory = directory,
+                          .device = device.id,
+                          .title = TrackPlans::tr("GPU %1 details").arg(deviceNumber(*directory, device)),
+                          .children = std::move(details),
+                          .kind = TrackPlan::Kind::Heading});
     }
-    for (TrackPlan& chart : charts) {
-        chart.depth = chart.kind == TrackPlan::Kind::Lead ? 0 : depth;
-        plans.push_back(std::move(chart));
+    if (charts.empty()) {
+        return;
     }
-    if (!details.empty()) {
-        plans.push_back({.directory = directory,
-                         .device = device.id,
-                         .title = TrackPlans::tr("GPU %1 details").arg(deviceNumber(*directory, device)),
-                         .glance = firstLinesOf(details),
-                         .kind = TrackPlan::Kind::Heading,
-                         .depth = depth,
-                         .startsOpen = false});
-    }
-    for (TrackPlan& detail : details) {
-        detail.depth = depth + 1;
-        plans.push_back(std::move(detail));
+    TrackPlan& first = plans.emplace_back(std::move(charts.front()));
+    if (first.kind != TrackPlan::Kind::Heading) {
+        first.kind = TrackPlan::Kind::Device;
+        first.subtitle = (first.subtitle + u' ' + shortName(device, *directory)).trimmed();
+        std::move(charts.begin() + 1, charts.end(), std::back_inserter(first.children));
     }
 }
 
@@ -262,14 +245,101 @@ void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Direct
                const SeriesList& series, bool wanted)
 {
     TrackPlan whole{.directory = directory, .track = &track, .title = catalogueText(track.title)};
-    whole.startsOpen = !track.startsCollapsed;
     whole.problems = problemsOf(*directory, track);
-    if (std::ranges::count(plans, &track, &TrackPlan::track) > 0) {
-        // One vendor's absence is no notes beside another's GPU, but a broken driver is.
-        std::erase_if(whole.problems, std::not_fn(canBeMended));
+    if (findPlan(plans, [&](const TrackPlan& plan) { return plan.track == &track; }) != nullptr) {
+        // One vendor's absence is not worth a notice beside another's GPU, but a broken driver is.
+        std::erase_if(whole.problems, std::not_fn(isFixable));
     }
     if ((track.layout == Track::Layout::Single && addLines(whole, series)) || !whole.problems.empty() || wanted) {
         plans.push_back(std::move(whole));
+    }
+}
+
+/// A plain track in the hue of the one that the catalogue puts the metric on.
+const Track* trackFor(const Metric& metric)
+{
+    static const auto plain = [] {
+        std::map<std::string_view, Track> byId{{"", {.subsystem = Subsystem::Program}}};
+        for (const Track& track : allTracks()) {
+            byId[track.id] = {.subsystem = track.subsystem};
+        }
+        return byId;
+    }();
+    return &plain.at(metric.track);
+}
+
+void sortByOwner(std::vector<Line>& lines)
+{
+    std::ranges::sort(lines, {}, [](const Line& line) {
+        const Subject& subject = line.series->subject;
+        return std::tuple(subject.process.started, subject.process.id, subject.thread, line.series->metric,
+                          line.series->id);
+    });
+}
+
+bool isOfWhole(const Subject& subject)
+{
+    return !subject.process && subject.part.empty() && (subject.device.empty() || subject.device == "all");
+}
+
+/// A track for each metric whose key is `wanted`, with all its series: also those of parts, threads and processes that
+/// are not watched.
+std::vector<TrackPlan> planMetrics(const std::shared_ptr<const Directory>& directory, const std::set<QString>& wanted)
+{
+    std::vector<TrackPlan> plans;
+    if (wanted.empty()) {
+        return plans;
+    }
+    for (const Metric& each : allMetrics()) {
+        if (wanted.contains(keyOf(each))) {
+            TrackPlan& plan = plans.emplace_back();
+            plan.directory = directory;
+            plan.track = trackFor(each);
+            plan.title = displayText(each.id);
+            plan.metric = &each;
+        }
+    }
+    for (const auto& [id, info] : directory->series()) {
+        const auto plan = std::ranges::find(plans, info.metric, &TrackPlan::metric);
+        if (plan != plans.end() && isOfWhole(info.subject)) {
+            plan->machineLines.push_back({&info, Line::Style::Area});
+        } else if (plan != plans.end()) {
+            plan->processLines.push_back({&info, Line::Style::Plain});
+        }
+    }
+    for (TrackPlan& plan : plans) {
+        sortByOwner(plan.processLines);
+    }
+    return plans;
+}
+
+TrackPlan planPinnedThreads(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& threads)
+{
+    const Metric* cpu = &metric("thread.cpu");
+    const Metric* wait = &metric("thread.wait");
+    TrackPlan plan;
+    plan.directory = directory;
+    plan.track = &pinnedTrack;
+    plan.title = catalogueText(pinnedTrack.title);
+    plan.namesAll = true;
+    for (const auto& [id, info] : directory->series()) {
+        if ((info.metric == cpu || info.metric == wait) && threads.contains(info.subject.thread)) {
+            plan.processLines.push_back({&info, info.metric == cpu ? Line::Style::Plain : Line::Style::Dotted});
+        }
+    }
+    sortByOwner(plan.processLines);
+    return plan;
+}
+
+void foldByDefault(std::vector<TrackPlan>& plans, std::size_t devices)
+{
+    for (TrackPlan& plan : plans) {
+        if (plan.kind == TrackPlan::Kind::Chart) {
+            plan.startsOpen = !plan.device.empty() || !plan.track->startsCollapsed; // A device's are under its heading.
+        } else {
+            plan.startsOpen = plan.kind == TrackPlan::Kind::Device && devices <= maxOpenDevices;
+        }
+        foldByDefault(plan.children, devices);
     }
 }
 
@@ -293,33 +363,49 @@ QString TrackPlan::key() const
 }
 
 std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched,
-                                  const std::set<QString>& wanted)
+                                  const std::set<QString>& wanted, const std::set<TaskId>& pinnedThreads)
 {
     const SeriesByTrack drawn = drawnSeries(*directory, asWatched, wanted);
     std::vector<TrackPlan> plans;
     const auto devices = chosenDevices(*directory);
     for (const DeviceInfo* device : devices) {
-        planDevice(plans, *device, directory, drawn, devices.size() <= maxOpenDevices);
+        planDevice(plans, *device, directory, drawn);
     }
     for (const auto& [track, series] : drawn) {
         planWhole(plans, directory, *track, series,
                   track->layout == Track::Layout::Single && wanted.contains(keyOf(*track)));
     }
+    std::ranges::move(planMetrics(directory, wanted), std::back_inserter(plans));
+    if (!pinnedThreads.empty()) {
+        plans.push_back(planPinnedThreads(directory, pinnedThreads));
+    }
+    foldByDefault(plans, devices.size());
     return plans;
 }
 
-std::vector<const SeriesInfo*> formerWatches(const Directory& directory)
+const TrackPlan* findPlan(const std::vector<TrackPlan>& plans, const std::function<bool(const TrackPlan&)>& matches)
 {
-    const Metric* onlyWhileWatched = &metric("process.memory.peak");
-    SeriesList found;
-    for (const auto& [id, info] : directory.series()) {
-        const ProcessInfo* process =
-            info.metric == onlyWhileWatched ? directory.process(info.subject.process) : nullptr;
-        if (process != nullptr && !process->watched) {
-            found.push_back(&info);
+    for (const TrackPlan& plan : plans) {
+        if (const TrackPlan* found = matches(plan) ? &plan : findPlan(plan.children, matches)) {
+            return found;
         }
     }
-    return found;
+    return nullptr;
+}
+
+QString pinnedThreadsKey()
+{
+    return keyOf(pinnedTrack);
+}
+
+bool needsWatching(const TrackPlan& plan)
+{
+    return std::ranges::any_of(allMetrics(), [&](const Metric& each) {
+        const bool onTrack = plan.metric != nullptr ? &each == plan.metric : each.track == plan.track->id;
+        const std::string_view owner = each.id.substr(0, each.id.find('.'));
+        return onTrack && !each.id.starts_with("process.gpu.") &&
+               (owner == "process" || owner == "tree" || owner == "thread" || owner == "cgroup" || owner == "watched");
+    });
 }
 
 } // namespace loadline::ui

@@ -4,6 +4,7 @@
 
 #include <QString>
 
+#include <functional>
 #include <set>
 
 namespace loadline::ui {
@@ -27,7 +28,7 @@ struct Line {
 struct TrackPlan {
     enum class Kind : std::uint8_t {
         Chart,
-        Lead,    ///< A device's first chart. Closed, it is a thin strip that stands for all the device's tracks.
+        Device,  ///< A device's first chart. Collapsed, it is a thin strip that stands for all the device's tracks.
         Heading, ///< A title with no plot, over the device's tracks that start collapsed.
     };
 
@@ -38,31 +39,33 @@ struct TrackPlan {
     QString subtitle;
     std::vector<Line> machineLines;     ///< Of the device or the machine, in the catalogue's order.
     std::vector<Line> processLines;     ///< By process, oldest first. On a metric's track, also threads and parts.
-    std::vector<SourceStatus> problems; ///< Its sources that do not work; those that the user can mend come first.
+    std::vector<SourceStatus> problems; ///< Its sources that do not work; those that the user can fix come first.
     std::vector<const SeriesInfo*> bands;
-    std::vector<Line> cgroupLimits; ///< Ceilings on the process lines. They make no chart on their own.
-    std::vector<Line> glance;       ///< The first line of each track that it folds away.
+    std::vector<Line> cgroupLimits;  ///< Ceilings on the process lines. They make no chart on their own.
+    std::vector<TrackPlan> children; ///< The tracks that collapse into it, in their default order.
     Kind kind = Kind::Chart;
-    int depth = 0; ///< Closing a track folds away the deeper ones that follow it.
     bool startsOpen = true;
     const Metric* metric = nullptr; ///< Set if the track is about this one metric.
     bool namesAll = false;          ///< The user picked the lines, so the legend makes room for them.
-    QString parent;                 ///< The key of the track that folds it away. Set by TrackLayout::arrange().
 
-    /// Names the track from run to run.
+    /// Identifies the track in the stored layout.
     QString key() const;
     bool hasLines() const { return !machineLines.empty() || !processLines.empty(); }
 };
 
 QString keyOf(const Track& track);
 QString keyOf(const Metric& metric);
+QString pinnedThreadsKey();
 
-/// The charts from top to bottom. One with no lines has problems that say why, or is among the keys in `wanted`. The
-/// processes in `asWatched` are drawn as if they were watched.
+/// All tracks, in their default order and with their default folding. One with no lines has problems that say why, or
+/// is among the keys in `wanted`. The processes in `asWatched` are drawn as if they were watched.
 std::vector<TrackPlan> planTracks(const std::shared_ptr<const Directory>& directory, const std::set<TaskId>& asWatched,
-                                  const std::set<QString>& wanted);
+                                  const std::set<QString>& wanted, const std::set<TaskId>& pinnedThreads);
 
-/// For each process that was watched and no longer is, a series that was recorded only during that time.
-std::vector<const SeriesInfo*> formerWatches(const Directory& directory);
+/// Searches depth first. Null if none matches.
+const TrackPlan* findPlan(const std::vector<TrackPlan>& plans, const std::function<bool(const TrackPlan&)>& matches);
+
+/// Whether the track's metrics are recorded for watched processes, and so are missing while there are none.
+bool needsWatching(const TrackPlan& plan);
 
 } // namespace loadline::ui

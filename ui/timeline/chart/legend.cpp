@@ -238,11 +238,14 @@ std::optional<LegendRow> unattributedRow(const TrackPlan& plan, const QColor& co
     return row;
 }
 
-QStringList glanceAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant)
+QStringList childValuesAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant)
 {
     QStringList figures;
-    for (const Line& line : plan.glance) {
-        const LegendRow row = legendRow(plan, line, {}, snapshot, instant);
+    for (const TrackPlan& child : plan.children) {
+        if (child.machineLines.empty() || child.machineLines.front().style == Line::Style::Limit) {
+            continue;
+        }
+        const LegendRow row = legendRow(plan, child.machineLines.front(), {}, snapshot, instant);
         if (!row.warning && !row.absent) {
             figures << (plan.kind == TrackPlan::Kind::Heading ? row.label + u' ' + row.value : row.value);
         }

@@ -37,8 +37,8 @@ std::optional<LegendRow> unattributedRow(const TrackPlan& plan, const QColor& co
                                          Nanoseconds instant);
 bool hasUnattributed(const TrackPlan& plan);
 
-/// The values of the tracks that `plan` folds away, with their labels if it is a heading.
-QStringList glanceAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant);
+/// The first value of each of the track's children, with their labels if it is a heading.
+QStringList childValuesAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant);
 
 int legendRowHeight();
 /// Paints rows of legendRowHeight() from the top of `area`. Text outside `wanted` is not laid out.

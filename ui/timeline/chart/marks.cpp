@@ -213,7 +213,7 @@ void TrackEvents::update(const Snapshot& snapshot)
 
 std::vector<Event> TrackEvents::within(TimeRange range, const TrackPlan& plan) const
 {
-    const bool ofDevice = plan.kind == TrackPlan::Kind::Lead;
+    const bool ofDevice = plan.kind == TrackPlan::Kind::Device;
     if (!ofDevice && (plan.track == nullptr || plan.track->id != "memory")) {
         return {};
     }

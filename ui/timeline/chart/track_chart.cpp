@@ -133,7 +133,7 @@ int TrackChart::minOpenHeight() const
 
 bool TrackChart::isStrip() const
 {
-    return plan_ && plan_->kind == TrackPlan::Kind::Lead && !header_->isChecked();
+    return plan_ && plan_->kind == TrackPlan::Kind::Device && !header_->isChecked();
 }
 
 bool TrackChart::isOpenChart() const
@@ -217,7 +217,8 @@ void TrackChart::drawPlot()
 void TrackChart::readValues()
 {
     const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_, scale_.top()));
-    QStringList figures = header_->isChecked() ? QStringList() : glanceAt(*plan_, *axis_.snapshot(), axis_.instant());
+    QStringList figures =
+        header_->isChecked() ? QStringList() : childValuesAt(*plan_, *axis_.snapshot(), axis_.instant());
     if (isStrip() && !legend_.empty() && !legend_.front().warning) {
         figures.prepend(legend_.front().value);
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/tracks/track_offers.h"
+#include "ui/models/tracks/track_offers.h"
 
 #include <QDialog>
 

@@ -32,19 +32,19 @@ bool hasProcess(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds tim
 
 } // namespace
 
-std::map<std::string, QString> findStragglers(std::span<const TrackPlan* const> plans, const Snapshot& snapshot,
+std::map<std::string, QString> findStragglers(const std::vector<TrackPlan>& plans, const Snapshot& snapshot,
                                               Nanoseconds time)
 {
     static const Metric* const utilization = &metric("gpu.utilization");
     std::map<std::string, std::vector<Peer>> byModel;
-    for (const TrackPlan* plan : plans) {
-        const DeviceInfo* device = plan->directory->device(plan->device);
-        if (device == nullptr || !device->parent.empty() || plan->machineLines.empty() ||
-            plan->machineLines.front().series->metric != utilization) {
+    for (const TrackPlan& plan : plans) {
+        const DeviceInfo* device = plan.directory->device(plan.device);
+        if (device == nullptr || !device->parent.empty() || plan.machineLines.empty() ||
+            plan.machineLines.front().series->metric != utilization) {
             continue;
         }
-        const Summary recent = snapshot.statistics(plan->machineLines.front().series->id, {time - lookBack, time});
-        if (recent.count > 0 && (recent.mean >= idleBelow || hasProcess(*plan, snapshot, time))) {
+        const Summary recent = snapshot.statistics(plan.machineLines.front().series->id, {time - lookBack, time});
+        if (recent.count > 0 && (recent.mean >= idleBelow || hasProcess(plan, snapshot, time))) {
             // An imported file may give no model, and then names each device by its id.
             byModel[device->name == device->id ? "" : device->name].push_back({device->id, recent.mean});
         }

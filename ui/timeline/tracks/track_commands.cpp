@@ -42,7 +42,7 @@ std::vector<TrackCommands::Command> TrackCommands::commandsFor(const Entry& entr
     const bool chart = !entry.chart->isHidden();
     const bool sizable = chart && entry.chart->isOpenChart();
     const auto siblings = stack_.siblingsOf(entry);
-    const bool family = entry.plan->kind != TrackPlan::Kind::Chart;
+    const bool isGroup = entry.plan->kind != TrackPlan::Kind::Chart;
     std::vector<Command> commands;
     commands.push_back({"toggleTrack", entry.chart->header().isChecked() ? tr("&Collapse") : tr("&Expand"),
                         Qt::Key_Space, chart, [](const Entry& each) { each.chart->header().toggle(); }});
@@ -56,9 +56,9 @@ std::vector<TrackCommands::Command> TrackCommands::commandsFor(const Entry& entr
                         sizable && entry.chart->height() > entry.chart->minOpenHeight(),
                         [this](const Entry& each) { grow(each, -2); }});
     commands.push_back({"fitTrack", tr("Auto&matic Height"), QKeySequence(),
-                        sizable && stack_.trackLayout().heights.contains(entry.key),
-                        [this](const Entry& each) { stack_.resizeTrack(each.key, std::nullopt); }});
-    commands.push_back({"hideTrack", family ? tr("&Hide with Its Tracks") : tr("&Hide"), Qt::Key_Delete, true,
+                        sizable && entry.index.data(TrackModel::HeightRole).isValid(),
+                        [this](const Entry& each) { stack_.model().setHeight(each.key, std::nullopt); }});
+    commands.push_back({"hideTrack", isGroup ? tr("&Hide with Its Tracks") : tr("&Hide"), Qt::Key_Delete, true,
                         [this](const Entry& each) { hide(each); }});
     return commands;
 }
@@ -111,13 +111,15 @@ void TrackCommands::move(const Entry& entry, Side side)
     const auto siblings = stack_.siblingsOf(entry);
     const std::ptrdiff_t next = std::ranges::find(siblings, &entry) - siblings.begin() + (side == Side::Above ? -1 : 1);
     if (next >= 0 && next < std::ssize(siblings)) {
-        stack_.moveTrack(QString(entry.key), QString(siblings[static_cast<std::size_t>(next)]->key), side);
+        const QString key = entry.key;
+        stack_.model().moveTrack(key, QString(siblings[static_cast<std::size_t>(next)]->key), side);
+        stack_.scrollTo(key);
     }
 }
 
 void TrackCommands::grow(const Entry& entry, int rows)
 {
-    const int height = stack_.trackLayout().heightOf(entry.key).value_or(entry.chart->height());
+    const int height = stack_.model().trackLayout().heightOf(entry.key).value_or(entry.chart->height());
     stack_.resizeTrack(entry.key, height + rows * legendRowHeight());
 }
 
@@ -125,7 +127,7 @@ void TrackCommands::hide(const Entry& entry)
 {
     const bool focused = entry.handle().hasFocus();
     const std::ptrdiff_t index = &entry - stack_.entries().data();
-    stack_.hideTrack(QString(entry.key));
+    stack_.model().hideTrack(QString(entry.key));
     if (focused) {
         focus(index);
     }

@@ -12,13 +12,14 @@ namespace {
 
 constexpr int lineWidth = 3;
 
-/// The rows of the track and of those that it folds.
-QRect familyArea(const TrackStack& stack, const TrackStack::Entry& head)
+/// The area of the track and its descendants.
+QRect subtreeArea(const TrackStack& stack, const TrackStack::Entry& head)
 {
     QRect area = head.shown().geometry();
-    const TrackStack::Entry* end = stack.entries().data() + stack.entries().size();
-    for (const auto* next = &head + 1; next != end && next->plan->depth > head.plan->depth; ++next) {
-        area |= next->shown().geometry();
+    for (const TrackStack::Entry& entry : stack.entries()) {
+        if (head.index == entry.index.parent()) {
+            area |= subtreeArea(stack, entry);
+        }
     }
     return area;
 }
@@ -44,7 +45,7 @@ bool TrackDrag::eventFilter(QObject* watched, QEvent* event)
         end(type == QEvent::MouseButtonRelease); // Otherwise the release went elsewhere.
         return resizing;
     }
-    carry(*entry, mouse.globalPosition().toPoint());
+    dragTo(*entry, mouse.globalPosition().toPoint());
     return resizing || drag_->moved;
 }
 
@@ -57,7 +58,7 @@ bool TrackDrag::begin(const TrackStack::Entry& entry, const QObject* part, const
     const int y = mouse.globalPosition().toPoint().y();
     if (part == &entry.chart->grip()) {
         if (mouse.type() == QEvent::MouseButtonDblClick) {
-            stack_.resizeTrack(entry.key, std::nullopt);
+            stack_.model().setHeight(entry.key, std::nullopt);
         } else {
             drag_ = Drag{.key = entry.key, .startY = y, .startHeight = entry.chart->height()};
         }
@@ -70,7 +71,7 @@ bool TrackDrag::begin(const TrackStack::Entry& entry, const QObject* part, const
     return part == entry.notice;
 }
 
-void TrackDrag::carry(const TrackStack::Entry& entry, QPoint pointer)
+void TrackDrag::dragTo(const TrackStack::Entry& entry, QPoint pointer)
 {
     const int distance = pointer.y() - drag_->startY;
     if (!drag_->moved && std::abs(distance) < (drag_->startHeight ? 2 : QApplication::startDragDistance())) {
@@ -87,7 +88,7 @@ void TrackDrag::carry(const TrackStack::Entry& entry, QPoint pointer)
     entry.chart->header().setDown(false); // So that the release is no click.
     stack_.widget()->setCursor(Qt::ClosedHandCursor);
     stack_.reveal(stack_.widget()->mapFromGlobal(pointer).y(), entry.chart->header().height() / 2);
-    aim(entry, stack_.widget()->mapFromGlobal(pointer).y());
+    updateDropTarget(entry, stack_.widget()->mapFromGlobal(pointer).y());
 }
 
 /// Tracks that have been stretched would give way, and the edge would lag behind the pointer.
@@ -100,7 +101,7 @@ void TrackDrag::holdHeightsAbove(const TrackStack::Entry& entry)
     }
 }
 
-void TrackDrag::aim(const TrackStack::Entry& entry, int y)
+void TrackDrag::updateDropTarget(const TrackStack::Entry& entry, int y)
 {
     const auto siblings = stack_.siblingsOf(entry);
     const TrackStack::Entry* target = siblings.front();
@@ -118,7 +119,7 @@ void TrackDrag::aim(const TrackStack::Entry& entry, int y)
         dropLine_->setBackgroundRole(QPalette::Highlight);
         dropLine_->setAutoFillBackground(true);
     }
-    const QRect area = familyArea(stack_, *target);
+    const QRect area = subtreeArea(stack_, *target);
     dropLine_->setGeometry(0, target <= &entry ? area.top() : area.bottom() + 1 - lineWidth, area.width(), lineWidth);
     dropLine_->raise();
     dropLine_->show();
@@ -132,7 +133,8 @@ void TrackDrag::end(bool drop)
         dropLine_->hide();
     }
     if (drop && !drag.neighbour.isEmpty()) {
-        stack_.moveTrack(drag.key, drag.neighbour, drag.side);
+        stack_.model().moveTrack(drag.key, drag.neighbour, drag.side);
+        stack_.scrollTo(drag.key);
     }
 }
 

@@ -26,9 +26,9 @@ private:
     };
 
     bool begin(const TrackStack::Entry& entry, const QObject* part, const QMouseEvent& mouse);
-    void carry(const TrackStack::Entry& entry, QPoint pointer);
+    void dragTo(const TrackStack::Entry& entry, QPoint pointer);
     void holdHeightsAbove(const TrackStack::Entry& entry);
-    void aim(const TrackStack::Entry& entry, int y);
+    void updateDropTarget(const TrackStack::Entry& entry, int y);
     void end(bool drop);
 
     TrackStack& stack_;

@@ -1,7 +1,6 @@
 #include "ui/timeline/tracks/track_stack.h"
 
 #include "ui/feeds/source_requests.h"
-#include "ui/models/tracks/metric_plan.h"
 #include "ui/session/time_axis.h"
 #include "ui/timeline/chart/baseline_overlay.h"
 #include "ui/timeline/chart/track_chart.h"
@@ -14,6 +13,7 @@
 #include "ui/timeline/tracks/track_header.h"
 #include "ui/widgets/labels.h"
 
+#include <QCoreApplication>
 #include <QEvent>
 #include <QLabel>
 #include <QPainter>
@@ -46,15 +46,10 @@ std::optional<Notice> noticeFor(const TrackPlan& plan, const TimeAxis& axis)
     return plan.problems.empty() ? notice : Notice::of(plan.problems);
 }
 
-bool watchesAnything(const Directory& directory)
-{
-    return std::ranges::any_of(directory.processes(), [](const auto& entry) { return entry.second.watched; });
-}
-
 /// For a track that the user asked for.
-Notice absenceOf(const TrackPlan& plan)
+Notice absenceOf(const TrackPlan& plan, const TrackModel& model)
 {
-    const bool unwatched = needsWatching(plan) && !watchesAnything(*plan.directory);
+    const bool unwatched = needsWatching(plan) && !model.watchesAnything();
     return {unwatched ? TrackStack::tr("Not in this recording: no process is watched.")
                       : TrackStack::tr("Not in this recording.")};
 }
@@ -65,6 +60,7 @@ TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     : QScrollArea(parent),
       axis_(axis),
       colors_(colors),
+      model_(new TrackModel(this)),
       baseline_(new BaselineOverlay(axis, this)),
       layout_(new QVBoxLayout),
       emptyState_(new EmptyState),
@@ -90,12 +86,25 @@ TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     setFocusPolicy(Qt::NoFocus);
     setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     setAccessibleName(tr("Tracks"));
-    connect(&axis, &TimeAxis::changed, this, &TrackStack::present);
+    connect(&axis, &TimeAxis::changed, this, &TrackStack::presentFrame);
+    connect(model_, &TrackModel::rowsInserted, this, &TrackStack::followModel);
+    connect(model_, &TrackModel::rowsRemoved, this, &TrackStack::followModel);
+    connect(model_, &TrackModel::rowsMoved, this, &TrackStack::followModel);
+    connect(model_, &TrackModel::dataChanged, this,
+            [this](const QModelIndex&, const QModelIndex&, const QList<int>& roles) {
+                if (roles == QList<int>{TrackModel::HeightRole}) {
+                    updateHeights();
+                } else {
+                    followModel();
+                }
+            });
+    connect(model_, &TrackModel::trackRequested, this, &TrackStack::scrollTo);
+    connect(model_, &TrackModel::layoutEdited, this, &TrackStack::rearranged);
 }
 
 void TrackStack::hideEmptyState()
 {
-    inviting_ = false;
+    offersEmptyState_ = false;
     emptyState_->hide();
 }
 
@@ -162,7 +171,7 @@ std::vector<const TrackStack::Entry*> TrackStack::siblingsOf(const Entry& entry)
 {
     std::vector<const Entry*> siblings;
     for (const Entry& each : entries_) {
-        if (each.plan->parent == entry.plan->parent) {
+        if (each.index.parent() == entry.index.parent()) {
             siblings.push_back(&each);
         }
     }
@@ -177,109 +186,130 @@ bool TrackStack::eventFilter(QObject* watched, QEvent* event)
     return QScrollArea::eventFilter(watched, event);
 }
 
-void TrackStack::present()
+void TrackStack::resizeTrack(const QString& key, int height)
 {
-    const bool newDirectory = axis_.snapshot()->directory() != directory_;
-    if (newDirectory) {
-        directory_ = axis_.snapshot()->directory();
-        formerWatches_ = formerWatches(*directory_);
+    if (const Entry* entry = find(key)) {
+        model_->setHeight(key, std::max(height, entry->chart->minOpenHeight()));
     }
-    if (std::set<TaskId> earlier = watchedEarlierInView(); newDirectory || earlier != asWatched_) {
-        asWatched_ = std::move(earlier);
-        replan();
+}
+
+void TrackStack::scrollTo(const QString& key)
+{
+    // The tracks, this area, those around it and the view each lay out in answer to the one before.
+    for (int level = 0; level < 5; ++level) {
+        QCoreApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     }
-    events_.update(*axis_.snapshot());
-    std::vector<const TrackPlan*> plans(plans_.size());
-    std::ranges::transform(plans_, plans.begin(), [](const auto& plan) { return plan.get(); });
-    auto stragglers = findStragglers(plans, *axis_.snapshot(), axis_.newest());
-    for (const Entry& entry : entries_) {
-        const TrackPlan& plan = *entry.plan;
-        const bool lead = plan.kind == TrackPlan::Kind::Lead;
-        DeviceNotes notes{events_.within(axis_.scale().visible, plan), lead ? stragglers[plan.device] : QString()};
-        // A notice has no place for events, and cannot be opened or closed. Out of sight, a chart stays one unasked.
-        const bool needsChart = !notes.events.empty() || (!plan.startsOpen && plan.problems.empty()) ||
-                                (lead && !entry.chart->header().isChecked()) ||
-                                (entry.chart->isVisible() && entry.chart->visibleRegion().isEmpty());
-        const bool empty = !plan.hasLines() && plan.kind != TrackPlan::Kind::Heading;
-        auto notice = needsChart && !empty ? std::nullopt : noticeFor(plan, axis_);
-        if (empty && !notice) {
-            notice = absenceOf(plan);
+    if (const Entry* entry = find(key)) {
+        const QRect area = entry->shown().geometry();
+        reveal(area.bottom());
+        reveal(area.top());
+    }
+}
+
+void TrackStack::reveal(int y, int margin)
+{
+    ensureVisible(0, y, 0, margin);
+    emit revealed(y, margin);
+}
+
+/// However many rows a frame changes, the widgets are updated and drawn once.
+void TrackStack::presentFrame()
+{
+    const Snapshot& snapshot = *axis_.snapshot();
+    inFrame_ = true;
+    model_->setSnapshot(snapshot, axis_.scale().visible);
+    inFrame_ = false;
+    if (entriesStale_) {
+        updateEntries();
+    }
+    emptyState_->setVisible(offersEmptyState_ && !model_->watchesAnything() && !model_->showsFormerWatches());
+    events_.update(snapshot);
+    stragglers_ = findStragglers(model_->topLevelPlans(), snapshot, axis_.newest());
+    for (Entry& entry : entries_) {
+        present(entry);
+    }
+}
+
+void TrackStack::followModel()
+{
+    entriesStale_ = true;
+    if (inFrame_) {
+        return;
+    }
+    updateEntries();
+    for (Entry& entry : entries_) {
+        if (entry.stale) {
+            present(entry);
         }
-        if (notice) {
-            entry.notice->set(entry.plan->title, *notice);
-            entry.notice->offerEnabling(offersEnabling_ && std::ranges::any_of(plan.problems, needsEnabling));
-            entry.notice->setFixedHeight(entry.notice->sizeHint().height());
+    }
+}
+
+void TrackStack::present(Entry& entry)
+{
+    entry.stale = false;
+    const TrackPlan& plan = *entry.plan;
+    const bool ofDevice = plan.kind == TrackPlan::Kind::Device;
+    DeviceNotes notes{events_.within(axis_.scale().visible, plan), ofDevice ? stragglers_[plan.device] : QString()};
+    // A notice has no place for events, and cannot be expanded or collapsed. A chart that is scrolled out of sight
+    // stays a chart, which saves querying its series.
+    const bool needsChart = !notes.events.empty() || (!plan.startsOpen && plan.problems.empty()) ||
+                            (ofDevice && !entry.expanded) ||
+                            (entry.chart->isVisible() && entry.chart->visibleRegion().isEmpty());
+    const bool empty = !plan.hasLines() && plan.kind != TrackPlan::Kind::Heading;
+    auto notice = needsChart && !empty ? std::nullopt : noticeFor(plan, axis_);
+    if (empty && !notice) {
+        notice = absenceOf(plan, *model_);
+    }
+    if (notice) {
+        entry.notice->set(plan.title, *notice);
+        entry.notice->offerEnabling(offersEnabling_ && std::ranges::any_of(plan.problems, needsEnabling));
+        entry.notice->setFixedHeight(entry.notice->sizeHint().height());
+    } else {
+        entry.chart->present(entry.plan, std::move(notes));
+    }
+    entry.chart->setVisible(!notice);
+    entry.notice->setVisible(notice.has_value());
+}
+
+/// Tracks that stay visible keep their widgets.
+void TrackStack::updateEntries()
+{
+    entriesStale_ = false;
+    std::vector<Entry> old = std::exchange(entries_, {});
+    for (const QModelIndex& index : model_->visibleTracks()) {
+        const QString key = index.data(TrackModel::KeyRole).toString();
+        if (const auto known = std::ranges::find(old, key, &Entry::key); known != old.end()) {
+            entries_.push_back(std::move(*known));
+            old.erase(known);
         } else {
-            entry.chart->present(entry.plan, std::move(notes));
+            entries_.push_back(makeEntry(key));
         }
-        entry.chart->setVisible(!notice);
-        entry.notice->setVisible(notice.has_value());
+        Entry& entry = entries_.back();
+        auto plan = index.data(TrackModel::PlanRole).value<std::shared_ptr<const TrackPlan>>();
+        const bool expanded = index.data(TrackModel::ExpandedRole).toBool();
+        entry.stale = entry.stale || plan != entry.plan || expanded != entry.expanded;
+        entry.index = index;
+        entry.plan = std::move(plan);
+        entry.expanded = expanded;
+        entry.chart->header().setChecked(expanded);
     }
-}
-
-std::set<TaskId> TrackStack::watchedEarlierInView() const
-{
-    const TimeRange visible = axis_.scale().visible;
-    std::set<TaskId> processes;
-    for (const SeriesInfo* series : formerWatches_) {
-        const auto watched = axis_.snapshot()->lifetime(series->id);
-        if (watched && watched->to >= visible.from && watched->from <= visible.to) {
-            processes.insert(series->subject.process);
-        }
-    }
-    return processes;
-}
-
-void TrackStack::refold()
-{
-    if (directory_) {
-        replan();
-        present();
-    }
-}
-
-void TrackStack::rearrange()
-{
-    refold();
-    emit rearranged();
-}
-
-void TrackStack::replan()
-{
-    std::vector<TrackPlan> plans = planTracks(directory_, asWatched_, trackLayout_.added);
-    std::ranges::move(planMetrics(directory_, trackLayout_.added), std::back_inserter(plans));
-    if (!pinnedThreads_.empty()) {
-        plans.push_back(planPinnedThreads(directory_, pinnedThreads_));
-    }
-    plans_.clear();
-    std::vector<Entry> entries;
-    std::optional<int> closedDepth;
-    for (TrackPlan& each : trackLayout_.arrange(std::move(plans))) {
-        const auto& plan = plans_.emplace_back(std::make_shared<const TrackPlan>(std::move(each)));
-        if (closedDepth && plan->depth > *closedDepth) {
-            continue;
-        }
-        closedDepth = plan->depth;
-        if (!trackLayout_.hidden.contains(plan->key())) {
-            entries.push_back(takeOrMakeEntry(plan));
-            closedDepth = entries.back().chart->header().isChecked() ? std::nullopt : closedDepth;
-        }
-    }
-    discard(std::exchange(entries_, std::move(entries)));
-    placeEntries();
-    allHidden_->setVisible(entries_.empty() && !plans_.empty());
-    emptyState_->setVisible(inviting_ && !watchesAnything(*directory_) && asWatched_.empty());
-}
-
-/// Later, since a track may be hidden from within its own event handler.
-void TrackStack::discard(const std::vector<Entry>& entries)
-{
-    for (const Entry& entry : entries) {
-        for (QWidget* gone : std::initializer_list<QWidget*>{entry.chart, entry.notice}) {
+    for (const Entry& entry : old) {
+        for (QWidget* gone : QWidgetList{entry.chart, entry.notice}) {
             layout_->removeWidget(gone);
             gone->hide();
-            gone->deleteLater();
+            gone->deleteLater(); // A track may be hidden from within its own event handler.
         }
+    }
+    updateHeights();
+    placeEntries();
+    allHidden_->setVisible(entries_.empty() && model_->rowCount() > 0);
+}
+
+void TrackStack::updateHeights()
+{
+    for (const Entry& entry : entries_) {
+        const QVariant height = entry.index.data(TrackModel::HeightRole);
+        entry.chart->setOpenHeight(height.isValid() ? std::optional(height.toInt()) : std::nullopt);
     }
 }
 
@@ -311,38 +341,16 @@ void TrackStack::placeEntries()
     }
 }
 
-TrackStack::Entry TrackStack::takeOrMakeEntry(const std::shared_ptr<const TrackPlan>& plan)
-{
-    const QString key = plan->key();
-    Entry entry;
-    if (const auto known = std::ranges::find(entries_, key, &Entry::key); known != entries_.end()) {
-        entry = std::move(*known);
-        entries_.erase(known);
-    } else {
-        entry = makeEntry(key, plan->startsOpen);
-    }
-    entry.plan = plan;
-    if (const auto open = trackLayout_.open.find(key); open != trackLayout_.open.end()) {
-        const QSignalBlocker quietly(entry.chart->header());
-        entry.chart->header().setChecked(open->second);
-    }
-    return entry;
-}
-
-TrackStack::Entry TrackStack::makeEntry(const QString& key, bool open)
+TrackStack::Entry TrackStack::makeEntry(const QString& key)
 {
     Entry entry{
         .key = key, .chart = new TrackChart(axis_, colors_, *baseline_, widget()), .notice = new NoticeRow(widget())};
-    entry.chart->header().setChecked(open);
-    entry.chart->setOpenHeight(trackLayout_.heightOf(key));
     for (QWidget* part : QWidgetList{entry.chart, &entry.chart->header(), &entry.chart->grip(), entry.notice}) {
         part->installEventFilter(drag_);
         part->installEventFilter(commands_);
     }
-    connect(&entry.chart->header(), &TrackHeader::toggled, this, [this, key](bool checked) {
-        trackLayout_.open[key] = checked;
-        rearrange();
-    });
+    connect(&entry.chart->header(), &TrackHeader::toggled, this,
+            [this, key](bool checked) { model_->setExpanded(key, checked); });
     connect(entry.notice, &NoticeRow::sourcesRequested, this, &TrackStack::sourcesRequested);
     connect(entry.notice, &NoticeRow::enablingRequested, this, &TrackStack::enablingRequested);
     return entry;

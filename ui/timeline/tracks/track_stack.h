@@ -1,6 +1,7 @@
 #pragma once
 
-#include "ui/models/tracks/track_layout.h"
+#include "ui/models/tracks/track_model.h"
+#include "ui/models/tracks/track_offers.h"
 #include "ui/timeline/chart/marks.h"
 
 #include <QScrollArea>
@@ -17,15 +18,18 @@ class ProcessColors;
 class TimeAxis;
 class TrackChart;
 
-/// The tracks, one below the other: for each a chart, or a short row that says why there is none.
+/// The view of a TrackModel: for each visible track a chart, or a short row that says why there is none.
 class TrackStack : public QScrollArea {
     Q_OBJECT
 
 public:
-    /// A track that is neither hidden nor folded away. It holds until the tracks are next presented or changed.
+    /// A visible track. A reference to it lasts until the model changes in anything but heights.
     struct Entry {
         QString key;
+        QPersistentModelIndex index;
         std::shared_ptr<const TrackPlan> plan;
+        bool expanded = true;
+        bool stale = true; ///< Its plan or `expanded` has changed since it was presented.
         TrackChart* chart = nullptr;
         NoticeRow* notice = nullptr;
 
@@ -35,6 +39,8 @@ public:
     };
 
     TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent);
+
+    TrackModel& model() const { return *model_; }
 
     /// The heights below which the tracks scroll, and above which they stop growing.
     int minHeight() const;
@@ -53,28 +59,20 @@ public:
     const Entry* entryOf(const QObject* part) const;
     /// Those among which it can be moved, itself included.
     std::vector<const Entry*> siblingsOf(const Entry& entry) const;
-    /// Of all tracks, the hidden and folded ones too.
-    const std::vector<std::shared_ptr<const TrackPlan>>& plans() const { return plans_; }
-    const Directory* directory() const { return directory_.get(); } ///< Null before the first frame.
 
-    const TrackLayout& trackLayout() const { return trackLayout_; }
-    void setTrackLayout(TrackLayout layout);
-    // These make new entries, so pass them a copy of an entry's key.
-    /// Adds the track or brings it back, opens it and scrolls to it.
-    void showTrack(const QString& key);
-    /// The same for the tracks that draw `series`. It scrolls to the first one's.
-    void showSeries(const std::vector<const SeriesInfo*>& series);
-    /// The tracks that it folds go with it, here and in moveTrack().
-    void hideTrack(const QString& key);
-    void moveTrack(const QString& key, const QString& neighbour, TrackLayout::Side side);
-    /// With no height, the track shares the room with the others again.
-    void resizeTrack(const QString& key, std::optional<int> height);
+    /// TrackModel::setHeight(), but no lower than the chart can be.
+    void resizeTrack(const QString& key, int height);
     void scrollTo(const QString& key);
     /// Scrolls until `y`, in the coordinates of widget(), is in sight with `margin` around it.
     void reveal(int y, int margin = 0);
 
-    /// Draws the CPU and the wait of `threads` on a track of their own, which goes when there are none.
-    void showPinnedThreads(const std::set<TaskId>& threads);
+    const TrackLayout& trackLayout() const { return model_->trackLayout(); }
+    void setTrackLayout(TrackLayout layout) { model_->setTrackLayout(std::move(layout)); }
+    auto plans() const { return model_->plans(); }
+    void showTrack(const QString& key) { model_->showTrack(key); }
+    void hideTrack(const QString& key) { model_->hideTrack(key); }
+    void showSeries(const std::vector<const SeriesInfo*>& series) { model_->showSeries(series); }
+    void showPinnedThreads(const std::set<TaskId>& threads) { model_->setPinnedThreads(threads); }
 
 signals:
     /// The user has changed trackLayout().
@@ -93,35 +91,35 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void present();
-    std::set<TaskId> watchedEarlierInView() const;
-    void refold();
-    void rearrange();
-    void replan();
-    void discard(const std::vector<Entry>& entries);
+    void presentFrame();
+    void present(Entry& entry);
+    void followModel();
+    void updateEntries();
+    void updateHeights();
     void placeEntries();
-    const TrackPlan* planOf(const QString& key) const;
-    Entry takeOrMakeEntry(const std::shared_ptr<const TrackPlan>& plan);
-    Entry makeEntry(const QString& key, bool open);
+    Entry makeEntry(const QString& key);
 
     TimeAxis& axis_;
     ProcessColors& colors_;
+    TrackModel* model_;
     BaselineOverlay* baseline_;
     QVBoxLayout* layout_;
     QWidget* emptyState_;
     QLabel* allHidden_;
     QObject* drag_;
     QObject* commands_;
-    TrackLayout trackLayout_;
-    std::set<TaskId> pinnedThreads_;
-    bool inviting_ = true;
+    bool offersEmptyState_ = true;
     bool offersEnabling_ = false;
-    std::shared_ptr<const Directory> directory_;
-    std::vector<const SeriesInfo*> formerWatches_;
-    std::set<TaskId> asWatched_;
+    bool inFrame_ = false; ///< While set, the model's signals only set `entriesStale_`.
+    bool entriesStale_ = false;
     TrackEvents events_;
-    std::vector<std::shared_ptr<const TrackPlan>> plans_;
+    std::map<std::string, QString> stragglers_;
     std::vector<Entry> entries_;
 };
+
+inline std::vector<TrackOffer> offersFor(const TrackStack& stack)
+{
+    return offersFor(stack.model());
+}
 
 } // namespace loadline::ui

@@ -1,8 +1,8 @@
-#include "ui/timeline/tracks/track_offers.h"
+#include "ui/models/tracks/track_offers.h"
 
+#include "ui/models/tracks/track_model.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
-#include "ui/timeline/tracks/track_stack.h"
 
 #include <algorithm>
 
@@ -35,7 +35,7 @@ TrackOffer offerOf(const Metric& metric, const Metrics& recorded)
     const auto tracks = allTracks();
     const auto track = std::ranges::find(tracks, metric.track, &Track::id);
     const QString meaning = catalogueText(metric.meaning);
-    const QString unit = TrackStack::tr("Unit: %1").arg(displayText(metric.unit));
+    const QString unit = TrackModel::tr("Unit: %1").arg(displayText(metric.unit));
     return {.key = keyOf(metric),
             .name = displayText(metric.id),
             .summary = meaning,
@@ -46,25 +46,26 @@ TrackOffer offerOf(const Metric& metric, const Metrics& recorded)
 
 } // namespace
 
-std::vector<TrackOffer> offersFor(const TrackStack& stack)
+std::vector<TrackOffer> offersFor(const TrackModel& model)
 {
     Metrics recorded;
-    if (const Directory* directory = stack.directory()) {
+    if (const Directory* directory = model.directory()) {
         for (const auto& [id, series] : directory->series()) {
             recorded.insert(series.metric);
         }
     }
+    const QModelIndexList visible = model.visibleTracks();
     std::vector<TrackOffer> offers;
     const auto add = [&](TrackOffer offer) {
         if (std::ranges::count(offers, offer.key, &TrackOffer::key) == 0) {
-            offer.state = stack.trackLayout().hidden.contains(offer.key) ? TrackOffer::State::Hidden
-                          : stack.find(offer.key) != nullptr             ? TrackOffer::State::Shown
+            offer.state = model.trackLayout().hidden.contains(offer.key) ? TrackOffer::State::Hidden
+                          : visible.contains(model.indexOf(offer.key))   ? TrackOffer::State::Shown
                                                                          : TrackOffer::State::Available;
             offers.push_back(std::move(offer));
         }
     };
-    for (const auto& plan : stack.plans()) {
-        if (plan->metric == nullptr && stack.trackLayout().hidden.contains(plan->key())) {
+    for (const auto& plan : model.plans()) {
+        if (plan->metric == nullptr && model.trackLayout().hidden.contains(plan->key())) {
             add(offerOf(plan->key(), plan->title, plan->track, recorded));
         }
     }

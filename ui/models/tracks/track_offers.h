@@ -2,11 +2,12 @@
 
 #include <QString>
 
+#include <cstdint>
 #include <vector>
 
 namespace loadline::ui {
 
-class TrackStack;
+class TrackModel;
 
 /// A track or a metric that the user can put on the timeline.
 struct TrackOffer {
@@ -22,6 +23,6 @@ struct TrackOffer {
 };
 
 /// The tracks that the user has hidden, the catalogue's other tracks, and then every metric.
-std::vector<TrackOffer> offersFor(const TrackStack& stack);
+std::vector<TrackOffer> offersFor(const TrackModel& model);
 
 } // namespace loadline::ui
