@@ -1,16 +1,16 @@
 #include "tests/gui/registry.h"
-#include "tests/gui/shown_timeline.h"
+#include "tests/gui/shown_tracks.h"
 #include "ui/models/processes/process_cells.h"
 
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
+using test::CheckedTimeline;
 using test::gib;
-using test::Timeline;
 
 namespace {
 
-void toggle(Timeline& timeline, const QString& title)
+void toggle(CheckedTimeline& timeline, const QString& title)
 {
     timeline.chart(title).header().click();
     timeline.tick();
@@ -35,7 +35,7 @@ class GpuViewTest : public QObject {
 private slots:
     void detailsStartFoldedAndOpenOnEveryPart()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 90);
         const TaskId player = timeline.history.addProcess(9, "mpv", false);
         timeline.history.hold("gpu.power", {"GPU-0"}, 320);
@@ -63,7 +63,7 @@ private slots:
 
     void eightGpusAreStripsAndOnlyTheStragglerIsMarked()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (int index = 0; const double busy : {95, 95, 95, 60, 95, 90, 95, 0}) {
             timeline.addGpu(index++, busy);
         }
@@ -84,7 +84,7 @@ private slots:
 
     void memoryIsStackedWithoutGapsAndTheRestIsUnattributed()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 90);
         timeline.history.hold("gpu.memory.used", {"GPU-0"}, 70 * gib);
         const TaskId first = timeline.history.addProcess(1, "a", false);
@@ -124,7 +124,7 @@ private slots:
 
     void throttlingIsABandThatNamesItsCause()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 90);
         timeline.history.hold("gpu.throttle", {.device = "GPU-0", .part = "thermal"}, 0);
         for (const double percent : {0, 100, 0, 0}) {
@@ -147,7 +147,7 @@ private slots:
 
     void anEventIsOnItsOwnDevicesTrackEvenWithNoValues()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 90);
         timeline.addGpu(1, Gap{GapReason::Failed, "the GPU is lost", {}});
         timeline.tick(4);
@@ -164,7 +164,7 @@ private slots:
 
     void aLongNoteLeavesTheNewestValuesInSight()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 100);
         timeline.tick(20);
         TrackChart& chart = timeline.chart("GPU 0");
@@ -177,7 +177,7 @@ private slots:
     void aStripLabelsAnEventWithoutItsExplanation()
     {
         const auto stripWith = [](const std::string& text) {
-            Timeline timeline;
+            CheckedTimeline timeline;
             for (int index = 0; index < 8; ++index) {
                 timeline.addGpu(index, 90);
             }
@@ -193,7 +193,7 @@ private slots:
 
     void instancesFollowTheirGpuAndAreNotCountedTwice()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 40);
         timeline.addGpu(1, 60);
         for (int index = 0; const char* id : {"MIG-z", "MIG-a"}) {
@@ -215,7 +215,7 @@ private slots:
 
     void aSharedPoolIsLabelledAndCountedOnce()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (const int index : {0, 1}) {
             timeline.addGpu(index, 50);
             timeline.history.next.devices.back().sharedMemory = true;
@@ -227,7 +227,7 @@ private slots:
 
     void anApuShowsBothPools()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.hold("gpu.memory.system.used", {"GPU-0"}, 30 * gib);
         timeline.history.hold("gpu.memory.system.total", {"GPU-0"}, 124 * gib);
@@ -240,13 +240,13 @@ private slots:
 
     void aNamelessProcessSaysWhy()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.next.processes.push_back({.id = {77}});
         timeline.history.hold("process.gpu.utilization", {"GPU-0", {77}}, 50);
         timeline.tick(2);
         QCOMPARE(timeline.legend("GPU 0").last(), "not visible here 77: 50 %");
-        QVERIFY(timeline.chart("GPU 0").legend().back().about.contains("PID namespace"));
+        QVERIFY(timeline.chart("GPU 0").legend().back().description.contains("PID namespace"));
 
         ProcessNode node;
         node.update({.id = {77}, .gpuMemory = gib});

@@ -7,8 +7,8 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
+using test::CheckedTimeline;
 using test::gib;
-using test::Timeline;
 using test::Tracks;
 
 /// Which processes a crowded chart names, and what it makes of the rest.
@@ -35,7 +35,7 @@ private slots:
 
     void othersAreDrawnAsTheirSumAndAGapMakesItALowerBound()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         const auto hold = [&](Pid pid, const Reading& reading) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "p")}, reading);
         };
@@ -69,7 +69,7 @@ private slots:
 
     void aStackSumsItsOthersToo()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.hold("gpu.memory.used", {"GPU-0"}, 30 * gib);
         for (Pid pid = 1; pid <= 20; ++pid) {
@@ -106,7 +106,7 @@ private slots:
 
     void briefChildrenGiveWayToLiveOnesButASpikeIsNamed()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (Pid pid = 1; pid <= 6; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "live")}, 1);
         }
@@ -124,7 +124,7 @@ private slots:
 
     void betweenTwoTicksOthersAreThoseOfOneTick()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (Pid pid = 1; pid <= 7; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "live")}, 100);
         }
@@ -146,7 +146,7 @@ private slots:
 
     void aRestartedJobTakesOverTheLegendWithinSeconds()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (Pid pid = 10; pid < 19; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "old")}, 100);
         }
@@ -163,7 +163,7 @@ private slots:
 
     void anExitedProcessGivesUpItsColourInALegendWhereALiveOneHasIt()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         const TaskId old = timeline.history.addProcess(1, "old");
         const TaskId young = timeline.history.addProcess(2, "young");
         const QColor shared = timeline.colors.color(old);
@@ -184,7 +184,7 @@ private slots:
 
     void diskCountsProcessesAndWritesKeepTheirHues()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (Pid pid = 1; pid <= 20; ++pid) {
             const Subject process{.process = timeline.history.addProcess(pid, "dd")};
             timeline.history.hold("process.disk.read", process, 1e6);

@@ -1,7 +1,7 @@
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
-#include "tests/gui/shown_timeline.h"
+#include "tests/gui/shown_tracks.h"
 #include "ui/dialogs/export/series_choice.h"
 #include "ui/dialogs/preferences_dialog.h"
 #include "ui/models/threads/thread_model.h"
@@ -18,9 +18,9 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
+using test::CheckedTimeline;
 using test::clickButton;
 using test::gib;
-using test::Timeline;
 using test::timeout;
 
 namespace {
@@ -76,7 +76,7 @@ void clickBox(QCheckBox* box)
 }
 
 /// As the pointer gets it over the last figure.
-QString cpuToolTip(const Timeline& timeline)
+QString cpuToolTip(const CheckedTimeline& timeline)
 {
     auto* headline = timeline.view.findChild<Headline*>();
     const QPoint place(headline->width() * 3 / 4 + 10, 20);
@@ -85,7 +85,7 @@ QString cpuToolTip(const Timeline& timeline)
     return QToolTip::text();
 }
 
-Subject addJob(Timeline& timeline, Pid pid, double percent)
+Subject addJob(CheckedTimeline& timeline, Pid pid, double percent)
 {
     const Subject job{.process = timeline.history.addProcess(pid, "job")};
     timeline.history.hold("tree.cpu", job, percent);
@@ -177,7 +177,7 @@ private slots:
 
     void thePeakIsAnEstimateUntilTheUserSetsIt()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.history.hold("dram.total", {"all"}, {142e9, Qualifier::Approximate});
         timeline.history.hold("dram.peak", {"all"}, {204.8e9, Qualifier::Approximate});
         timeline.history.hold("dram.peak", {"socket0"}, {204.8e9, Qualifier::Approximate});
@@ -237,7 +237,7 @@ private slots:
 
     void theHeadlineCountsTheCoresThatTheJobMayUse()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.history.hold("cpu.utilization", {}, 75);
         addJob(timeline, 6, 120);
         const Subject second = addJob(timeline, 7, 70);
@@ -263,7 +263,7 @@ private slots:
 
     void aQuotaIsALimitAndThrottlingABand()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         addJob(timeline, 6, 45);
         const Subject group{.part = "/batch/job_7-a"};
         timeline.history.hold("cgroup.cpu.quota", group, 50);
@@ -281,7 +281,7 @@ private slots:
 
     void onlyTheTightestLimitsShowAndAFarOneFlattensNothing()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (const int size : {900, 500, 700, 800}) {
             timeline.history.hold("cgroup.memory.limit", {.part = "/pod" + std::to_string(size)}, size * gib);
         }
@@ -300,7 +300,7 @@ private slots:
 
     void anOutOfMemoryKillIsMarkedOnTheMemoryTrackAlone()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         timeline.addGpu(0, 50);
         addJob(timeline, 6, 45);
         timeline.tick(4);
@@ -317,7 +317,7 @@ private slots:
 
     void diskReadsAndWritesAreToldApart()
     {
-        Timeline timeline(3000);
+        CheckedTimeline timeline(3000);
         const Subject job = addJob(timeline, 6, 45);
         timeline.history.hold("tree.disk.read", job, 40e6);
         timeline.history.hold("tree.disk.write", job, 20e6);
@@ -341,7 +341,7 @@ private slots:
 
     void tracksStartAsTheCatalogueSaysAndCoresGetNoLines()
     {
-        Timeline timeline(3000);
+        CheckedTimeline timeline(3000);
         const Subject job{.process = timeline.history.addProcess(6, "job")};
         for (const Metric& each : allMetrics()) {
             const bool ofProcess = each.id.starts_with("process.") || each.id.starts_with("tree.");
@@ -365,7 +365,7 @@ private slots:
     void aThreadWithEverySeriesIsStillOneRowAndAllCanBeExported()
     {
         constexpr int threads = 1000;
-        Timeline timeline;
+        CheckedTimeline timeline;
         const Subject job = addJob(timeline, 6, 45);
         for (Pid tid = 100; tid < 100 + threads; ++tid) {
             const Subject thread{.process = job.process, .thread = timeline.history.addThread(job.process, tid, "omp")};

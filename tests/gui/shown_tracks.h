@@ -15,9 +15,14 @@
 
 namespace loadline::test {
 
-/// A machine and a job, with the actions and the stored layout that a window adds.
-struct Tracks : Timeline {
+/// A timeline whose track model is checked at every change.
+struct CheckedTimeline : Timeline {
+    using Timeline::Timeline;
     QAbstractItemModelTester tester{&view.tracks().model()};
+};
+
+/// A machine and a job, with the actions and the stored layout that a window adds.
+struct Tracks : CheckedTimeline {
     ui::TrackControls controls{view.tracks(), &view};
     TaskId job = history.addProcess(6, "job");
 

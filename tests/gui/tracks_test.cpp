@@ -6,8 +6,8 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
+using test::CheckedTimeline;
 using test::gib;
-using test::Timeline;
 using test::Tracks;
 
 namespace {
@@ -195,7 +195,7 @@ private slots:
 
     void aStripsNoteLeavesAnEventsLabelClear()
     {
-        Timeline timeline;
+        CheckedTimeline timeline;
         for (int index = 0; index < 8; ++index) {
             timeline.addGpu(index, index == 1 ? 30 : 90);
         }

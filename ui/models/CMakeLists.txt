@@ -20,6 +20,5 @@ target_sources(loadline_ui PRIVATE
     tracks/quantities.cpp
     tracks/track_layout.cpp
     tracks/track_model.cpp
-    tracks/track_offers.cpp
     tracks/track_plan.cpp
 )

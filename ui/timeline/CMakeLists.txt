@@ -11,13 +11,11 @@ target_sources(loadline_ui PRIVATE
     chart/baseline_overlay.cpp
     chart/chart_lines.cpp
     chart/legend.cpp
-    chart/line_choice.cpp
     chart/marks.cpp
     chart/others.cpp
     chart/trace.cpp
     chart/track_chart.cpp
     chart/track_plot.cpp
-    chart/value_scale.cpp
     hosts/host_groups.cpp
     hosts/host_heading.cpp
     hosts/host_lane.cpp
@@ -25,7 +23,6 @@ target_sources(loadline_ui PRIVATE
     summary/headline.cpp
     summary/overview.cpp
     summary/sparklines.cpp
-    summary/watched_cpu.cpp
     threads/heat_cache.cpp
     threads/heat_painting.cpp
     threads/thread_delegate.cpp
@@ -34,7 +31,6 @@ target_sources(loadline_ui PRIVATE
     tracks/add_track_dialog.cpp
     tracks/empty_state.cpp
     tracks/notice_row.cpp
-    tracks/straggler.cpp
     tracks/track_commands.cpp
     tracks/track_controls.cpp
     tracks/track_drag.cpp

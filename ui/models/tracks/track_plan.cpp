@@ -292,11 +292,8 @@ std::vector<TrackPlan> planMetrics(const std::shared_ptr<const Directory>& direc
     }
     for (const Metric& each : allMetrics()) {
         if (wanted.contains(keyOf(each))) {
-            TrackPlan& plan = plans.emplace_back();
-            plan.directory = directory;
-            plan.track = trackFor(each);
-            plan.title = displayText(each.id);
-            plan.metric = &each;
+            plans.push_back(
+                {.directory = directory, .track = trackFor(each), .title = displayText(each.id), .metric = &each});
         }
     }
     for (const auto& [id, info] : directory->series()) {
@@ -317,11 +314,8 @@ TrackPlan planPinnedThreads(const std::shared_ptr<const Directory>& directory, c
 {
     const Metric* cpu = &metric("thread.cpu");
     const Metric* wait = &metric("thread.wait");
-    TrackPlan plan;
-    plan.directory = directory;
-    plan.track = &pinnedTrack;
-    plan.title = catalogueText(pinnedTrack.title);
-    plan.namesAll = true;
+    TrackPlan plan{
+        .directory = directory, .track = &pinnedTrack, .title = catalogueText(pinnedTrack.title), .userSelected = true};
     for (const auto& [id, info] : directory->series()) {
         if ((info.metric == cpu || info.metric == wait) && threads.contains(info.subject.thread)) {
             plan.processLines.push_back({&info, info.metric == cpu ? Line::Style::Plain : Line::Style::Dotted});

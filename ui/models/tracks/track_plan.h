@@ -46,7 +46,7 @@ struct TrackPlan {
     Kind kind = Kind::Chart;
     bool startsOpen = true;
     const Metric* metric = nullptr; ///< Set if the track is about this one metric.
-    bool namesAll = false;          ///< The user picked the lines, so the legend makes room for them.
+    bool userSelected = false;      ///< The user picked the lines, so the legend makes room for them.
 
     /// Identifies the track in the stored layout.
     QString key() const;

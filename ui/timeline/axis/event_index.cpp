@@ -14,7 +14,7 @@ using IndexEntry = EventIndex::Entry;
 /// As many as a history holds.
 constexpr std::ptrdiff_t maxEntries = 256'000;
 
-void forgetOld(std::vector<IndexEntry>& entries, Nanoseconds before)
+void dropOld(std::vector<IndexEntry>& entries, Nanoseconds before)
 {
     entries.erase(entries.begin(), std::ranges::lower_bound(entries, before, {}, &IndexEntry::time));
     if (std::ssize(entries) > maxEntries + maxEntries / 8) {
@@ -38,7 +38,7 @@ void EventIndex::update(const Snapshot& snapshot)
     read_ = extent;
     for (auto* entries : {&markers_, &starts_, &exits_}) {
         entries->erase(std::ranges::lower_bound(*entries, from, {}, &IndexEntry::time), entries->end());
-        forgetOld(*entries, extent.from);
+        dropOld(*entries, extent.from);
     }
     const Directory& directory = *snapshot.directory();
     for (Event& event : snapshot.events({from, extent.to})) {
@@ -66,10 +66,10 @@ std::optional<Nanoseconds> EventIndex::markerAfter(Nanoseconds time) const
 
 std::optional<TimeRange> EventIndex::phaseAt(Nanoseconds time) const
 {
-    const auto isBorder = [](const IndexEntry& entry) { return !entry.alert; };
+    const auto isPhaseBoundary = [](const IndexEntry& entry) { return !entry.alert; };
     const auto later = std::ranges::upper_bound(markers_, time, {}, &IndexEntry::time);
-    const auto before = std::find_if(std::make_reverse_iterator(later), markers_.rend(), isBorder);
-    const auto after = std::find_if(later, markers_.end(), isBorder);
+    const auto before = std::find_if(std::make_reverse_iterator(later), markers_.rend(), isPhaseBoundary);
+    const auto after = std::find_if(later, markers_.end(), isPhaseBoundary);
     if (before == markers_.rend() && after == markers_.end()) {
         return std::nullopt;
     }

@@ -39,8 +39,8 @@ std::vector<Entries> groupsOf(Entries markers, Nanoseconds cell)
 
 QString nameOf(const EventIndex::Entry& marker)
 {
-    constexpr qsizetype longest = 200;
-    return marker.text.empty() ? MarkerLane::tr("marker") : displayText(marker.text).left(longest);
+    constexpr qsizetype maxLength = 200;
+    return marker.text.empty() ? MarkerLane::tr("marker") : displayText(marker.text).left(maxLength);
 }
 
 } // namespace
@@ -101,7 +101,7 @@ void MarkerLane::layOut()
 
 QString MarkerLane::textOf(Entries group, int room) const
 {
-    constexpr qsizetype fewestLetters = 4;
+    constexpr qsizetype minLetters = 4;
     const QFontMetrics metrics = fontMetrics();
     const QString name = nameOf(group.front());
     if (group.size() == 1) {
@@ -109,7 +109,7 @@ QString MarkerLane::textOf(Entries group, int room) const
     }
     const QString more = QStringLiteral(" +%1").arg(group.size() - 1);
     const QString shown = metrics.elidedText(name, Qt::ElideMiddle, room - metrics.horizontalAdvance(more));
-    if (shown == name || shown.size() > fewestLetters) {
+    if (shown == name || shown.size() > minLetters) {
         return shown + more;
     }
     const QString count = QStringLiteral("×%1").arg(group.size());

@@ -53,7 +53,7 @@ void Navigator::zoomToSelection()
     }
 }
 
-bool Navigator::pressForPin(const QKeyEvent& key)
+bool Navigator::handlePinKey(const QKeyEvent& key)
 {
     const Qt::KeyboardModifiers modifiers = key.modifiers();
     if (modifiers.testAnyFlags(Qt::AltModifier | Qt::MetaModifier)) {
@@ -89,7 +89,7 @@ bool Navigator::pressForPin(const QKeyEvent& key)
 
 bool Navigator::press(const QKeyEvent& key)
 {
-    if (axis_.snapshot() && pressForPin(key)) {
+    if (axis_.snapshot() && handlePinKey(key)) {
         return true;
     }
     if (!axis_.snapshot() || key.modifiers().testAnyFlags(Qt::ControlModifier | Qt::AltModifier | Qt::MetaModifier)) {
@@ -136,7 +136,7 @@ bool Navigator::eventFilter(QObject* watched, QEvent* event)
 {
     switch (event->type()) {
     case QEvent::Wheel:
-        return turnWheel(*static_cast<QWheelEvent*>(event));
+        return handleWheel(*static_cast<QWheelEvent*>(event));
     case QEvent::MouseButtonPress:
     case QEvent::MouseButtonDblClick:
         return beginDrag(*watched, *static_cast<QMouseEvent*>(event));
@@ -153,7 +153,8 @@ bool Navigator::eventFilter(QObject* watched, QEvent* event)
             if (!drag_->moved && event->type() == QEvent::MouseButtonRelease) {
                 pin_->click(drag_->start);
             }
-            endDrag();
+            drag_.reset();
+            view_->unsetCursor();
         }
         return true;
     }
@@ -162,7 +163,7 @@ bool Navigator::eventFilter(QObject* watched, QEvent* event)
     }
 }
 
-bool Navigator::turnWheel(const QWheelEvent& wheel)
+bool Navigator::handleWheel(const QWheelEvent& wheel)
 {
     const int x = wheel.position().toPoint().x();
     if (!axis_.isOverPlots(x)) {
@@ -204,7 +205,7 @@ bool Navigator::beginDrag(const QObject& watched, const QMouseEvent& mouse)
 void Navigator::continueDrag(int x)
 {
     constexpr int slack = 4; // Pixels that a click may slip.
-    if (!drag_ || (!drag_->moved && std::abs(x - drag_->x) < slack)) {
+    if (!drag_->moved && std::abs(x - drag_->x) < slack) {
         return;
     }
     drag_->moved = true;
@@ -217,12 +218,6 @@ void Navigator::continueDrag(int x)
         view_->setCursor(Qt::ClosedHandCursor);
         emit panRequested(shareOf(std::exchange(drag_->x, x) - x));
     }
-}
-
-void Navigator::endDrag()
-{
-    drag_.reset();
-    view_->unsetCursor();
 }
 
 double Navigator::shareOf(double pixels) const

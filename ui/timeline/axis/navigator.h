@@ -55,11 +55,10 @@ private:
     };
 
     void zoom(double factor);
-    bool pressForPin(const QKeyEvent& key);
-    bool turnWheel(const QWheelEvent& wheel);
+    bool handlePinKey(const QKeyEvent& key);
+    bool handleWheel(const QWheelEvent& wheel);
     bool beginDrag(const QObject& watched, const QMouseEvent& mouse);
     void continueDrag(int x);
-    void endDrag();
     double shareOf(double pixels) const;
     Nanoseconds recordedTimeAt(int x) const;
 

@@ -55,7 +55,7 @@ struct Ruler::Pill {
     QRect box;
     QString text;
     QColor fill;
-    QColor ink;
+    QColor textColor;
 };
 
 Ruler::Ruler(TimeAxis& axis, const EventIndex& events, QWidget* parent) : QWidget(parent), axis_(axis), events_(events)
@@ -167,7 +167,7 @@ std::vector<Ruler::Pill> Ruler::pills() const
     const QColor accent = palette().color(QPalette::Active, QPalette::Highlight);
     const QFontMetrics metrics(smallFont());
     std::vector<Pill> placed;
-    const auto add = [&](int x, const QString& text, const QColor& fill, const QColor& ink) {
+    const auto add = [&](int x, const QString& text, const QColor& fill, const QColor& textColor) {
         QRect box = labelBox(x, metrics.horizontalAdvance(text) + 2 * rulerPadding);
         const int wanted = std::max(box.left(), axis_.left() - rulerPadding);
         std::vector<int> places{wanted};
@@ -180,7 +180,7 @@ std::vector<Ruler::Pill> Ruler::pills() const
             box.moveLeft(left);
             if (left >= 0 && box.right() < width() &&
                 std::ranges::none_of(placed, [&](const Pill& other) { return other.box.intersects(box); })) {
-                placed.push_back({box, text, fill, ink});
+                placed.push_back({box, text, fill, textColor});
                 return;
             }
         }
@@ -213,7 +213,7 @@ void Ruler::paintStartsAndExits(QPainter& painter) const
             painter.drawConvexPolygon(corners.data(), corners.size());
         }
     };
-    painter.setPen(theme.background); // Parts an exit from the start that follows it.
+    painter.setPen(theme.background); // Separates an exit from the start that follows it.
     paint(exitColumns_, height(), height() - markHeight, blend(theme.background, theme.text, 0.8));
     paint(startColumns_, height() - markHeight, height(), theme.hue(Subsystem::Cpu));
 }
@@ -260,7 +260,7 @@ void Ruler::paintEvent(QPaintEvent* /*event*/)
         painter.setPen(Qt::NoPen);
         painter.setBrush(pill.fill);
         painter.drawRoundedRect(pill.box, 4, 4);
-        painter.setPen(pill.ink);
+        painter.setPen(pill.textColor);
         painter.drawText(pill.box, Qt::AlignCenter, pill.text);
     }
 }

@@ -9,11 +9,11 @@
 namespace loadline::ui {
 namespace {
 
-class UprightLine : public QWidget {
+class CursorLine : public QWidget {
 public:
     enum class Kind { Cursor, Pin };
 
-    UprightLine(Kind kind, const QWidget& ruler, QWidget* parent) : QWidget(parent), kind_(kind), ruler_(ruler)
+    CursorLine(Kind kind, const QWidget& ruler, QWidget* parent) : QWidget(parent), kind_(kind), ruler_(ruler)
     {
         setObjectName(kind == Kind::Pin ? "pinLine" : "cursorLine");
         setAttribute(Qt::WA_TransparentForMouseEvents);
@@ -43,7 +43,7 @@ private:
 
 void addUprightLines(const TimeAxis& axis, const QWidget& ruler, QWidget* view)
 {
-    auto* pin = new UprightLine(UprightLine::Kind::Pin, ruler, view);
+    auto* pin = new CursorLine(CursorLine::Kind::Pin, ruler, view);
     const auto placePin = [pin, &axis] {
         const auto time = axis.pinned();
         const bool inView = time && axis.scale().visible.contains(*time);
@@ -52,7 +52,7 @@ void addUprightLines(const TimeAxis& axis, const QWidget& ruler, QWidget* view)
     QObject::connect(&axis, &TimeAxis::pinChanged, pin, placePin);
     QObject::connect(&axis, &TimeAxis::changed, pin, placePin);
 
-    auto* cursor = new UprightLine(UprightLine::Kind::Cursor, ruler, view);
+    auto* cursor = new CursorLine(CursorLine::Kind::Cursor, ruler, view);
     QObject::connect(&axis, &TimeAxis::cursorMoved, cursor, [cursor, &axis] { cursor->place(axis.cursorX()); });
 }
 

@@ -67,13 +67,13 @@ LegendRow BaselineOverlay::legendRowOf(const Line& line, const QColor& color) co
                   .color = muted(color),
                   .label = tr("baseline"),
                   .value = noReading(),
-                  .about = tr("The line above, in the baseline."),
+                  .description = tr("The line above, in the baseline."),
                   .absent = true};
     for (const SeriesId series : counterparts_.at(line.series->id)) {
         if (const auto point = snapshot_->at(series, axis_.instant() - offset_);
             point && axis_.instant() - offset_ <= snapshot_->extent().to) {
             row.value = readingText(point->reading, line.series->metric->unit);
-            row.about += u'\n' + caveat(point->reading);
+            row.description += u'\n' + caveat(point->reading);
             row.absent = false;
             break;
         }

@@ -7,6 +7,7 @@
 namespace loadline::ui {
 
 class BaselineOverlay;
+
 /// The metric that gives a chart its unit and range. The plan must have lines.
 const Metric& firstMetric(const TrackPlan& plan);
 
@@ -15,8 +16,8 @@ class ChartLines {
 public:
     struct Drawing {
         std::vector<TrackPlot::Curve> curves;
-        double top = 0;   ///< Of the scale that they need.
-        double depth = 0; ///< How far it must reach below zero.
+        double top = 0;       ///< Of the scale that they need.
+        double belowZero = 0; ///< How far it must reach below zero.
     };
 
     ChartLines(const TimeAxis& axis, ProcessColors& colors, const BaselineOverlay& baseline)
@@ -25,7 +26,7 @@ public:
     }
 
     /// The legend rows that an open chart has at least, unless the user sets its height.
-    static std::size_t usualRows(const TrackPlan& plan);
+    static std::size_t minLegendRows(const TrackPlan& plan);
 
     /// Chooses for the span in view and a legend of `rows`; a closed track has none. `warning` turns the whole amber.
     void choose(const TrackPlan& plan, std::optional<std::size_t> rows, bool warning);
@@ -51,7 +52,7 @@ private:
     ProcessColors ownColors_; ///< For threads and parts, which have a colour on this chart alone.
     bool open_ = false;
     std::vector<ColoredLine> named_;
-    std::vector<Pool> others_;
+    std::vector<Pool> pools_;
     std::vector<SeriesId> namedBefore_;
 };
 

@@ -6,7 +6,6 @@
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/chart/point_while_alive.h"
 
 #include <QCoreApplication>
 #include <QPainter>
@@ -34,7 +33,7 @@ QString deviceName(const TrackPlan& plan, const Subject& subject)
                              : displayText(subject.device);
 }
 
-QString listed(QStringList words)
+QString commaSeparated(QStringList words)
 {
     words.removeAll(QString());
     return words.join(QStringLiteral(", "));
@@ -46,10 +45,10 @@ void nameThreadRow(LegendRow& row, const TrackPlan& plan, const SeriesInfo& seri
     const ThreadInfo* thread = plan.directory->thread(subject.thread);
     const ProcessInfo* process = plan.directory->process(subject.process);
     row.label = thread != nullptr ? displayText(thread->name) : QString();
-    row.aside = listed({plan.metric == nullptr ? catalogueText(series.metric->label) : partName(subject.part),
-                        QString::number(subject.thread.id)});
+    row.suffix = commaSeparated({plan.metric == nullptr ? catalogueText(series.metric->label) : partName(subject.part),
+                                 QString::number(subject.thread.id)});
     if (process != nullptr) {
-        row.about +=
+        row.description +=
             u'\n' + Legend::tr("Process: %1 %2").arg(displayText(process->name), QString::number(process->id.id));
     }
 }
@@ -64,17 +63,17 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
     }
     if (line.series->metric->id.starts_with("probe.value")) {
         row.label = displayText(subject.part);
-        row.aside = QString::number(subject.process.id);
+        row.suffix = QString::number(subject.process.id);
         return;
     }
     if (isCgroupPath(subject.part)) {
         row.label = metricLabel;
-        row.aside = displayText(subject.part).section(u'/', -1);
-        row.about += u'\n' + Legend::tr("Cgroup: %1").arg(displayText(subject.part));
+        row.suffix = displayText(subject.part).section(u'/', -1);
+        row.description += u'\n' + Legend::tr("Cgroup: %1").arg(displayText(subject.part));
         return;
     }
     if (!subject.process) {
-        const QString name = listed({deviceName(plan, subject), partName(subject.part)});
+        const QString name = commaSeparated({deviceName(plan, subject), partName(subject.part)});
         row.label = name.isEmpty() ? metricLabel : name;
         const DeviceInfo* device = plan.directory->device(plan.device);
         if (line.style == Line::Style::Limit && plan.track->stacked && device != nullptr && device->sharedMemory) {
@@ -86,20 +85,21 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
     const bool named = process != nullptr && !process->name.empty();
     row.label = named ? displayText(process->name) : namelessLabel();
     if (!named && !plan.device.empty()) {
-        row.about += u'\n' + whyNameless();
+        row.description += u'\n' + whyNameless();
     }
     if (plan.metric != nullptr) {
-        row.aside = listed({QString::number(subject.process.id), deviceName(plan, subject), partName(subject.part)});
+        row.suffix =
+            commaSeparated({QString::number(subject.process.id), deviceName(plan, subject), partName(subject.part)});
         return;
     }
     if (const auto quantity = Quantity::of(*line.series->metric)) {
-        row.aside = quantity->ofTree ? metricLabel : metricLabel + QStringLiteral(", %1").arg(subject.process.id);
+        row.suffix = quantity->ofTree ? metricLabel : metricLabel + QStringLiteral(", %1").arg(subject.process.id);
         return;
     }
     const bool ownLine = line.style != Line::Style::Envelope && line.style != Line::Style::Limit;
-    row.aside = !subject.part.empty() ? partName(subject.part)
-                : ownLine             ? QString::number(subject.process.id)
-                                      : metricLabel;
+    row.suffix = !subject.part.empty() ? partName(subject.part)
+                 : ownLine             ? QString::number(subject.process.id)
+                                       : metricLabel;
 }
 
 bool hasExited(const TrackPlan& plan, const Line& line, Nanoseconds instant)
@@ -112,20 +112,20 @@ void paintSwatch(QPainter& painter, const QRect& cell, const LegendRow& row)
 {
     const int middle = cell.center().y();
     const QRect box(cell.left(), middle - 3, swatchWidth, 9);
-    const QColor ink = penFor(row.style, row.color).color();
+    const QColor lineColor = penFor(row.style, row.color).color();
     if (row.style == Line::Style::Limit) {
         painter.setPen(penFor(row.style, row.color));
         painter.drawLine(box.left(), middle + 1, box.right(), middle + 1);
     } else if (row.style == Line::Style::Dotted) {
         for (int x = 0; x < swatchWidth; x += 5) {
-            painter.fillRect(box.left() + x, middle, 2, 3, ink);
+            painter.fillRect(box.left() + x, middle, 2, 3, lineColor);
         }
     } else if (row.style == Line::Style::Plain) {
-        painter.fillRect(box.left(), middle, swatchWidth, 3, ink);
+        painter.fillRect(box.left(), middle, swatchWidth, 3, lineColor);
     } else {
         painter.fillRect(box,
                          blend(Theme::current().background, row.color, row.style == Line::Style::Layer ? 0.6 : 0.3));
-        painter.fillRect(box.left(), box.top(), swatchWidth, 2, ink);
+        painter.fillRect(box.left(), box.top(), swatchWidth, 2, lineColor);
     }
 }
 
@@ -142,9 +142,9 @@ int roomFor(const QFontMetricsF& metrics, const QString& value)
 
 void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& theme, const QRegion& wanted)
 {
-    const bool quiet = row.absent || row.style == Line::Style::Limit;
-    painter.setFont(quiet || row.warning ? smallFont() : scaledFont(0.92, QFont::DemiBold));
-    painter.setPen(row.warning ? theme.warning : quiet ? theme.dimText : theme.text);
+    const bool dimmed = row.absent || row.style == Line::Style::Limit;
+    painter.setFont(dimmed || row.warning ? smallFont() : scaledFont(0.92, QFont::DemiBold));
+    painter.setPen(row.warning ? theme.warning : dimmed ? theme.dimText : theme.text);
     painter.drawText(cell, Qt::AlignRight | Qt::AlignVCenter, row.value);
     cell.setRight(cell.right() - roomFor(QFontMetricsF(painter.font()), row.value) - legendSpacing);
     if (!wanted.intersects(cell)) {
@@ -155,14 +155,14 @@ void paintRow(QPainter& painter, QRect cell, const LegendRow& row, const Theme& 
     cell.setLeft(cell.left() + swatchWidth + legendSpacing);
     painter.setFont(smallFont());
     const QFontMetrics metrics = painter.fontMetrics();
-    const int asideWidth = row.aside.isEmpty() ? 0 : metrics.horizontalAdvance(row.aside) + legendSpacing;
+    const int suffixWidth = row.suffix.isEmpty() ? 0 : metrics.horizontalAdvance(row.suffix) + legendSpacing;
     const QString label =
-        metrics.elidedText(row.label, Qt::ElideRight, std::max(cell.width() - asideWidth, cell.width() / 2));
-    painter.setPen(quiet ? theme.dimText : theme.text);
+        metrics.elidedText(row.label, Qt::ElideRight, std::max(cell.width() - suffixWidth, cell.width() / 2));
+    painter.setPen(dimmed ? theme.dimText : theme.text);
     painter.drawText(cell, Qt::AlignVCenter, label);
     cell.setLeft(cell.left() + metrics.horizontalAdvance(label) + legendSpacing);
     painter.setPen(theme.dimText);
-    painter.drawText(cell, Qt::AlignVCenter, metrics.elidedText(row.aside, Qt::ElideRight, cell.width() + 1));
+    painter.drawText(cell, Qt::AlignVCenter, metrics.elidedText(row.suffix, Qt::ElideRight, cell.width() + 1));
 }
 
 } // namespace
@@ -171,12 +171,12 @@ LegendRow legendRow(const TrackPlan& plan, const Line& line, const QColor& color
                     Nanoseconds instant)
 {
     const SeriesInfo& series = *line.series;
-    LegendRow row{.style = line.style, .color = color, .about = catalogueText(series.metric->meaning)};
+    LegendRow row{.style = line.style, .color = color, .description = catalogueText(series.metric->meaning)};
     nameRow(row, plan, line);
     if (!series.method.empty()) {
-        row.about += u'\n' + Legend::tr("Source: %1").arg(displayText(series.method));
+        row.description += u'\n' + Legend::tr("Source: %1").arg(displayText(series.method));
     }
-    if (const auto point = pointWhileAlive(snapshot, series, instant)) {
+    if (const auto point = pointUnlessExited(snapshot, series, instant)) {
         row.value = readingText(point->reading, series.metric->unit);
         row.caveat = caveat(point->reading);
         row.warning = point->reading.gap() != nullptr || point->reading.qualifier() == Qualifier::Unreliable;
@@ -185,13 +185,20 @@ LegendRow legendRow(const TrackPlan& plan, const Line& line, const QColor& color
         row.absent = true;
     }
     if (line.style == Line::Style::Limit && row.warning) { // The readings are as good without it.
-        row.about += u'\n' + std::exchange(row.caveat, {});
+        row.description += u'\n' + std::exchange(row.caveat, {});
         row.warning = false;
         row.absent = true;
     } else if (line.style == Line::Style::Limit && isEstimate(snapshot, series.id, instant)) {
-        row.aside = Legend::tr("estimate");
+        row.suffix = Legend::tr("estimate");
     }
     return row;
+}
+
+std::optional<Point> pointUnlessExited(const Snapshot& snapshot, const SeriesInfo& series, Nanoseconds instant)
+{
+    const auto exit = snapshot.directory()->exitTime(series.subject.process, series.subject.thread);
+    const auto point = exit && *exit <= instant ? std::nullopt : snapshot.at(series.id, instant);
+    return exit && point && point->time < instant ? std::nullopt : point;
 }
 
 bool isEstimate(const Snapshot& snapshot, SeriesId series, Nanoseconds instant)
@@ -218,8 +225,9 @@ std::optional<LegendRow> unattributedRow(const TrackPlan& plan, const QColor& co
                   .color = color,
                   .label = Legend::tr("unattributed"),
                   .value = noReading(),
-                  .about = Legend::tr("What the device uses beyond the sum of its processes: the driver's own, and "
-                                      "that of processes whose figure is missing.")};
+                  .description =
+                      Legend::tr("What the device uses beyond the sum of its processes: the driver's own, and "
+                                 "that of processes whose figure is missing.")};
     const SeriesInfo& whole = *plan.machineLines.front().series;
     const auto used = snapshot.at(whole.id, instant);
     auto rest = used ? used->reading.value() : std::nullopt;
@@ -228,7 +236,7 @@ std::optional<LegendRow> unattributedRow(const TrackPlan& plan, const QColor& co
         return row;
     }
     for (const Line& line : plan.processLines) {
-        const auto point = pointWhileAlive(snapshot, *line.series, instant);
+        const auto point = pointUnlessExited(snapshot, *line.series, instant);
         *rest -= point ? point->reading.value().value_or(0) : 0;
     }
     const bool forgotten = lacksSeries(snapshot, *plan.processLines.front().series->metric, {instant, used->time});
@@ -277,9 +285,9 @@ QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const
 {
     const QFontMetricsF metrics(scaledFont(0.92, QFont::DemiBold));
     const auto frame = [](const LegendRow& row) {
-        return std::tie(row.style, row.color, row.label, row.aside, row.warning, row.absent);
+        return std::tie(row.style, row.color, row.label, row.suffix, row.warning, row.absent);
     };
-    // The last row may hang over the foot.
+    // The last row may hang over the bottom.
     const QRect whole = area.adjusted(0, 0, 0, legendRowHeight() / 2);
     if (!std::ranges::equal(before, after, {}, frame, frame)) {
         return whole;

@@ -16,18 +16,22 @@ struct LegendRow {
     Line::Style style = Line::Style::Plain;
     QColor color;
     QString label;
-    QString aside; ///< Dimmed, after the label: a PID.
+    QString suffix; ///< Dimmed, after the label: a PID.
     QString value;
     QString caveat;       ///< Why there is no value, or how far to trust it.
-    QString about;        ///< What the series means and where it comes from.
+    QString description;  ///< What the series means and where it comes from.
     bool warning = false; ///< A gap or an unreliable value.
     bool absent = false;  ///< Not recorded at the instant.
 
-    QString name() const { return aside.isEmpty() ? label : label + u' ' + aside; }
+    QString name() const { return suffix.isEmpty() ? label : label + u' ' + suffix; }
 };
 
 LegendRow legendRow(const TrackPlan& plan, const Line& line, const QColor& color, const Snapshot& snapshot,
                     Nanoseconds instant);
+
+/// Snapshot::at(), unless the series' process or thread has exited by `instant`. An exit is dated by the tick that
+/// notices it. Held until then, a last sample would be added to that tick's samples of the tasks that took its place.
+std::optional<Point> pointUnlessExited(const Snapshot& snapshot, const SeriesInfo& series, Nanoseconds instant);
 
 /// Whether its source called the reading approximate. Snapshot::at() alone says so of any reading that is summarised.
 bool isEstimate(const Snapshot& snapshot, SeriesId series, Nanoseconds instant);
@@ -43,7 +47,7 @@ QStringList childValuesAt(const TrackPlan& plan, const Snapshot& snapshot, Nanos
 int legendRowHeight();
 /// Paints rows of legendRowHeight() from the top of `area`. Text outside `wanted` is not laid out.
 void paintLegend(QPainter& painter, const QRect& area, const std::vector<LegendRow>& rows, const QRegion& wanted);
-/// What must be painted again. As the cursor moves, that is seldom more than the values.
+/// What must be painted again. As the cursor moves, that is rarely more than the values.
 QRect changedPart(const QRect& area, const std::vector<LegendRow>& before, const std::vector<LegendRow>& after);
 
 /// The subsystem's hue for the whole, and for the lines beside it shades that differ in lightness too.

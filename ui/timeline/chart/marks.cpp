@@ -16,7 +16,7 @@ namespace loadline::ui {
 namespace {
 
 constexpr int markPadding = 4;
-constexpr double pointersReach = 4;
+constexpr double hoverDistance = 4;
 constexpr std::ptrdiff_t maxEvents = 10'000;
 
 std::vector<Trace::Columns> stretchesAboveZero(const Trace& trace)
@@ -127,7 +127,7 @@ QStringList eventsNear(const Marks& marks, double column)
 {
     QStringList texts;
     for (const Marks::Mark& event : marks.events) {
-        if (std::abs(event.columns.from - column) <= pointersReach) {
+        if (std::abs(event.columns.from - column) <= hoverDistance) {
             texts << event.text;
         }
     }
@@ -168,20 +168,20 @@ void paintBands(QPainter& painter, const QRect& area, const Marks& marks)
 
 void paintLabelsAndEvents(QPainter& painter, const QRect& area, const Marks& marks)
 {
-    const QColor ink = Theme::current().warning;
+    const QColor color = Theme::current().warning;
     painter.setFont(labelFont());
-    painter.setPen(ink);
+    painter.setPen(color);
     const int lineHeight = painter.fontMetrics().height();
     const auto lineOf = [&](int lane) { return std::max(area.bottom() - 1 - (lane + 1) * lineHeight, area.top()); };
     QRegion taken;
     for (const Marks::Mark& event : std::views::reverse(marks.events)) {
         const int x = qRound(event.columns.from);
-        painter.fillRect(x - 1, area.top(), 2, area.height(), ink);
+        painter.fillRect(x - 1, area.top(), 2, area.height(), color);
         const bool toTheLeft = x > area.center().x();
         QRect room(area.left(), area.center().y() - lineHeight / 2, area.width(), lineHeight);
         toTheLeft ? room.setRight(x - markPadding - 2) : room.setLeft(x + markPadding + 1);
         const QString text =
-            event.terse || area.height() < 2 * lineHeight ? withoutExplanations(event.text) : event.text;
+            event.abbreviated || area.height() < 2 * lineHeight ? withoutExplanations(event.text) : event.text;
         paintLabel(painter, room, text, toTheLeft ? Qt::AlignRight : Qt::AlignLeft, taken);
     }
     if (area.height() < 2 * lineHeight) {

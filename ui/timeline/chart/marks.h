@@ -12,8 +12,8 @@ struct Marks {
     struct Mark {
         Trace::Columns columns;
         QString text;
-        int lane = 0;       ///< Bands of different causes can overlap, so each cause has a line for its name.
-        bool terse = false; ///< The explanation is too long for the plot, and shows only under the pointer.
+        int lane = 0;             ///< Bands of different causes can overlap, so each cause has a line for its name.
+        bool abbreviated = false; ///< The explanation is too long for the plot, and shows only under the pointer.
     };
 
     std::vector<Mark> bands;
@@ -25,7 +25,7 @@ Marks marksOf(const TrackPlan& plan, const std::vector<Event>& events, const Sna
 
 /// "throttled: power cap, thermal", or nothing if no band covers `instant`.
 QString bandsAt(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds instant);
-/// The texts of the events within a pointer's reach of `column`.
+/// The texts of the events within hover distance of `column`.
 QStringList eventsNear(const Marks& marks, double column);
 
 /// The first stretch of a strip that is `wanted` wide and free of events and their labels, or else the widest.

@@ -4,7 +4,6 @@
 #include "ui/theme/names.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/chart/point_while_alive.h"
 
 #include <QCoreApplication>
 
@@ -68,7 +67,7 @@ PoolAtInstant readPool(const Pool& pool, const Snapshot& snapshot, Nanoseconds i
     Qualifier qualifier = Qualifier::None;
     TimeRange tick{instant, instant};
     for (const SeriesInfo* series : pool.series) {
-        const auto point = pointWhileAlive(snapshot, *series, instant);
+        const auto point = pointUnlessExited(snapshot, *series, instant);
         if (!point) {
             continue;
         }
@@ -156,18 +155,18 @@ LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds inst
     const auto [reading, alive] = readPool(pool, snapshot, instant);
     const std::size_t owners = reading ? alive : pool.owners; // A row with no reading still names its line.
     const bool summed = pool.pooling == Pooling::Sum;
-    QStringList asides{pool.quantity, summed ? QString() : Others::tr("highest")};
+    QStringList suffixes{pool.quantity, summed ? QString() : Others::tr("highest")};
     if (reading && reading->value().value_or(0) > top && pool.style != Line::Style::Layer) {
-        asides << Others::tr("off scale");
+        suffixes << Others::tr("off scale");
     }
-    asides.removeAll(QString());
+    suffixes.removeAll(QString());
     LegendRow row{.style = pool.style,
                   .color = pooledColor(pool),
                   .label = owners == 1 ? Others::tr("1 other") : Others::tr("%1 others").arg(owners),
-                  .aside = asides.join(QStringLiteral(", ")),
+                  .suffix = suffixes.join(QStringLiteral(", ")),
                   .value = noReading(),
-                  .about = summed ? Others::tr("The sum of those in view that have no line of their own.")
-                                  : Others::tr("The highest of those in view that have no line of their own.")};
+                  .description = summed ? Others::tr("The sum of those in view that have no line of their own.")
+                                        : Others::tr("The highest of those in view that have no line of their own.")};
     row.absent = !reading;
     if (reading) {
         row.value = readingText(*reading, pool.series.front()->metric->unit);

@@ -18,16 +18,17 @@
 namespace loadline::ui {
 namespace {
 
-constexpr int headMargin = 5;
-constexpr int footMargin = 9;
+constexpr int plotTopMargin = 5;
+constexpr int plotBottomMargin = 9;
 constexpr int labelGap = 6;
 constexpr int gripHeight = 6;
+constexpr std::chrono::seconds shrinkDelay{5};
 constexpr int maxRows = 13;
 /// Lines of processes gain from height, so they take the room that a recording with few tracks leaves.
 constexpr int maxRowsOfProcesses = 40;
 
-/// What a closed track says of its first line: with several quantities, each of them for that process or tree.
-QStringList briefOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
+/// A collapsed track's summary of its first line: with several quantities, each of them for that process or tree.
+QStringList summaryOf(const TrackPlan& plan, const SeriesInfo& first, const LegendRow& row, const TimeAxis& axis)
 {
     const auto shown = Quantity::of(*first.metric);
     if (!shown || row.absent) {
@@ -53,8 +54,8 @@ std::optional<std::pair<int, int>> roomAfterValues(SeriesId series, const TimeAx
     if (trace.vertices.empty() || scale.columnOf(axis.instant()) + 1 < trace.vertices.back().x()) {
         return std::nullopt;
     }
-    const int least = QFontMetrics(smallFont()).horizontalAdvance(u'0') * 24;
-    const int from = std::min(qRound(trace.vertices.back().x()), scale.width - least);
+    const int minimum = QFontMetrics(smallFont()).horizontalAdvance(u'0') * 24;
+    const int from = std::min(qRound(trace.vertices.back().x()), scale.width - minimum);
     return std::pair(axis.left() + from, axis.left() + scale.width);
 }
 
@@ -64,6 +65,14 @@ int scaleLabelWidth()
 }
 
 } // namespace
+
+void TrackChart::ValueScale::fit(double needed, Nanoseconds now)
+{
+    if (needed >= top || now < lastNeeded || now - lastNeeded >= shrinkDelay) {
+        top = needed;
+        lastNeeded = now;
+    }
+}
 
 TrackChart::TrackChart(TimeAxis& axis, ProcessColors& colors, const BaselineOverlay& baseline, QWidget* parent)
     : QWidget(parent),
@@ -128,7 +137,7 @@ void TrackChart::setOpenHeight(std::optional<int> height)
 
 int TrackChart::minOpenHeight() const
 {
-    return header_->sizeHint().height() + 2 * legendRowHeight() + footMargin;
+    return header_->sizeHint().height() + 2 * legendRowHeight() + plotBottomMargin;
 }
 
 bool TrackChart::isStrip() const
@@ -154,14 +163,14 @@ void TrackChart::fitHeight()
         setFixedHeight(std::max(*openHeight_, minOpenHeight()));
         return;
     }
-    const std::size_t usual = ChartLines::usualRows(*plan_);
-    const auto least = static_cast<int>(usual + std::min(usual, baseline_.linesCovered(*plan_)));
+    const std::size_t rows = ChartLines::minLegendRows(*plan_);
+    const auto minimum = static_cast<int>(rows + std::min(rows, baseline_.linesCovered(*plan_)));
     QSizePolicy policy = sizePolicy();
-    policy.setVerticalStretch(least + 1);
+    policy.setVerticalStretch(minimum + 1);
     setSizePolicy(policy);
-    const int most = plan_->processLines.empty() ? maxRows : maxRowsOfProcesses;
-    setMaximumHeight(top + std::max(least, most) * legendRowHeight() + footMargin);
-    setMinimumHeight(top + least * legendRowHeight() + footMargin);
+    const int maximum = plan_->processLines.empty() ? maxRows : maxRowsOfProcesses;
+    setMaximumHeight(top + std::max(minimum, maximum) * legendRowHeight() + plotBottomMargin);
+    setMinimumHeight(top + minimum * legendRowHeight() + plotBottomMargin);
 }
 
 void TrackChart::invalidate()
@@ -174,8 +183,8 @@ void TrackChart::invalidate()
         plot_->setGeometry(axis_.left(), 0, axis_.scale().width, height());
     } else {
         header_->confineTitle(isOpenChart() ? std::optional(axis_.left() - scaleLabelWidth()) : std::nullopt);
-        plot_->setGeometry(axis_.left(), headMargin, axis_.scale().width,
-                           std::max(height() - headMargin - footMargin, 1));
+        plot_->setGeometry(axis_.left(), plotTopMargin, axis_.scale().width,
+                           std::max(height() - plotTopMargin - plotBottomMargin, 1));
     }
     stale_ = plan_ != nullptr;
     if (stale_ && !visibleRegion().isEmpty()) {
@@ -187,7 +196,8 @@ void TrackChart::refresh()
 {
     stale_ = false;
     const auto rows = static_cast<std::size_t>(std::max(legendArea().height() / legendRowHeight(), 0));
-    lines_.choose(*plan_, isOpenChart() ? std::optional(rows) : std::nullopt, isStrip() && !notes_.lag.isEmpty());
+    lines_.choose(*plan_, isOpenChart() ? std::optional(rows) : std::nullopt,
+                  isStrip() && !notes_.straggling.isEmpty());
     if (!plot_->isHidden()) {
         drawPlot();
     }
@@ -201,22 +211,22 @@ void TrackChart::drawPlot()
     const TimeScale& time = axis_.scale();
     if (std::exchange(scaledSpan_, time.visible.length()) != time.visible.length() || !axis_.live()) {
         scale_ = {};
-        depth_ = {};
+        negativeScale_ = {};
     }
     scale_.fit(drawing.top, axis_.newest());
-    depth_.fit(drawing.depth, axis_.newest());
+    negativeScale_.fit(drawing.belowZero, axis_.newest());
 
     std::vector<double> tickColumns;
     for (const Nanoseconds tick : axis_.ticks()) {
         tickColumns.push_back(std::round(time.columnOf(tick)));
     }
     marks_ = marksOf(*plan_, notes_.events, *axis_.snapshot(), time);
-    plot_->draw(drawing.curves, marks_, scaleBottom(), scale_.top(), tickColumns);
+    plot_->draw(drawing.curves, marks_, scaleBottom(), scale_.top, tickColumns);
 }
 
 void TrackChart::readValues()
 {
-    const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_, scale_.top()));
+    const std::vector<LegendRow> before = std::exchange(legend_, lines_.legend(*plan_, scale_.top));
     QStringList figures =
         header_->isChecked() ? QStringList() : childValuesAt(*plan_, *axis_.snapshot(), axis_.instant());
     if (isStrip() && !legend_.empty() && !legend_.front().warning) {
@@ -236,7 +246,7 @@ void TrackChart::chooseNote()
 {
     const auto cursor = axis_.cursorX();
     QStringList warnings = cursor ? eventsNear(marks_, *cursor - axis_.left()) : QStringList();
-    warnings << notes_.lag << bandsAt(*plan_, *axis_.snapshot(), axis_.instant());
+    warnings << notes_.straggling << bandsAt(*plan_, *axis_.snapshot(), axis_.instant());
     warnings.removeAll(QString());
 
     auto noted = std::ranges::find_if(legend_, &LegendRow::warning);
@@ -250,7 +260,7 @@ void TrackChart::chooseNote()
         const bool warning = (noted->warning && !expected) || !warnings.isEmpty();
         header_->setNote((warnings << noted->name() << noted->caveat).join(dot), warning);
     } else if (warnings.isEmpty() && plot_->isHidden() && lines_.first() != nullptr) {
-        header_->setNote(briefOf(*plan_, *lines_.first(), legend_.front(), axis_).join(dot), false);
+        header_->setNote(summaryOf(*plan_, *lines_.first(), legend_.front(), axis_).join(dot), false);
     } else {
         header_->setNote(warnings.join(dot), !warnings.isEmpty());
     }
@@ -262,12 +272,12 @@ void TrackChart::keepNoteOffEvents()
     if (!isStrip() || marks_.events.empty() || header_->note().isEmpty()) {
         // The reason for a gap must not hide what led up to it.
         const bool inGap = isStrip() && lines_.first() != nullptr && !legend_.empty() && legend_.front().warning;
-        header_->confineNote(inGap ? roomAfterValues(lines_.first()->id, axis_) : std::nullopt);
+        header_->setNoteBounds(inGap ? roomAfterValues(lines_.first()->id, axis_) : std::nullopt);
         return;
     }
     const int wanted = QFontMetrics(smallFont()).horizontalAdvance(header_->note()) + 4 * labelGap;
     const Trace::Columns clear = clearOfEvents(marks_, axis_.scale().width, wanted);
-    header_->confineNote(std::pair(axis_.left() + qRound(clear.from), axis_.left() + qRound(clear.to)));
+    header_->setNoteBounds(std::pair(axis_.left() + qRound(clear.from), axis_.left() + qRound(clear.to)));
 }
 
 bool TrackChart::event(QEvent* event)
@@ -322,7 +332,8 @@ QRect TrackChart::legendArea() const
     // In a wide gutter the values stay within easy reach of their labels.
     const int widest = QFontMetrics(smallFont()).horizontalAdvance(u'0') * 36;
     const int room = axis_.left() - TrackHeader::indent - scaleLabelWidth() - labelGap;
-    return {TrackHeader::indent, header_->height(), std::min(room, widest), height() - header_->height() - footMargin};
+    return {TrackHeader::indent, header_->height(), std::min(room, widest),
+            height() - header_->height() - plotBottomMargin};
 }
 
 QString TrackChart::toolTipAt(QPoint position) const
@@ -331,7 +342,7 @@ QString TrackChart::toolTipAt(QPoint position) const
     if (legendArea().contains(position)) {
         const auto index = static_cast<std::size_t>((position.y() - legendArea().top()) / legendRowHeight());
         if (index < legend_.size()) {
-            lines << legend_[index].name() << legend_[index].about << legend_[index].caveat;
+            lines << legend_[index].name() << legend_[index].description << legend_[index].caveat;
         }
     } else if (plot_->geometry().contains(position)) {
         lines << eventsNear(marks_, position.x() - axis_.left());

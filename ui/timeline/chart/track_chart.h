@@ -2,7 +2,6 @@
 
 #include "ui/timeline/chart/chart_lines.h"
 #include "ui/timeline/chart/marks.h"
-#include "ui/timeline/chart/value_scale.h"
 
 #include <QWidget>
 
@@ -10,10 +9,10 @@ namespace loadline::ui {
 
 class TrackHeader;
 
-/// What a track tells besides its series.
+/// What a track shows besides its series.
 struct DeviceNotes {
     std::vector<Event> events; ///< Those in view.
-    QString lag;               ///< Set for a straggler.
+    QString straggling;        ///< Set for a straggler.
 };
 
 /// A track that has something to draw: its header, its legend and scale in the gutter, and its plot.
@@ -40,14 +39,22 @@ public:
     TrackHeader& header() const { return *header_; }
     const std::vector<LegendRow>& legend() const { return legend_; }
     const Marks& marks() const { return marks_; }
-    double scaleTop() const { return scale_.top(); }
-    double scaleBottom() const { return -depth_.top(); }
+    double scaleTop() const { return scale_.top; }
+    double scaleBottom() const { return -negativeScale_.top; }
 
 protected:
     bool event(QEvent* event) override;
     void paintEvent(QPaintEvent* event) override;
 
 private:
+    /// The top of a scale that starts at zero. It grows at once and shrinks after a delay, so that the chart is steady.
+    struct ValueScale {
+        double top = 0;
+        Nanoseconds lastNeeded{};
+
+        void fit(double needed, Nanoseconds now);
+    };
+
     bool isStrip() const;
     void fitHeight();
     void invalidate();
@@ -75,7 +82,7 @@ private:
     std::vector<LegendRow> legend_;
 
     ValueScale scale_;
-    ValueScale depth_; ///< The part below zero.
+    ValueScale negativeScale_;
     Nanoseconds scaledSpan_{};
 };
 

@@ -5,13 +5,14 @@
 #include <qcustomplot.h>
 
 #include <cmath>
+#include <functional>
 
 namespace loadline::ui {
 namespace {
 
-constexpr int headroom = 6; ///< Above the scale's top, for the upper half of its label.
-constexpr int footroom = 1; ///< QCustomPlot clips its last row, where a line at zero would lie.
-constexpr int footHeight = 6;
+constexpr int headroom = 6;      ///< Above the scale's top, for the upper half of its label.
+constexpr int bottomPadding = 1; ///< QCustomPlot clips its last row, where a line at zero would lie.
+constexpr int minorGapHeight = 6;
 constexpr int minGridHeight = 48; ///< In a strip, level grid lines would read as data.
 
 /// At a scale such as 1.5 a line of one pixel would be now one device pixel thick and now two.
@@ -45,47 +46,23 @@ void setCurve(QCPGraph& graph, const TrackPlot::Curve& curve)
     graph.setBrush(curve.fill);
 }
 
-} // namespace
-
-/// Gaps and bands, under the lines. Plain rectangles cost far less than QCustomPlot's items or channel fills.
-class TrackPlot::Underlay : public QCPLayerable {
+/// Paints on one of the plot's layers. Plain rectangles cost far less than QCustomPlot's items or channel fills.
+class PaintedLayerable : public QCPLayerable {
 public:
-    explicit Underlay(QCustomPlot* plot) : QCPLayerable(plot, QStringLiteral("grid")) {}
-
-    Marks marks;
-    QRect scaleArea; ///< From the scale's top to its bottom.
-    std::vector<QRect> gaps;
-    std::vector<std::pair<QRect, QColor>> bands;
-
-protected:
-    void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
-    void draw(QCPPainter* painter) override
-    {
-        paintBands(*painter, scaleArea, marks);
-        for (const QRect& area : gaps) {
-            paintGap(*painter, area);
-        }
-        for (const auto& [area, color] : bands) {
-            painter->fillRect(area, color);
-        }
-    }
-};
-
-/// Events and the names of bands, over the lines.
-class TrackPlot::Overlay : public QCPLayerable {
-public:
-    Overlay(QCustomPlot* plot, const Underlay& underlay)
-        : QCPLayerable(plot, QStringLiteral("axes")), underlay_(underlay)
+    PaintedLayerable(QCustomPlot* plot, const QString& layer, std::function<void(QPainter&)> paint)
+        : QCPLayerable(plot, layer), paint_(std::move(paint))
     {
     }
 
 protected:
     void applyDefaultAntialiasingHint(QCPPainter* painter) const override { painter->setAntialiasing(false); }
-    void draw(QCPPainter* painter) override { paintLabelsAndEvents(*painter, underlay_.scaleArea, underlay_.marks); }
+    void draw(QCPPainter* painter) override { paint_(*painter); }
 
 private:
-    const Underlay& underlay_;
+    std::function<void(QPainter&)> paint_;
 };
+
+} // namespace
 
 PlotPainter::PlotPainter(QPaintDevice& device) : painter_(std::make_unique<QCPPainter>(&device))
 {
@@ -104,12 +81,11 @@ void PlotPainter::render(QWidget& widget)
     widget.render(painter_.get(), {}, {}, {});
 }
 
-TrackPlot::TrackPlot(QWidget* parent)
-    : QWidget(parent),
-      plot_(new QCustomPlot(this)),
-      underlay_(new Underlay(plot_)),
-      overlay_(new Overlay(plot_, *underlay_))
+TrackPlot::TrackPlot(QWidget* parent) : QWidget(parent), plot_(new QCustomPlot(this))
 {
+    new PaintedLayerable(plot_, "grid", [this](QPainter& painter) { paintUnderlay(painter); });
+    new PaintedLayerable(plot_, "axes",
+                         [this](QPainter& painter) { paintLabelsAndEvents(painter, scaleArea_, marks_); });
     setAttribute(Qt::WA_TransparentForMouseEvents);
     plot_->setFocusPolicy(Qt::NoFocus);
     plot_->setNotAntialiasedElements(QCP::aeAll);                          // Steps lie on whole pixels.
@@ -136,7 +112,7 @@ void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, doubl
     plot_->setBackground(theme.background);
     plot_->xAxis->setRange(0, width());
     const double perRow = (top - bottom) / std::max(rowOf(0) - rowOf(1), 1);
-    plot_->yAxis->setRange(bottom - footroom * perRow, bottom + (height() - footroom) * perRow);
+    plot_->yAxis->setRange(bottom - bottomPadding * perRow, bottom + (height() - bottomPadding) * perRow);
     setGrid(*plot_->xAxis, tickColumns, theme.grid);
     setGrid(*plot_->yAxis,
             height() < minGridHeight ? std::vector<double>() : std::vector{bottom, (bottom + top) / 2, top},
@@ -145,10 +121,10 @@ void TrackPlot::draw(const std::vector<Curve>& curves, const Marks& marks, doubl
     while (plot_->graphCount() > std::ssize(curves)) {
         plot_->removeGraph(plot_->graphCount() - 1);
     }
-    underlay_->marks = marks;
-    underlay_->scaleArea = QRect(QPoint(0, rowOf(1)), QPoint(width() - 1, rowOf(0)));
-    underlay_->gaps.clear();
-    underlay_->bands.clear();
+    marks_ = marks;
+    scaleArea_ = QRect(QPoint(0, rowOf(1)), QPoint(width() - 1, rowOf(0)));
+    gaps_.clear();
+    bands_.clear();
     for (int index = 0; const Curve& curve : curves) {
         setCurve(*(index < plot_->graphCount() ? plot_->graph(index) : plot_->addGraph()), curve);
         addToUnderlay(curve, bottom, top);
@@ -171,19 +147,30 @@ void TrackPlot::addToUnderlay(const Curve& curve, double bottom, double top)
         return QRect(qRound(columns.from), upper, std::max(qRound(columns.to - columns.from), 1), lower - upper + 1);
     };
     for (const Trace::Columns& gap : curve.trace.gaps) {
-        underlay_->gaps.push_back(area(gap, curve.leading ? rowOf(1) : rowOf(0) - footHeight, rowOf(0)));
+        gaps_.push_back(area(gap, curve.primary ? rowOf(1) : rowOf(0) - minorGapHeight, rowOf(0)));
     }
     const auto rowAt = [&](double value) { return rowOf((value - bottom) / (top - bottom)); };
     QColor tint = curve.pen.color();
     tint.setAlphaF(0.45F);
     for (const Trace::Band& band : curve.trace.bands) {
-        underlay_->bands.emplace_back(area(band.columns, rowAt(band.maximum), rowAt(band.minimum)), tint);
+        bands_.emplace_back(area(band.columns, rowAt(band.maximum), rowAt(band.minimum)), tint);
+    }
+}
+
+void TrackPlot::paintUnderlay(QPainter& painter) const
+{
+    paintBands(painter, scaleArea_, marks_);
+    for (const QRect& area : gaps_) {
+        paintGap(painter, area);
+    }
+    for (const auto& [area, color] : bands_) {
+        painter.fillRect(area, color);
     }
 }
 
 int TrackPlot::rowOf(double share) const
 {
-    const int zero = height() - 1 - footroom;
+    const int zero = height() - 1 - bottomPadding;
     return zero - qRound(share * (zero - headroom));
 }
 

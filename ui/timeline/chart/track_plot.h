@@ -35,7 +35,7 @@ public:
         Trace trace;
         QPen pen;
         QBrush fill;
-        bool leading = false; ///< Its gaps are hatched from top to bottom; those of the rest only along the foot.
+        bool primary = false; ///< Its gaps are hatched from top to bottom; those of the rest only along the bottom.
     };
 
     explicit TrackPlot(QWidget* parent);
@@ -51,14 +51,14 @@ public:
     int rowOf(double share) const;
 
 private:
-    class Underlay;
-    class Overlay;
-
     void addToUnderlay(const Curve& curve, double bottom, double top);
+    void paintUnderlay(QPainter& painter) const;
 
     QCustomPlot* plot_;
-    Underlay* underlay_;
-    Overlay* overlay_;
+    Marks marks_;
+    QRect scaleArea_; ///< From the scale's top to its bottom.
+    std::vector<QRect> gaps_;
+    std::vector<std::pair<QRect, QColor>> bands_;
 };
 
 /// Marks a gap: hatched, or solid where it is too narrow for hatching to show.

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <span>
 
 namespace loadline::ui {
 namespace {
@@ -20,10 +21,11 @@ namespace {
 constexpr int tileMargin = 12;
 constexpr int tileAccentWidth = 3;
 constexpr int textIndent = 14;
+constexpr qsizetype maxQuotasNamed = 5;
 
-QFont valueFont(bool roomy)
+QFont valueFont(bool wide)
 {
-    return scaledFont(roomy ? 1.6 : 1.15, QFont::DemiBold);
+    return scaledFont(wide ? 1.6 : 1.15, QFont::DemiBold);
 }
 
 QString valueText(double value, std::string_view unit)
@@ -31,7 +33,33 @@ QString valueText(double value, std::string_view unit)
     return QString::fromStdString(formatValue(value, unit));
 }
 
-void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& figure, bool roomy)
+QString coresText(double cores)
+{
+    return cores == 1 ? Headline::tr("1 core") : Headline::tr("%1 cores").arg(valueText(cores, "1"));
+}
+
+/// Of percentages of one core. With some missing, the sum of the rest is a lower bound.
+std::optional<Reading> coresOf(std::span<const SeriesInfo* const> series, const Snapshot& snapshot, Nanoseconds instant)
+{
+    std::optional<double> sum;
+    std::optional<Reading> gap;
+    Qualifier qualifier = Qualifier::None;
+    for (const SeriesInfo* info : series) {
+        const auto point = pointUnlessExited(snapshot, *info, instant);
+        if (!point) {
+            continue;
+        }
+        if (const auto percent = point->reading.value()) {
+            sum = sum.value_or(0) + *percent / 100;
+            qualifier = qualifier == Qualifier::None ? point->reading.qualifier() : qualifier;
+        } else {
+            gap = point->reading;
+        }
+    }
+    return sum ? Reading(*sum, gap ? Qualifier::LowerBound : qualifier) : gap;
+}
+
+void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& figure, bool wide)
 {
     const Theme theme = Theme::current();
     const bool known = !figure.value.isEmpty();
@@ -45,17 +73,17 @@ void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& f
     painter.setPen(theme.dimText);
     painter.drawText(text, Qt::AlignTop, small.elidedText(figure.label, Qt::ElideRight, text.width()));
 
-    const QFontMetrics large(valueFont(roomy));
+    const QFontMetrics large(valueFont(wide));
     QPoint pen(text.left(), text.bottom() - large.descent() + 1);
     if (known) {
-        painter.setFont(valueFont(roomy));
+        painter.setFont(valueFont(wide));
         painter.setPen(theme.text);
         painter.drawText(pen, figure.value);
         pen.rx() += large.horizontalAdvance(figure.value) + 5;
     }
     painter.setFont(smallFont());
     painter.setPen(theme.dimText);
-    // Beside a value, a stump such as "/ …" says nothing.
+    // Beside a value, a remnant such as "/ …" says nothing.
     const QString tail = small.elidedText(figure.tail, Qt::ElideRight, text.right() - pen.x());
     if (!known || tail == figure.tail) {
         painter.drawText(pen, tail);
@@ -63,7 +91,7 @@ void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& f
 }
 
 /// A GPU's figure includes its parts. They stand in for it only where it has none.
-void dropDoubles(std::map<std::string, std::optional<Point>>& points, const Directory& directory)
+void dropDoubleCounts(std::map<std::string, std::optional<Point>>& points, const Directory& directory)
 {
     const auto hasValue = [&](const std::string& id) {
         const auto found = points.find(id);
@@ -130,9 +158,18 @@ void Headline::readValues()
 
 void Headline::findSeries()
 {
-    series_.clear();
-    watched_.findSeries(*directory_);
+    static const Metric* const limit = &loadline::metric("watched.cpu.limit");
+    static const Metric* const quota = &loadline::metric("cgroup.cpu.quota");
+    static const Metric* const tree = &loadline::metric("tree.cpu");
+    series_ = cpuLimits_ = cpuQuotas_ = treeCpus_ = {};
     for (const auto& [id, info] : directory_->series()) {
+        if (info.metric == limit) {
+            cpuLimits_.push_back(&info);
+        } else if (info.metric == quota) {
+            cpuQuotas_.push_back(&info);
+        } else if (info.metric == tree) {
+            treeCpus_.push_back(&info);
+        }
         const Subject& subject = info.subject;
         if (subject.process || !subject.part.empty()) {
             continue;
@@ -152,7 +189,7 @@ Headline::Total Headline::totalOf(std::string_view metricId) const
             points[info->subject.device] = axis_.snapshot()->at(info->id, axis_.instant());
         }
     }
-    dropDoubles(points, *directory_);
+    dropDoubleCounts(points, *directory_);
 
     Total total{.series = static_cast<int>(points.size())};
     for (const auto& [id, point] : points) {
@@ -210,8 +247,8 @@ Headline::Figure Headline::dram() const
     }
     Figure figure = traffic.figure(Subsystem::Dram, tr("DRAM"), number,
                                    (estimate ? tr("/ %1 est.") : QStringLiteral("/ %1")).arg(limit));
-    figure.about = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
-                            : tr("Of the peak that was set in Preferences or with --dram-peak.");
+    figure.toolTip = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
+                              : tr("Of the peak that was set in Preferences or with --dram-peak.");
     return figure;
 }
 
@@ -219,13 +256,17 @@ Headline::Figure Headline::cpu() const
 {
     const Total busy = totalOf("cpu.utilization");
     const int cores = axis_.snapshot()->recording().logicalCpus;
-    if (const auto use = watched_.at(*axis_.snapshot(), axis_.instant()); use && use->cores) {
-        Figure figure{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .about = use->why};
-        if (const auto used = use->cores->value()) {
-            figure.value = qualified(QString::number(*used, 'f', use->allowed < 1 ? 2 : 1), use->cores->qualifier());
-            figure.tail = QStringLiteral("/ ") + coresText(use->allowed);
+    const auto limit = coresOf(cpuLimits_, *axis_.snapshot(), axis_.instant());
+    const auto allowed = limit ? limit->value() : std::nullopt;
+    // The watched processes' own figure is shown where they may use fewer cores than the machine has.
+    const bool limited = allowed && (cores <= 0 || *allowed < cores);
+    if (const auto use = limited ? coresOf(treeCpus_, *axis_.snapshot(), axis_.instant()) : std::nullopt) {
+        Figure figure{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .toolTip = explainCpuLimit(*allowed)};
+        if (const auto used = use->value()) {
+            figure.value = qualified(QString::number(*used, 'f', *allowed < 1 ? 2 : 1), use->qualifier());
+            figure.tail = QStringLiteral("/ ") + coresText(*allowed);
         } else {
-            figure.tail = reasonText(use->cores->gap()->reason);
+            figure.tail = reasonText(use->gap()->reason);
         }
         return figure;
     }
@@ -234,6 +275,30 @@ Headline::Figure Headline::cpu() const
     }
     return busy.figure(Subsystem::Cpu, tr("CPU"), QString::number(busy.sum * cores / 100, 'f', 1),
                        QStringLiteral("/ ") + coresText(cores));
+}
+
+QString Headline::explainCpuLimit(double allowed) const
+{
+    const Snapshot& snapshot = *axis_.snapshot();
+    const int machine = snapshot.recording().logicalCpus;
+    QStringList lines{
+        machine > 0 ? tr("The watched processes may use %1 of the machine's %2.").arg(coresText(allowed)).arg(machine)
+                    : tr("The watched processes may use %1.").arg(coresText(allowed))};
+    double granted = 0;
+    for (const SeriesInfo* info : cpuQuotas_) {
+        const auto quota = coresOf({&info, 1}, snapshot, axis_.instant());
+        const auto cores = quota ? quota->value() : std::nullopt;
+        granted += cores.value_or(0);
+        if (cores && lines.size() <= maxQuotasNamed) {
+            lines << tr("The cgroup %1 has a quota of %2.").arg(displayText(info->subject.part), coresText(*cores));
+        }
+    }
+    if (!qFuzzyCompare(granted, allowed)) {
+        lines << (granted == 0 ? tr("Their CPU affinity allows no more (taskset, a cpuset or a batch "
+                                    "system sets it).")
+                               : tr("Their CPU affinity counts as well."));
+    }
+    return lines.join(u'\n');
 }
 
 int Headline::cellWidth() const
@@ -249,7 +314,7 @@ bool Headline::event(QEvent* event)
     }
     const auto* help = static_cast<QHelpEvent*>(event);
     const auto index = static_cast<std::size_t>(std::max(help->x() - tileMargin, 0) / cellWidth());
-    QToolTip::showText(help->globalPos(), plainToolTip(index < figures_.size() ? figures_[index].about : QString()),
+    QToolTip::showText(help->globalPos(), plainToolTip(index < figures_.size() ? figures_[index].toolTip : QString()),
                        this);
     return true;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ui/timeline/summary/watched_cpu.h"
+#include "core/history/snapshot.h"
 
 #include <QWidget>
 
@@ -8,7 +8,7 @@ namespace loadline::ui {
 
 class TimeAxis;
 
-/// The machine at a glance, at the instant that the legends show: GPU, VRAM, DRAM and CPU.
+/// Summary tiles for the instant that the legends show: GPU, VRAM, DRAM and CPU.
 class Headline : public QWidget {
     Q_OBJECT
 
@@ -18,7 +18,7 @@ public:
         QString label;
         QString value; ///< Empty if there is none.
         QString tail;  ///< The limit after the value, or the reason in place of it.
-        QString about; ///< For the tooltip.
+        QString toolTip;
     };
 
     Headline(const TimeAxis& axis, QWidget* parent);
@@ -40,12 +40,15 @@ private:
     Figure memory(const QString& pool, std::string_view usedId, std::string_view sizeId) const;
     Figure dram() const;
     Figure cpu() const;
+    QString explainCpuLimit(double allowed) const;
     int cellWidth() const;
 
     const TimeAxis& axis_;
     std::shared_ptr<const Directory> directory_;
     std::vector<const SeriesInfo*> series_; ///< Those about the whole machine or a whole chosen device.
-    WatchedCpu watched_;
+    std::vector<const SeriesInfo*> cpuLimits_;
+    std::vector<const SeriesInfo*> cpuQuotas_;
+    std::vector<const SeriesInfo*> treeCpus_;
     std::vector<Figure> figures_;
 };
 

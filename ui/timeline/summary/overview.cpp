@@ -68,21 +68,22 @@ QColor translucent(QColor color, float alpha)
 } // namespace
 
 Overview::Overview(const TimeAxis& axis, const EventIndex& events, QWidget* parent)
-    : QWidget(parent), axis_(axis), events_(events), wayBack_(new QToolButton(this))
+    : QWidget(parent), axis_(axis), events_(events), liveButton_(new QToolButton(this))
 {
     setAccessibleName(tr("Overview of the whole recording"));
     setToolTip(tr("The whole recording. Click to go there, drag the frame or its edges, double-click to see all."));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     setFont(smallFont());
     setMouseTracking(true);
-    wayBack_->setObjectName("wayBack");
-    wayBack_->setToolButtonStyle(Qt::ToolButtonTextOnly);
-    wayBack_->hide();
+    liveButton_->setObjectName("wayBack");
+    liveButton_->setToolButtonStyle(Qt::ToolButtonTextOnly);
+    liveButton_->hide();
     connect(&axis, &TimeAxis::changed, this, [this] {
         const SnapshotPtr& shown = axis_.snapshot();
         present(newest_ && newest_->extent().to > shown->extent().to ? newest_ : shown);
-        const QSize size = wayBack_->sizeHint().boundedTo({axis_.left(), height()});
-        wayBack_->setGeometry({{axis_.left() - size.width() - 2 * grabDistance, (height() - size.height()) / 2}, size});
+        const QSize size = liveButton_->sizeHint().boundedTo({axis_.left(), height()});
+        liveButton_->setGeometry(
+            {{axis_.left() - size.width() - 2 * grabDistance, (height() - size.height()) / 2}, size});
     });
     connect(&axis, &TimeAxis::selectionChanged, this, qOverload<>(&QWidget::update));
     connect(&axis, &TimeAxis::pinChanged, this, qOverload<>(&QWidget::update));
@@ -98,7 +99,7 @@ void Overview::forget()
 {
     newest_ = nullptr;
     sparklines_ = {};
-    picture_ = {};
+    cache_ = {};
 }
 
 TimeRange Overview::extent() const
@@ -108,15 +109,15 @@ TimeRange Overview::extent() const
     }
     const TimeRange all = axis_.extent();
     const TimeRange own = newest_->extent(); // It goes on growing in a pause.
-    const bool others = all.from < axis_.snapshot()->extent().from || axis_.snapshot()->extent() == TimeRange();
-    return {others ? all.from : own.from, std::max(all.to, own.to)};
+    const bool otherHosts = all.from < axis_.snapshot()->extent().from || axis_.snapshot()->extent() == TimeRange();
+    return {otherHosts ? all.from : own.from, std::max(all.to, own.to)};
 }
 
 void Overview::offerWayBack(QAction* action)
 {
-    wayBack_->setDefaultAction(action);
+    liveButton_->setDefaultAction(action);
     connect(action, &QAction::visibleChanged, this, [this, action] {
-        wayBack_->setVisible(action->isVisible());
+        liveButton_->setVisible(action->isVisible());
         update();
     });
 }
@@ -158,35 +159,35 @@ QRect Overview::windowRect() const
     return {left, area.top(), width, area.height()};
 }
 
-Overview::Grip Overview::gripAt(int x) const
+Overview::Zone Overview::zoneAt(int x) const
 {
     if (!axis_.snapshot() || x < strip().left() - grabDistance || x > strip().right() + grabDistance) {
-        return Grip::None;
+        return Zone::None;
     }
     const QRect frame = windowRect();
     const int inside = frame.width() > 4 * grabDistance ? grabDistance : -1; // A narrow one is resized from outside.
     if (x < frame.left() - grabDistance || x > frame.right() + grabDistance) {
-        return Grip::Outside;
+        return Zone::Outside;
     }
     if (x <= frame.left() + inside) {
-        return Grip::Start;
+        return Zone::Start;
     }
     if (x >= frame.right() - inside) {
-        return Grip::End;
+        return Zone::End;
     }
-    return frame == strip() ? Grip::Everything : Grip::Middle;
+    return frame == strip() ? Zone::Everything : Zone::Middle;
 }
 
 void Overview::mousePressEvent(QMouseEvent* event)
 {
     const int x = event->position().toPoint().x();
-    const Grip grip = gripAt(x);
-    if (event->button() != Qt::LeftButton || grip == Grip::None) {
+    const Zone zone = zoneAt(x);
+    if (event->button() != Qt::LeftButton || zone == Zone::None) {
         return;
     }
     parentWidget()->setFocus(Qt::MouseFocusReason);
-    drag_ = Drag{grip, x, axis_.scale().visible, scale()};
-    if (grip == Grip::Outside) {
+    drag_ = Drag{zone, x, axis_.scale().visible, scale()};
+    if (zone == Zone::Outside) {
         const Nanoseconds length = drag_->visible.length();
         const Nanoseconds from = drag_->scale.timeAt(x - axis_.left()) - length / 2;
         drag_->visible = {from, from + length};
@@ -202,9 +203,9 @@ void Overview::mouseMoveEvent(QMouseEvent* event)
         return;
     }
     drag_.reset();
-    const Grip grip = gripAt(x);
-    setCursor(grip == Grip::Start || grip == Grip::End ? Qt::SizeHorCursor
-              : grip == Grip::Middle                   ? Qt::OpenHandCursor
+    const Zone zone = zoneAt(x);
+    setCursor(zone == Zone::Start || zone == Zone::End ? Qt::SizeHorCursor
+              : zone == Zone::Middle                   ? Qt::OpenHandCursor
                                                        : Qt::ArrowCursor);
 }
 
@@ -215,14 +216,14 @@ void Overview::dragTo(int x)
     const Nanoseconds shift = whole.timeAt(x - axis_.left()) - grabbed;
     auto [from, to] = drag_->visible;
     const Nanoseconds least = std::min(to - from, whole.timeAt(1) - whole.visible.from);
-    if (drag_->grip == Grip::Start) {
+    if (drag_->zone == Zone::Start) {
         from = std::min(std::max(from + shift, whole.visible.from), to - least);
         // A range that ends past the newest frame keeps the view live.
         const Nanoseconds ahead = axis_.live() ? std::chrono::hours(24) : Nanoseconds{0};
         emit rangeRequested({from + ahead, to + ahead});
-    } else if (drag_->grip == Grip::End) {
+    } else if (drag_->zone == Zone::End) {
         emit rangeRequested({from, std::max(std::min(to + shift, whole.visible.to), from + least)});
-    } else if (drag_->grip != Grip::Everything) {
+    } else if (drag_->zone != Zone::Everything) {
         emit rangeRequested({from + shift, to + shift});
     } else if (std::abs(x - drag_->x) >= grabDistance) {
         const Nanoseconds reached = std::clamp(grabbed + shift, whole.visible.from, whole.visible.to);
@@ -239,7 +240,7 @@ void Overview::mouseReleaseEvent(QMouseEvent* /*event*/)
 void Overview::mouseDoubleClickEvent(QMouseEvent* event)
 {
     drag_.reset();
-    if (event->button() == Qt::LeftButton && gripAt(event->position().toPoint().x()) != Grip::None) {
+    if (event->button() == Qt::LeftButton && zoneAt(event->position().toPoint().x()) != Zone::None) {
         emit wholeRequested();
     }
 }
@@ -247,38 +248,38 @@ void Overview::mouseDoubleClickEvent(QMouseEvent* event)
 void Overview::changeEvent(QEvent* event)
 {
     if (event->type() == QEvent::PaletteChange) {
-        picture_ = {};
+        cache_ = {};
     }
     QWidget::changeEvent(event);
 }
 
-/// Draws anew only once something has moved by half a pixel, which with a day of data is about twice a minute.
-void Overview::refreshPicture()
+/// Redraws only once something has moved by half a pixel, which with a day of data is about twice a minute.
+void Overview::refreshCache()
 {
     const TimeScale whole = scale();
     const Nanoseconds end = newest_->extent().to;
     const Nanoseconds slack = whole.timeAt(0.5) - whole.visible.from;
     const auto near = [slack](Nanoseconds a, Nanoseconds b) { return std::chrono::abs(a - b) <= slack; };
     const QSize pixels = strip().size() * devicePixelRatioF();
-    if (picture_.size() == pixels && near(pictured_.from, whole.visible.from) && near(pictured_.to, whole.visible.to) &&
-        near(picturedEnd_, end)) {
+    if (cache_.size() == pixels && near(cachedRange_.from, whole.visible.from) &&
+        near(cachedRange_.to, whole.visible.to) && near(cachedEnd_, end)) {
         return;
     }
-    pictured_ = whole.visible;
-    picturedEnd_ = end;
+    cachedRange_ = whole.visible;
+    cachedEnd_ = end;
     sparklines_.update(*newest_, whole.width / pixelsPerCell);
-    picture_ = QPixmap(pixels);
-    picture_.setDevicePixelRatio(devicePixelRatioF());
-    picture_.fill(Theme::current().background);
-    QPainter painter(&picture_);
+    cache_ = QPixmap(pixels);
+    cache_.setDevicePixelRatio(devicePixelRatioF());
+    cache_.fill(Theme::current().background);
+    QPainter painter(&cache_);
     paintSparklines(painter, sparklines_, whole, strip().height());
 }
 
-void Overview::paintKey(QPainter& painter) const
+void Overview::paintLegend(QPainter& painter) const
 {
     const Theme theme = Theme::current();
     const QFontMetrics metrics = fontMetrics();
-    const int right = (wayBack_->isVisible() ? wayBack_->x() : axis_.left()) - grabDistance;
+    const int right = (liveButton_->isVisible() ? liveButton_->x() : axis_.left()) - grabDistance;
     QRect line(TrackHeader::indent, height() / 2 - metrics.height(), right - TrackHeader::indent, metrics.height());
     const QString length = displayText(formatDuration(std::chrono::floor<std::chrono::seconds>(extent().length())));
     const QString title = tr("Whole recording, %1").arg(length);
@@ -307,18 +308,18 @@ void Overview::paintEvent(QPaintEvent* /*event*/)
     if (!axis_.snapshot()) {
         return;
     }
-    refreshPicture();
+    refreshCache();
     const Theme theme = Theme::current();
     const QColor accent = palette().color(QPalette::Active, QPalette::Highlight);
     const QRect area = strip();
     const QRect frame = windowRect();
     QPainter painter(this);
-    paintKey(painter);
-    painter.drawPixmap(area.topLeft(), picture_);
+    paintLegend(painter);
+    painter.drawPixmap(area.topLeft(), cache_);
 
-    const QColor veil = translucent(blend(theme.background, theme.text, 0.16), 0.45F);
-    painter.fillRect(area.left(), area.top(), frame.left() - area.left(), area.height(), veil);
-    painter.fillRect(frame.right() + 1, area.top(), area.right() - frame.right(), area.height(), veil);
+    const QColor dimming = translucent(blend(theme.background, theme.text, 0.16), 0.45F);
+    painter.fillRect(area.left(), area.top(), frame.left() - area.left(), area.height(), dimming);
+    painter.fillRect(frame.right() + 1, area.top(), area.right() - frame.right(), area.height(), dimming);
     if (const auto selection = axis_.selection()) {
         const int from = xOf(selection->from);
         painter.fillRect(from, area.top(), xOf(selection->to) - from + 1, area.height(), translucent(accent, 0.35F));

@@ -46,9 +46,9 @@ protected:
 
 private:
     /// Where the view takes in everything there is nothing to move, and a drag marks out a new one.
-    enum class Grip { None, Start, End, Middle, Outside, Everything };
+    enum class Zone { None, Start, End, Middle, Outside, Everything };
     struct Drag {
-        Grip grip = Grip::None;
+        Zone zone = Zone::None;
         int x = 0;
         TimeRange visible;
         TimeScale scale; ///< Held still, or the recording would grow away under the pointer.
@@ -57,19 +57,19 @@ private:
     TimeRange extent() const;
     TimeScale scale() const;
     QRect strip() const;
-    Grip gripAt(int x) const;
+    Zone zoneAt(int x) const;
     void dragTo(int x);
-    void refreshPicture();
-    void paintKey(QPainter& painter) const;
+    void refreshCache();
+    void paintLegend(QPainter& painter) const;
 
     const TimeAxis& axis_;
     const EventIndex& events_;
-    QToolButton* wayBack_;
+    QToolButton* liveButton_;
     SnapshotPtr newest_;
     Sparklines sparklines_;
-    QPixmap picture_;
-    TimeRange pictured_;        ///< The time from edge to edge of the picture,
-    Nanoseconds picturedEnd_{}; ///< and where the recording ended then.
+    QPixmap cache_;
+    TimeRange cachedRange_;   ///< The time from edge to edge of the cache,
+    Nanoseconds cachedEnd_{}; ///< and where the recording ended then.
     std::optional<Drag> drag_;
 };
 

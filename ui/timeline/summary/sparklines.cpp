@@ -20,7 +20,7 @@ constexpr std::size_t maxSeries = 64;
 /// A series that is read seldom covers time that lies this far behind the frame before.
 constexpr Nanoseconds maxSparklineLag = 10s;
 
-bool counts(const SeriesInfo& info, const Directory& directory)
+bool contributes(const SeriesInfo& info, const Directory& directory)
 {
     const ProcessInfo* process = directory.process(info.subject.process);
     const DeviceInfo* device = directory.device(info.subject.device);
@@ -50,16 +50,16 @@ bool Sparklines::chooseSeries()
                               {SparklineText::tr("memory"), Subsystem::Memory, &metric("memory.used"), {}, {}}};
     for (const auto& [id, info] : directory_->series()) {
         const auto layer = std::ranges::find(layers, info.metric, &Layer::metric);
-        if (layer != layers.end() && counts(info, *directory_)) {
+        if (layer != layers.end() && contributes(info, *directory_)) {
             layer->series.push_back(id);
         }
     }
     std::erase_if(layers, [](const Layer& layer) { return layer.series.empty() || layer.series.size() > maxSeries; });
     // The machine's memory stays beside the job's, since a spike is often the work of a process that is not watched.
-    const auto seconds = std::ranges::unique(layers, [](const Layer& first, const Layer& second) {
+    const auto duplicates = std::ranges::unique(layers, [](const Layer& first, const Layer& second) {
         return first.subsystem == Subsystem::Cpu && second.subsystem == Subsystem::Cpu;
     });
-    layers.erase(seconds.begin(), seconds.end());
+    layers.erase(duplicates.begin(), duplicates.end());
 
     const bool same = std::ranges::equal(layers, layers_, {}, &Layer::metric, &Layer::metric);
     for (std::size_t i = 0; same && i < layers.size(); ++i) {
@@ -74,15 +74,15 @@ void Sparklines::update(const Snapshot& snapshot, int columns)
     const TimeRange extent = snapshot.extent();
     const Nanoseconds least = std::max<Nanoseconds>(extent.length() / std::max(columns, 1), 10ms);
     const Nanoseconds cell{std::bit_ceil(static_cast<std::uint64_t>(least.count()))};
-    bool anew = cell != cell_ || extent.from != extent_.from || extent.to < extent_.to;
+    bool rebuild = cell != cell_ || extent.from != extent_.from || extent.to < extent_.to;
     if (directory_ != snapshot.directory()) {
         directory_ = snapshot.directory();
-        anew = chooseSeries() || anew;
+        rebuild = chooseSeries() || rebuild;
     }
-    if (!anew && extent == extent_) {
+    if (!rebuild && extent == extent_) {
         return;
     }
-    const Nanoseconds from = anew ? extent.from : extent_.to - maxSparklineLag;
+    const Nanoseconds from = rebuild ? extent.from : extent_.to - maxSparklineLag;
     extent_ = extent;
     cell_ = cell;
     for (Layer& layer : layers_) {
@@ -103,7 +103,7 @@ TimeRange Sparklines::rangeOf(std::size_t cell) const
 
 void Sparklines::fill(Layer& layer, const Snapshot& snapshot, std::size_t firstCell) const
 {
-    struct Tally {
+    struct Accumulator {
         double weight = 0;
         double sum = 0;
         double peak = 0;
@@ -112,25 +112,25 @@ void Sparklines::fill(Layer& layer, const Snapshot& snapshot, std::size_t firstC
     layer.cells.resize(firstCell);
     layer.cells.resize(end);
     const TimeRange range{rangeOf(firstCell).from, extent_.to};
-    std::vector<Tally> tallies;
+    std::vector<Accumulator> accumulators;
     for (const SeriesId series : layer.series) {
-        tallies.assign(end - firstCell, {});
-        for (const Summary& summary : snapshot.summaries(series, range, static_cast<int>(tallies.size()))) {
+        accumulators.assign(end - firstCell, {});
+        for (const Summary& summary : snapshot.summaries(series, range, static_cast<int>(accumulators.size()))) {
             const std::size_t last = cellOf(summary.range.to);
             for (std::size_t i = std::max(cellOf(summary.range.from), firstCell); summary.count > 0 && i <= last; ++i) {
                 const TimeRange cell = rangeOf(i);
                 const double overlap =
                     toSeconds(std::min(cell.to, summary.range.to) - std::max(cell.from, summary.range.from));
                 if (overlap > 0) {
-                    Tally& tally = tallies[i - firstCell];
-                    tally = {tally.weight + overlap, tally.sum + overlap * summary.mean,
-                             std::max(tally.peak, summary.maximum)};
+                    Accumulator& each = accumulators[i - firstCell];
+                    each = {each.weight + overlap, each.sum + overlap * summary.mean,
+                            std::max(each.peak, summary.maximum)};
                 }
             }
         }
         for (std::size_t i = firstCell; i < end; ++i) {
-            if (const Tally& tally = tallies[i - firstCell]; tally.weight > 0) {
-                const double value = layer.metric->kind == Metric::Kind::Level ? tally.peak : tally.sum / tally.weight;
+            if (const Accumulator& each = accumulators[i - firstCell]; each.weight > 0) {
+                const double value = layer.metric->kind == Metric::Kind::Level ? each.peak : each.sum / each.weight;
                 layer.cells[i] = layer.cells[i].value_or(0) + value;
             }
         }

@@ -6,7 +6,7 @@
 
 namespace loadline::ui {
 
-/// The rough course of a whole recording: how busy its GPUs and its watched processes were, and their memory. It is
+/// A coarse summary of a whole recording: how busy its GPUs and its watched processes were, and their memory. It is
 /// kept on a grid fixed in time, so a new frame costs only the last few cells.
 class Sparklines {
 public:
@@ -25,7 +25,7 @@ public:
     /// Brings it up to date, in `columns` cells or up to half as many.
     void update(const Snapshot& snapshot, int columns);
 
-    /// The most telling first.
+    /// The most relevant first.
     const std::vector<Layer>& layers() const { return layers_; }
     TimeRange rangeOf(std::size_t cell) const;
 

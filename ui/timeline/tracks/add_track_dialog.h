@@ -1,8 +1,8 @@
 #pragma once
 
-#include "ui/models/tracks/track_offers.h"
-
 #include <QDialog>
+
+#include <vector>
 
 class QLabel;
 class QLineEdit;
@@ -10,6 +10,26 @@ class QPushButton;
 class QTreeWidget;
 
 namespace loadline::ui {
+
+class TrackModel;
+class TrackStack;
+
+/// A track or a metric that the user can put on the timeline.
+struct TrackOffer {
+    enum class State : std::uint8_t { Hidden, Available, Shown };
+
+    QString key;
+    QString name;
+    QString summary; ///< One line.
+    QString meaning;
+    QString keywords; ///< More words by which it is found.
+    State state = State::Available;
+    bool recorded = true;
+};
+
+/// The tracks that the user has hidden, the catalogue's other tracks, and then every metric.
+std::vector<TrackOffer> offersFor(const TrackModel& model);
+std::vector<TrackOffer> offersFor(const TrackStack& stack);
 
 /// A searchable list of tracks and metrics, from which one is chosen.
 class AddTrackDialog final : public QDialog {

@@ -22,8 +22,8 @@ void paintNext(QPainter& painter, QRect& room, const QString& text)
     room.setLeft(room.left() + painter.fontMetrics().horizontalAdvance(shown) + headerSpacing);
 }
 
-/// Where a GPU's name does not fit, its model says more than its maker.
-QString withoutMakers(QString name, const QFontMetrics& metrics, int width)
+/// Where a GPU's name does not fit, its model says more than its vendor.
+QString withoutVendor(QString name, const QFontMetrics& metrics, int width)
 {
     for (const QString prefix : {"NVIDIA ", "GeForce ", "AMD ", "Intel "}) {
         if (name.startsWith(prefix) && metrics.horizontalAdvance(name) > width) {
@@ -61,8 +61,7 @@ TrackHeader::TrackHeader(TimeAxis& axis, QWidget* parent) : QAbstractButton(pare
 void TrackHeader::setTitle(const QString& title, const QString& subtitle)
 {
     setText(title);
-    if (subtitle != subtitle_) {
-        subtitle_ = subtitle;
+    if (std::exchange(subtitle_, subtitle) != subtitle) {
         update();
     }
 }
@@ -85,9 +84,9 @@ void TrackHeader::setNote(const QString& note, bool warning)
     }
 }
 
-void TrackHeader::confineNote(std::optional<std::pair<int, int>> room)
+void TrackHeader::setNoteBounds(std::optional<std::pair<int, int>> bounds)
 {
-    if (std::exchange(noteRoom_, room) != room) {
+    if (std::exchange(noteBounds_, bounds) != bounds) {
         update();
     }
 }
@@ -133,7 +132,7 @@ void TrackHeader::paintEvent(QPaintEvent* event)
                       (painter.fontMetrics().horizontalAdvance(figures_) + headerSpacing + step) / step * step);
     }
     painter.setPen(theme.dimText);
-    paintNext(painter, room, withoutMakers(subtitle_, painter.fontMetrics(), room.width()));
+    paintNext(painter, room, withoutVendor(subtitle_, painter.fontMetrics(), room.width()));
 
     if (note_.isEmpty()) {
         return;
@@ -141,9 +140,9 @@ void TrackHeader::paintEvent(QPaintEvent* event)
     room.setLeft(std::max(room.left(), axis_.left() + headerSpacing));
     const int newestPart = titleEnd_ && isChecked() ? axis_.scale().width / 6 : 0; // Of an open plot, left in sight.
     room.setRight(right - newestPart - 1);
-    if (noteRoom_) {
-        room.setLeft(std::max(room.left(), noteRoom_->first + headerSpacing));
-        room.setRight(std::min(room.right(), noteRoom_->second - headerSpacing));
+    if (noteBounds_) {
+        room.setLeft(std::max(room.left(), noteBounds_->first + headerSpacing));
+        room.setRight(std::min(room.right(), noteBounds_->second - headerSpacing));
     }
     if (room.width() < headerSpacing) {
         return;

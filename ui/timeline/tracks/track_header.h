@@ -9,7 +9,7 @@ namespace loadline::ui {
 
 class TimeAxis;
 
-/// The sign of something that folds.
+/// The expand/collapse indicator.
 void paintChevron(QPainter& painter, QPointF centre, bool open, const QColor& color);
 
 /// The title line of a track. It is checked while the track is open.
@@ -29,7 +29,7 @@ public:
     void setNote(const QString& note, bool warning);
     const QString& note() const { return note_; }
     /// Keeps the note between two x coordinates. None lifts that.
-    void confineNote(std::optional<std::pair<int, int>> room);
+    void setNoteBounds(std::optional<std::pair<int, int>> bounds);
     /// Values at the end of a confined title.
     void setFigures(const QString& figures);
     const QString& figures() const { return figures_; }
@@ -42,7 +42,7 @@ protected:
 private:
     const TimeAxis& axis_;
     std::optional<int> titleEnd_;
-    std::optional<std::pair<int, int>> noteRoom_;
+    std::optional<std::pair<int, int>> noteBounds_;
     QString subtitle_;
     QString note_;
     QString figures_;

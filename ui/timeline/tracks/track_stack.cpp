@@ -1,5 +1,6 @@
 #include "ui/timeline/tracks/track_stack.h"
 
+#include "core/analysis/findings/gpu_lag.h"
 #include "ui/feeds/source_requests.h"
 #include "ui/session/time_axis.h"
 #include "ui/timeline/chart/baseline_overlay.h"
@@ -7,7 +8,6 @@
 #include "ui/timeline/chart/track_plot.h"
 #include "ui/timeline/tracks/empty_state.h"
 #include "ui/timeline/tracks/notice_row.h"
-#include "ui/timeline/tracks/straggler.h"
 #include "ui/timeline/tracks/track_commands.h"
 #include "ui/timeline/tracks/track_drag.h"
 #include "ui/timeline/tracks/track_header.h"
@@ -23,6 +23,14 @@
 
 namespace loadline::ui {
 namespace {
+
+constexpr std::chrono::seconds stragglerWindow{10};
+constexpr double idleGpuBelow = 1;
+
+struct PeerGpu {
+    std::string device;
+    double busy = 0;
+};
 
 /// A track with no value in view is not worth a chart, if there is a reason to give instead.
 std::optional<Notice> noticeFor(const TrackPlan& plan, const TimeAxis& axis)
@@ -52,6 +60,49 @@ Notice absenceOf(const TrackPlan& plan, const TrackModel& model)
     const bool unwatched = needsWatching(plan) && !model.watchesAnything();
     return {unwatched ? TrackStack::tr("Not in this recording: no process is watched.")
                       : TrackStack::tr("Not in this recording.")};
+}
+
+/// A rank that hangs is idle but keeps its memory, whereas a spare GPU has no process.
+bool hasProcess(const TrackPlan& plan, const Snapshot& snapshot, Nanoseconds time)
+{
+    return std::ranges::any_of(plan.processLines, [&](const Line& line) {
+        const auto exit = plan.directory->exitTime(line.series->subject.process);
+        return (!exit || *exit > time) && snapshot.at(line.series->id, time);
+    });
+}
+
+/// The GPUs that were in use but much less busy than the others of their model in the seconds up to `time`: for each
+/// one's id, a note with the figures.
+std::map<std::string, QString> findStragglers(const std::vector<TrackPlan>& plans, const Snapshot& snapshot,
+                                              Nanoseconds time)
+{
+    static const Metric* const utilization = &metric("gpu.utilization");
+    std::map<std::string, std::vector<PeerGpu>> byModel;
+    for (const TrackPlan& plan : plans) {
+        const DeviceInfo* device = plan.directory->device(plan.device);
+        if (device == nullptr || !device->parent.empty() || plan.machineLines.empty() ||
+            plan.machineLines.front().series->metric != utilization) {
+            continue;
+        }
+        const Summary recent =
+            snapshot.statistics(plan.machineLines.front().series->id, {time - stragglerWindow, time});
+        if (recent.count > 0 && (recent.mean >= idleGpuBelow || hasProcess(plan, snapshot, time))) {
+            // An imported file may give no model, and then names each device by its id.
+            byModel[device->name == device->id ? "" : device->name].push_back({device->id, recent.mean});
+        }
+    }
+    std::map<std::string, QString> stragglers;
+    for (const auto& [model, peers] : byModel) {
+        std::vector<double> busy(peers.size());
+        std::ranges::transform(peers, busy.begin(), &PeerGpu::busy);
+        for (const PeerGpu& peer : peers) {
+            if (const auto median = medianAhead(peer.busy, busy)) {
+                stragglers[peer.device] =
+                    TrackStack::tr("behind: %1 % against a median of %2 %").arg(qRound(peer.busy)).arg(qRound(*median));
+            }
+        }
+    }
+    return stragglers;
 }
 
 } // namespace

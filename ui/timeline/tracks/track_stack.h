@@ -1,7 +1,6 @@
 #pragma once
 
 #include "ui/models/tracks/track_model.h"
-#include "ui/models/tracks/track_offers.h"
 #include "ui/timeline/chart/marks.h"
 
 #include <QScrollArea>
@@ -116,10 +115,5 @@ private:
     std::map<std::string, QString> stragglers_;
     std::vector<Entry> entries_;
 };
-
-inline std::vector<TrackOffer> offersFor(const TrackStack& stack)
-{
-    return offersFor(stack.model());
-}
 
 } // namespace loadline::ui
