@@ -53,7 +53,7 @@ void showLive(ui::Workspace& workspace, std::unique_ptr<Sampler> sampler, const 
     feed.start();
     ui::MainWindow& window = workspace.showLive(std::move(owned));
     const auto identify = [root = options.machine.root](Pid pid) { return identifyCommand(root, pid); };
-    window.findChild<ui::LaunchControl*>()->enable({supervisor.launcher(), identify, [&feed] { feed.hurry(); }});
+    window.launches()->enable({supervisor.launcher(), identify, [&feed] { feed.hurry(); }});
     if (!options.command.empty()) {
         const QString name = ui::displayText(options.command.front()).section(u'/', -1);
         const auto show = [&window, &feed, name,

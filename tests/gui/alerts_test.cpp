@@ -320,7 +320,8 @@ private slots:
         QVERIFY(storeAlertRules(alertPresets()));
         GpuFeed feed;
         Banner banner;
-        new AlertControl(feed, banner);
+        const Session session({&feed});
+        const AlertControl alerts(session, banner);
         for (int spike = 0; spike < 20; ++spike) {
             feed.use(99, 60);
             feed.use(10, 60);
@@ -341,7 +342,8 @@ private slots:
         const TaskId id = requireProcess(FileRoot(), pid);
         const auto feed = startLiveFeed({.watch = {.processes = {id}}, .interval = 50ms});
         Banner banner;
-        new AlertControl(*feed, banner);
+        const Session session({feed.get()});
+        const AlertControl alerts(session, banner);
         job.closeWriteChannel();
         const QString marker = QString(",alert,event.marker,,,End of a job: cat (%1) ended").arg(pid);
         QTRY_VERIFY_WITH_TIMEOUT(csvOf(feed->replay()).contains(marker), timeout);

@@ -1,3 +1,4 @@
+#include "tests/gui/host_feed.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_timeline.h"
@@ -6,6 +7,7 @@
 #include "tests/support/scratch_tree.h"
 #include "ui/pages/compare/compare_page.h"
 #include "ui/shell/main_window.h"
+#include "ui/timeline/chart/baseline_overlay.h"
 #include "ui/timeline/hosts/host_lane.h"
 #include "ui/timeline/tracks/track_stack.h"
 
@@ -42,11 +44,19 @@ QString writeBaseline(const ScratchTree& folder)
 /// A live run whose GPU is at 25 %, six seconds in, with the baseline on it.
 struct Overlaid : Timeline {
     ScratchTree folder;
-    ComparePage page{view.currentLane().trackAxis(), view.tracks().baseline(), colors};
+    HostFeed feed{"node7", 0};
+    Session session{{&feed}};
+    ComparePage page{session};
     QComboBox& alignment = *page.findChild<QComboBox*>();
 
     Overlaid()
     {
+        history.onFrame = [this](const FramePtr& frame) { emit feed.frameArrived(frame); };
+        QObject::connect(&session.current(), &Host::baselineChanged, &page, [this] {
+            const auto& [snapshot, counterparts, offset] = session.current().baseline();
+            view.tracks().baseline().show(snapshot, counterparts, offset);
+        });
+        session.setExposed(true);
         addGpu(0, 25);
         tick(6);
         page.show();
@@ -145,6 +155,33 @@ private slots:
         QTRY_VERIFY_WITH_TIMEOUT(table.isVisible() && table.model()->rowCount() > 0, timeout);
         QCOMPARE(table.model()->index(0, 0).data().toString(), "Overall");
         QCOMPARE(window.size(), QSize(1024, 640));
+    }
+
+    void eachHostKeepsItsOwnBaselineOnTheOnePage()
+    {
+        const ScratchTree folder;
+        HostFeed a("a", 25);
+        HostFeed b("b", 35);
+        MainWindow window({&a, &b});
+        window.show();
+        a.job.tick(6);
+        b.job.tick(6);
+        const auto hasBaseline = [&window](int lane) {
+            const auto charts = window.findChildren<HostLane*>().at(lane)->findChildren<TrackChart*>();
+            return std::ranges::any_of(charts, [](const TrackChart* chart) {
+                return std::ranges::count(chart->legend(), "baseline", &LegendRow::label) > 0;
+            });
+        };
+        QCOMPARE(window.findChildren<ComparePage*>().size(), 1);
+        window.findChild<ComparePage*>()->openBaseline(writeBaseline(folder));
+        QTRY_VERIFY_WITH_TIMEOUT(hasBaseline(0), timeout);
+        const QLabel& title = *window.findChild<QLabel*>("baselineTitle");
+        QCOMPARE(title.text(), "Baseline: old.csv");
+
+        window.session().setCurrent(*window.session().hosts().back());
+        QVERIFY(!title.isVisible() && hasBaseline(0) && !hasBaseline(1));
+        window.session().setCurrent(*window.session().hosts().front());
+        QVERIFY(title.isVisible() && window.findChild<QTreeView*>("differences")->model()->rowCount() > 0);
     }
 };
 

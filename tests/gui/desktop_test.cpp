@@ -3,7 +3,7 @@
 #include "ui/dialogs/launch/launch_control.h"
 #include "ui/dialogs/shortcut_list.h"
 #include "ui/pages/sources/source_row.h"
-#include "ui/pages/sources/sources_view.h"
+#include "ui/pages/sources/sources_page.h"
 #include "ui/session/time_axis.h"
 #include "ui/settings/configuration.h"
 #include "ui/settings/preferences.h"
@@ -37,11 +37,11 @@ using namespace std::chrono_literals;
 namespace {
 
 /// A window on this machine, as the workspace opens it.
-struct Desk {
+struct OpenWindow {
     std::unique_ptr<LiveFeed> feed = startLiveFeed({.interval = 50ms});
     MainWindow window{*feed};
 
-    Desk()
+    OpenWindow()
     {
         new WindowMemory(window);
         window.show();
@@ -125,14 +125,14 @@ private slots:
 
     void everyControlHasAnAccessibleName()
     {
-        const Desk desk;
-        desk.find<QAction>("sources").setChecked(true);
-        desk.find<QAction>("inspector").setChecked(true);
-        desk.find<LaunchControl>().enable({prepareProcess()});
-        QCOMPARE(namelessControls(desk.window).join("; "), "");
+        const OpenWindow shown;
+        shown.find<QAction>("sources").setChecked(true);
+        shown.find<QAction>("inspector").setChecked(true);
+        shown.find<LaunchControl>().enable({prepareProcess()});
+        QCOMPARE(namelessControls(shown.window).join("; "), "");
         for (const char* opener : {"preferences", "exportData", "shortcuts", "launch", "alerts", "addTrack"}) {
-            desk.find<QAction>(opener).trigger();
-            auto dialogs = desk.window.findChildren<QDialog*>();
+            shown.find<QAction>(opener).trigger();
+            auto dialogs = shown.window.findChildren<QDialog*>();
             dialogs.removeIf([](const QDialog* dialog) { return !dialog->isVisible(); });
             QVERIFY2(dialogs.size() == 1, opener);
             QCOMPARE(namelessControls(*dialogs.first()).join("; "), "");
@@ -142,19 +142,19 @@ private slots:
 
     void noTwoShortcutsClash()
     {
-        const Desk desk;
+        const OpenWindow shown;
         QMultiMap<QKeySequence, QString> uses;
-        for (const QAction* action : desk.window.findChildren<QAction*>()) {
+        for (const QAction* action : shown.window.findChildren<QAction*>()) {
             for (const QKeySequence& keys : action->shortcuts()) {
                 uses.insert(keys, action->text());
             }
         }
-        for (const QAction* title : desk.window.menuBar()->actions()) {
+        for (const QAction* title : shown.window.menuBar()->actions()) {
             uses.insert(QKeySequence::mnemonic(title->text()), title->text());
         }
-        for (const QWidget* widget : desk.window.findChildren<QWidget*>()) {
+        for (const QWidget* widget : shown.window.findChildren<QWidget*>()) {
             const auto* label = qobject_cast<const QLabel*>(widget);
-            if (widget->window() == &desk.window &&
+            if (widget->window() == &shown.window &&
                 (widget->inherits("QAbstractButton") || (label && label->buddy()))) {
                 const QString text = widget->property("text").toString();
                 uses.insert(QKeySequence::mnemonic(text), text);
@@ -169,10 +169,10 @@ private slots:
 
     void f1ListsTheKeysThatTheWindowHas()
     {
-        Desk desk;
-        desk.window.addAction("&Brand New…", QKeySequence("Ctrl+Alt+B"));
-        desk.press(Qt::Key_F1);
-        const auto& list = desk.find<ShortcutList>();
+        OpenWindow shown;
+        shown.window.addAction("&Brand New…", QKeySequence("Ctrl+Alt+B"));
+        shown.press(Qt::Key_F1);
+        const auto& list = shown.find<ShortcutList>();
         QVERIFY(list.isVisible() && !list.isModal());
         QCOMPARE(listedKeys(list, "File").value("Quit"), "Ctrl+Q");
         QCOMPARE(listedKeys(list).value("Brand New"), "Ctrl+Alt+B");
@@ -184,7 +184,7 @@ private slots:
             for (int key = first; key <= last; ++key) {
                 for (const auto modifier : {Qt::NoModifier, Qt::ControlModifier}) {
                     const QKeyEvent press(QEvent::KeyPress, key, modifier);
-                    if (desk.find<Navigator>().press(press)) {
+                    if (shown.find<Navigator>().press(press)) {
                         taken << QKeySequence(press.keyCombination()).toString(QKeySequence::NativeText);
                     }
                 }
@@ -202,75 +202,75 @@ private slots:
 
     void f6VisitsEveryPaneAndShowsWhereItIs()
     {
-        const Desk desk;
-        desk.find<QAction>("sources").setChecked(true);
+        const OpenWindow shown;
+        shown.find<QAction>("sources").setChecked(true);
         QCoreApplication::processEvents();
         QList<QWidget*> visited;
-        for (desk.press(Qt::Key_F6); !visited.contains(desk.window.focusWidget()); desk.press(Qt::Key_F6)) {
-            visited << desk.window.focusWidget();
+        for (shown.press(Qt::Key_F6); !visited.contains(shown.window.focusWidget()); shown.press(Qt::Key_F6)) {
+            visited << shown.window.focusWidget();
         }
         const auto place = [&visited](QWidget& widget) { return visited.indexOf(&widget); };
-        QCOMPARE(place(desk.find<TimelineView>()), 0);
-        QVERIFY(place(desk.find<QTabBar>()) > 0);
-        QVERIFY(place(desk.find<QComboBox>("span")) > place(desk.find<QTabBar>()));
-        QVERIFY(place(desk.find<ProcessView>()) > place(desk.find<QComboBox>("span")));
+        QCOMPARE(place(shown.find<TimelineView>()), 0);
+        QVERIFY(place(shown.find<QTabBar>()) > 0);
+        QVERIFY(place(shown.find<QComboBox>("span")) > place(shown.find<QTabBar>()));
+        QVERIFY(place(shown.find<ProcessView>()) > place(shown.find<QComboBox>("span")));
 
-        const auto isOutlined = [&desk] {
-            const QImage image = desk.find<TimelineView>().grab().toImage();
+        const auto isOutlined = [&shown] {
+            const QImage image = shown.find<TimelineView>().grab().toImage();
             return image.pixelColor(image.width() / 2, 0) == QApplication::palette().highlight().color();
         };
         QVERIFY(isOutlined());
-        desk.press(Qt::Key_F6, Qt::ShiftModifier);
-        QCOMPARE(desk.window.focusWidget(), visited.back());
+        shown.press(Qt::Key_F6, Qt::ShiftModifier);
+        QCOMPARE(shown.window.focusWidget(), visited.back());
         QVERIFY(!isOutlined());
     }
 
     void f11TogglesFullScreen()
     {
-        const Desk desk;
-        desk.press(Qt::Key_F11);
-        QTRY_VERIFY(desk.window.isFullScreen());
-        desk.press(Qt::Key_F11);
-        QTRY_VERIFY(!desk.window.isFullScreen());
+        const OpenWindow shown;
+        shown.press(Qt::Key_F11);
+        QTRY_VERIFY(shown.window.isFullScreen());
+        shown.press(Qt::Key_F11);
+        QTRY_VERIFY(!shown.window.isFullScreen());
     }
 
     void aSmallWindowDropsLabelsAndKeepsEveryButton()
     {
-        Desk desk;
+        OpenWindow shown;
         const auto unlabelled = [](const QToolButton& button) {
             return button.toolButtonStyle() == Qt::ToolButtonIconOnly;
         };
-        desk.window.resize(3840, 640);
-        QTRY_COMPARE(desk.countButtons(unlabelled), 0);
-        QCOMPARE(desk.countButtons([](const QToolButton& button) { return button.icon().isNull(); }), 0);
+        shown.window.resize(3840, 640);
+        QTRY_COMPARE(shown.countButtons(unlabelled), 0);
+        QCOMPARE(shown.countButtons([](const QToolButton& button) { return button.icon().isNull(); }), 0);
 
-        desk.find<QAction>("sources").setChecked(true);
-        desk.press(Qt::Key_P, Qt::ControlModifier); // The widest that the toolbar gets.
-        desk.window.resize(1024, 640);
-        QTRY_VERIFY(desk.countButtons(unlabelled) > 0);
-        QTRY_COMPARE(desk.countButtons([](const QToolButton& button) { return !button.isVisible(); }), 0);
-        QVERIFY(desk.find<ControlBar>().sizeHint().width() <= 1024);
-        QCOMPARE(desk.window.size(), QSize(1024, 640));
+        shown.find<QAction>("sources").setChecked(true);
+        shown.press(Qt::Key_P, Qt::ControlModifier); // The widest that the toolbar gets.
+        shown.window.resize(1024, 640);
+        QTRY_VERIFY(shown.countButtons(unlabelled) > 0);
+        QTRY_COMPARE(shown.countButtons([](const QToolButton& button) { return !button.isVisible(); }), 0);
+        QVERIFY(shown.find<ControlBar>().sizeHint().width() <= 1024);
+        QCOMPARE(shown.window.size(), QSize(1024, 640));
 
-        desk.window.resize(3840, 640);
-        QTRY_COMPARE(desk.countButtons(unlabelled), 0);
+        shown.window.resize(3840, 640);
+        QTRY_COMPARE(shown.countButtons(unlabelled), 0);
     }
 
     void theNextWindowHasTheSamePlaceAndPanes()
     {
         const QRect place(12, 34, 780, 560);
         {
-            Desk first;
+            OpenWindow first;
             first.press(Qt::Key_F9);
             first.press(Qt::Key_I, Qt::ControlModifier);
             QCoreApplication::processEvents();
             first.window.setGeometry(place);
             first.press(Qt::Key_W, Qt::ControlModifier);
         }
-        const Desk second;
+        const OpenWindow second;
         QCOMPARE(second.window.geometry(), place);
         QVERIFY(!second.find<ProcessView>().isVisible());
-        QVERIFY(second.find<SourcesView>().isVisible());
+        QVERIFY(second.find<SourcesPage>().isVisible());
     }
 
     void damagedSettingsFallBackToDefaults_data()
@@ -286,19 +286,19 @@ private slots:
     void damagedSettingsFallBackToDefaults()
     {
         QFETCH(const QByteArray, content);
-        const QSize usual = Desk().window.size();
+        const QSize usual = OpenWindow().window.size();
         QFile file(Configuration::filePath());
         QVERIFY(QDir().mkpath(QFileInfo(file).path()) && file.open(QFile::WriteOnly));
         file.write(content);
         file.close();
         QVERIFY(Preferences::load().store());
 
-        const Desk desk;
-        QCOMPARE(desk.window.size(), usual);
-        QVERIFY(desk.window.screen()->geometry().contains(desk.window.geometry().center()));
-        QVERIFY(!desk.window.isMaximized());
-        QVERIFY(desk.find<ProcessView>().isVisible());
-        QVERIFY(!desk.find<SourcesView>().isVisible());
+        const OpenWindow shown;
+        QCOMPARE(shown.window.size(), usual);
+        QVERIFY(shown.window.screen()->geometry().contains(shown.window.geometry().center()));
+        QVERIFY(!shown.window.isMaximized());
+        QVERIFY(shown.find<ProcessView>().isVisible());
+        QVERIFY(!shown.find<SourcesPage>().isVisible());
     }
 };
 

@@ -12,7 +12,6 @@
 #include "ui/pages/findings/finding_card.h"
 #include "ui/pages/findings/findings_page.h"
 #include "ui/pages/findings/scope_box.h"
-#include "ui/pages/findings/spotlight.h"
 #include "ui/pages/phases/phase_table.h"
 #include "ui/pages/phases/phases_page.h"
 #include "ui/pages/selection/inspector.h"
@@ -253,7 +252,7 @@ private slots:
                 QVERIFY(tracks.find(keys.back()) == nullptr);
             }
         }
-        it.window.findChild<Spotlight*>()->show({20s, 50s}, series);
+        it.window.session().reveal({20s, 50s}, series);
         QTRY_VERIFY_WITH_TIMEOUT(tracks.find(keys.at(0)) && tracks.find(keys.at(1)), timeout);
         QVERIFY((it.axis.scale().visible == TimeRange{20s, 80s}));
         QVERIFY(!tracks.find(keys.at(0))->shown().visibleRegion().isEmpty());

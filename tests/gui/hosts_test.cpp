@@ -11,9 +11,12 @@
 #include "ui/dialogs/export/host_files.h"
 #include "ui/models/processes/process_model.h"
 #include "ui/pages/findings/finding_card.h"
+#include "ui/pages/page.h"
+#include "ui/pages/report_view.h"
 #include "ui/settings/configuration.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
+#include "ui/sidebar/processes/process_picker.h"
 #include "ui/timeline/hosts/host_groups.h"
 #include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/hosts/host_lane.h"
@@ -31,6 +34,7 @@
 #include <QMimeData>
 #include <QPointer>
 #include <QScrollBar>
+#include <QTableView>
 
 using namespace loadline;
 using namespace loadline::test;
@@ -62,6 +66,13 @@ class HostsTest : public QObject {
             feed->job.tick(seconds);
         }
         EVENTUALLY(timeline().axis().extent().to, Nanoseconds(seconds * 1s));
+    }
+
+    static std::vector<std::unique_ptr<Feed>> oneHost(const std::string& name)
+    {
+        std::vector<std::unique_ptr<Feed>> feeds;
+        feeds.push_back(std::make_unique<HostFeed>(name, 0));
+        return feeds;
     }
 
     TimelineView& timeline() const { return *window_->findChild<TimelineView*>(); }
@@ -175,6 +186,74 @@ private slots:
         QVERIFY(window_->findChild<QLineEdit*>("processFilter")->isVisible());
     }
 
+    void thereIsOneSetOfPanesAndActionsWhateverTheNumberOfHosts()
+    {
+        show({"a"});
+        const qsizetype pages = window_->findChildren<Page*>().size();
+        const auto counts = [this] {
+            return QList{window_->findChildren<ThreadPane*>().size(), window_->findChildren<ProcessPicker*>().size(),
+                         window_->findChildren<QAction*>("addTrack").size()};
+        };
+        QCOMPARE(counts(), QList<qsizetype>({1, 1, 1}));
+        workspace_->addHost(*window_, std::make_unique<HostFeed>("b", 70));
+        QCOMPARE(counts(), QList<qsizetype>({1, 1, 1}));
+        const auto isPage = [](const QWidget* widget) { return qobject_cast<const Page*>(widget) != nullptr; };
+        QCOMPARE(std::ranges::count_if(QApplication::allWidgets(), isPage), pages); // Not even out of sight.
+    }
+
+    void eachHostKeepsItsThreadFilterAndTheInspectorFollows()
+    {
+        show({"a", "b"});
+        auto* filter = window_->findChild<QLineEdit*>("threadFilter");
+        const QTableView& table = *timeline().threads().findChild<QTableView*>();
+        const int allRows = table.model()->rowCount();
+        filter->setText("no such thread");
+        QCOMPARE(table.model()->rowCount(), 0);
+        timeline().axis().select(TimeRange{5s, 15s});
+        const auto figures = [this] {
+            return textOf(dynamic_cast<ReportView&>(*window_->findChild<QTreeView*>("inspectorRows")).report());
+        };
+        EVENTUALLY(figures().contains("10 %"), true);
+
+        clickHeading(1);
+        QVERIFY(filter->text().isEmpty() && allRows > 0);
+        QCOMPARE(table.model()->rowCount(), allRows);
+        QCOMPARE(timeline().threads().findChild<TrackHeader*>()->text(), "Threads on b");
+        QVERIFY(!figures().contains("10 %"));
+        EVENTUALLY(figures().contains("20 %"), true);
+
+        clickHeading(0);
+        QCOMPARE(filter->text(), "no such thread");
+        QCOMPARE(table.model()->rowCount(), 0);
+    }
+
+    void quittingAsksAboutEveryWindowsUnwrittenDataBeforeItClosesAny()
+    {
+        const MainWindow& quiet = workspace_->showHosts(oneHost("quiet"));
+        std::vector<MainWindow*> stalled;
+        for (const char* name : {"a", "b"}) {
+            auto feeds = oneHost(name);
+            Feed& feed = *feeds.front();
+            stalled.push_back(&workspace_->showHosts(std::move(feeds)));
+            emit feed.storageChanged({.held = 1000});
+        }
+        const auto answer = [](const MainWindow* window, const char* button) {
+            QTRY_VERIFY_WITH_TIMEOUT(window->findChild<QMessageBox*>() != nullptr, timeout);
+            clickButton(*window->findChild<QMessageBox*>(), button);
+            QTRY_VERIFY_WITH_TIMEOUT(window->findChild<QMessageBox*>() == nullptr, timeout);
+        };
+        ClosingGuard::quit();
+        answer(stalled[0], "Close &Anyway");
+        answer(stalled[1], "Cancel");
+        QVERIFY(quiet.isVisible() && stalled[0]->isVisible() && stalled[1]->isVisible());
+
+        ClosingGuard::quit();
+        answer(stalled[0], "Close &Anyway");
+        QTRY_VERIFY_WITH_TIMEOUT(stalled[1]->findChild<QMessageBox*>() != nullptr, timeout);
+        clickButton(*stalled[1]->findChild<QMessageBox*>(), "Close &Anyway");
+        EVENTUALLY(workspace_->windows().size(), 0U);
+    }
+
     void theIntervalAndMarkersGoToAllHosts()
     {
         show({"a", "b"});
@@ -208,7 +287,7 @@ private slots:
         EVENTUALLY(lane(2).geometry().bottom() < groups->height(), true);
         EVENTUALLY(lane(2).tracks().verticalScrollBar()->isVisible(), true);
         EVENTUALLY(groups->verticalScrollBar()->isVisible(), false);
-        QCOMPARE(lane(0).threads().findChild<TrackHeader*>()->text(), "Threads on a");
+        QCOMPARE(timeline().threads().findChild<TrackHeader*>()->text(), "Threads on a");
 
         window_->resize(window_->width(), window_->height() - groups->height() + 2 * lane(0).briefHeight());
         EVENTUALLY(groups->verticalScrollBar()->isVisible(), true);

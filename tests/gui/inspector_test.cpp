@@ -4,7 +4,7 @@
 #include "tests/gui/timeout.h"
 #include "ui/dialogs/export/export_dialog.h"
 #include "ui/pages/selection/inspector.h"
-#include "ui/pages/sources/sources_view.h"
+#include "ui/pages/sources/sources_page.h"
 #include "ui/session/time_axis.h"
 #include "ui/settings/configuration.h"
 #include "ui/shell/main_window.h"
@@ -251,7 +251,7 @@ private slots:
     void sharesThePaneWithTheSources()
     {
         const Inspection it;
-        const QWidget* sources = it.window.findChild<SourcesView*>();
+        const QWidget* sources = it.window.findChild<SourcesPage*>();
         it.press(Qt::Key_I, Qt::ControlModifier);
         QVERIFY(sources->isVisible() && !it.inspector.isVisible());
         auto* tabs = it.inspector.parentWidget()->parentWidget()->findChild<QTabBar*>();

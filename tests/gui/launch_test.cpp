@@ -1,5 +1,6 @@
 #include "core/collect/process/identify.h"
 #include "core/formats/capture/spool.h"
+#include "core/platform/system/interceptor.h"
 #include "tests/gui/live_feeds.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
@@ -22,6 +23,7 @@
 #include <QPushButton>
 #include <QTabBar>
 #include <QTest>
+#include <QThread>
 
 #include <csignal>
 #include <set>
@@ -48,6 +50,23 @@ bool isAlive(Pid pid)
 }
 
 } // namespace
+
+/// Counts the listings of /proc, and changes nothing.
+struct ProcScans final : Interceptor {
+    std::atomic<int> onGuiThread = 0;
+    std::atomic<int> elsewhere = 0;
+
+    Result<std::vector<std::string>> list(std::string_view path, Call<std::vector<std::string>> call) override
+    {
+        (QThread::currentThread() == qApp->thread() ? onGuiThread : elsewhere) += path == "/proc" ? 1 : 0;
+        return call();
+    }
+    Result<std::string> text(std::string_view, std::string_view, Call<std::string> call) override { return call(); }
+    Result<File> open(std::string_view, Call<File> call) override { return call(); }
+    Result<std::string> textOf(std::string_view, const File&, Call<std::string> call) override { return call(); }
+    Result<File> openCounter(const PerfEvent&, Call<File> call) override { return call(); }
+    Result<PerfCount> count(const File&, Call<PerfCount> call) override { return call(); }
+};
 
 class LaunchTest : public QObject {
     Q_OBJECT
@@ -100,7 +119,7 @@ private slots:
         feed_ = startLiveFeed({.interval = 100ms});
         window_ = std::make_unique<MainWindow>(*feed_);
         const auto identify = [](Pid pid) { return readProcStat(FileRoot(), pid)->id; };
-        window_->findChild<LaunchControl*>()->enable({launcher, identify, [this] { feed_->hurry(); }});
+        window_->launches()->enable({launcher, identify, [this] { feed_->hurry(); }});
         connect(feed_.get(), &Feed::frameArrived, this, [this](const FramePtr& frame) {
             for (const ProcessInfo& process : frame->processes) {
                 if (process.watched) {
@@ -197,6 +216,8 @@ private slots:
 
     void descendantsAreWatchedAndStoppedEvenAfterTheirParent()
     {
+        static ProcScans scans;
+        Interception<Interceptor>::install(scans);
         launch("sh -c 'sleep 600 & echo $!; wait'");
         QTRY_VERIFY_WITH_TIMEOUT(output().endsWith('\n'), timeout);
         const Pid child = output().toInt();
@@ -206,6 +227,8 @@ private slots:
         click("stopJob");
         QTRY_VERIFY_WITH_TIMEOUT(!state().contains("still run"), timeout);
         QVERIFY(!isAlive(child));
+        QVERIFY(scans.elsewhere > 0);
+        QCOMPARE(scans.onGuiThread.load(), 0);
     }
 
     void oneOfSeveralCanBeKilledOnceItHasIgnoredStop()

@@ -18,7 +18,8 @@ inline constexpr double gib = 1024.0 * 1024 * 1024;
 struct Timeline {
     ScriptedHistory history;
     ui::ProcessColors colors;
-    ui::TimelineView view{colors};
+    ui::TimeAxis axis;
+    ui::TimelineView view{axis, colors};
 
     explicit Timeline(int height = 900)
     {
@@ -26,10 +27,14 @@ struct Timeline {
         view.show();
     }
 
+    void present(const SnapshotPtr& snapshot, TimeRange visible)
+    {
+        axis.present(snapshot, visible, true, snapshot->extent());
+    }
     void tick(int count = 1)
     {
         history.tick(count);
-        view.present(history.snapshot(), {history.now() - std::chrono::seconds(20), history.now()}, true);
+        present(history.snapshot(), {history.now() - std::chrono::seconds(20), history.now()});
         QCoreApplication::processEvents(); // Lays the tracks out,
         QCoreApplication::processEvents(); // and paints them.
     }
@@ -81,11 +86,7 @@ struct Timeline {
         }
         return texts;
     }
-    int xOf(Nanoseconds time) const
-    {
-        const auto* axis = view.findChild<ui::TimeAxis*>();
-        return axis->left() + qRound(axis->scale().columnOf(time));
-    }
+    int xOf(Nanoseconds time) const { return axis.left() + qRound(axis.scale().columnOf(time)); }
     void pointAt(const QWidget& widget, int x) const
     {
         QTest::mouseMove(view.windowHandle(), widget.mapTo(&view, QPoint(x, widget.height() / 2)));

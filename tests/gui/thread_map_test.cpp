@@ -3,6 +3,7 @@
 #include "ui/models/threads/thread_model.h"
 #include "ui/settings/configuration.h"
 #include "ui/theme/theme.h"
+#include "ui/timeline/hosts/host_lane.h"
 #include "ui/timeline/threads/heat_painting.h"
 #include "ui/timeline/threads/thread_delegate.h"
 #include "ui/timeline/threads/thread_pane.h"
@@ -56,7 +57,8 @@ struct Map : test::Timeline {
 
     Map()
     {
-        QObject::connect(&pane, &ThreadPane::pinsChanged, &pane, [this](const auto& threads) { pins = threads; });
+        QObject::connect(&view.currentLane().threads(), &ThreadModel::pinsChanged, &pane,
+                         [this](const auto& threads) { pins = threads; });
         view.activateWindow();
         leave();
     }
@@ -172,7 +174,7 @@ private slots:
                 frame.events.push_back({Event::Kind::Exit, frame.time - 1ms, job, {thread.id - 1, 0ms}});
             }
             history.append(std::make_shared<const Frame>(std::move(frame)));
-            map.view.present(history.snapshot(), {0s, second * 1s}, true);
+            map.present(history.snapshot(), {0s, second * 1s});
             const auto counts = [&] { return map.pane.findChild<TrackHeader*>()->subtitle(); };
             if (second == 4) {
                 QTRY_COMPARE(counts(), "1, and 3 that exited");
@@ -339,7 +341,7 @@ private slots:
         map.history.tick(2);
         const auto snapshot = std::make_shared<CountingSnapshot>();
         snapshot->inner = map.history.snapshot();
-        map.view.present(snapshot, {0s, 2s}, true);
+        map.present(snapshot, {0s, 2s});
         QTRY_COMPARE(map.colorAt(0, 1s), HeatColors::current().running);
         QCOMPARE(map.table.model()->rowCount(), 5001);
 
@@ -362,9 +364,10 @@ private slots:
         history.tick(2);
         TimeAxis axis;
         ProcessColors colors;
+        ThreadModel threads;
         QWidget window;
         window.resize(800, 200);
-        auto pane = std::make_unique<ThreadPane>(axis, colors, &window);
+        auto pane = std::make_unique<ThreadPane>(threads, axis, colors, &window);
         pane->resize(window.size());
         window.show();
         axis.place(400, 380);

@@ -154,7 +154,7 @@ private slots:
             const auto offer = std::ranges::find(offers, keyOf(each), &TrackOffer::key);
             QVERIFY(offer != offers.end() && offer->recorded);
             tracks.view.tracks().model().showTrack(offer->key);
-            tracks.view.present(tracks.history.snapshot(), {0s, tracks.history.now()}, true);
+            tracks.present(tracks.history.snapshot(), {0s, tracks.history.now()});
             QVERIFY2(tracks.legend(offer->name).at(0).contains(": 3"), qPrintable(offer->name));
             tracks.view.tracks().model().hideTrack(offer->key);
         }

@@ -8,7 +8,7 @@
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
 #include "tests/support/scratch_tree.h"
-#include "ui/pages/sources/sources_view.h"
+#include "ui/pages/sources/sources_page.h"
 #include "ui/shell/live_indicator.h"
 #include "ui/sidebar/processes/process_view.h"
 #include "ui/widgets/banner.h"
@@ -246,7 +246,7 @@ private slots:
     {
         open();
         clickButton(*window_, "Sources");
-        QVERIFY(find<SourcesView>().isVisible());
+        QVERIFY(find<SourcesPage>().isVisible());
         const auto& row = find<QWidget>("source:host");
         auto* box = row.findChild<QCheckBox*>();
         const auto* verdict = row.findChild<QLabel*>("verdict");
@@ -264,7 +264,7 @@ private slots:
         History history({});
         history.append(
             std::make_shared<const Frame>(Frame{.time = 1s, .devices = {{.id = "a"}, {.id = "b", .index = 1}}}));
-        find<SourcesView>().present(*history.snapshot());
+        find<SourcesPage>().present(*history.snapshot());
 
         QTest::keyClick(&find<QCheckBox>("device:a"), Qt::Key_Space);
         QCOMPARE(feed_->settings().devices, std::vector<std::string>{"b"});

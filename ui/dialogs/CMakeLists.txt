@@ -22,7 +22,6 @@ target_sources(loadline_ui PRIVATE
     export/host_files.cpp
     export/save_control.cpp
     export/series_choice.cpp
-    launch/closing_guard.cpp
     launch/job_page.cpp
     launch/launch_control.cpp
     launch/launch_dialog.cpp
@@ -30,4 +29,5 @@ target_sources(loadline_ui PRIVATE
     launch/launched_job.cpp
     launch/output_pane.cpp
     launch/recent_launches.cpp
+    launch/running_jobs_question.cpp
 )

@@ -1,7 +1,7 @@
 #include "ui/dialogs/opening.h"
 
 #include "core/model/error.h"
-#include "ui/dialogs/launch/closing_guard.h"
+#include "ui/widgets/closing_guard.h"
 #include "ui/widgets/labels.h"
 
 #include <QAction>

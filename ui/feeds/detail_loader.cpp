@@ -4,16 +4,9 @@
 
 namespace loadline::ui {
 
-DetailLoader::DetailLoader(QObject* parent) : QObject(parent)
+DetailLoader::DetailLoader()
 {
-    pool_.setMaxThreadCount(1);
-    pool_.setObjectName("detail");
-}
-
-DetailLoader::~DetailLoader()
-{
-    stop_.request_stop();
-    pool_.waitForDone();
+    connect(&runner_, &JobRunner::failed, this, [this](const std::string& cause) { finish(nullptr, sentence(cause)); });
 }
 
 void DetailLoader::load(const Feed::Replay& replay, TimeRange range, TimeRange view)
@@ -26,30 +19,17 @@ void DetailLoader::load(const Feed::Replay& replay, TimeRange range, TimeRange v
     const Nanoseconds margin = range.length() / 4;
     const TimeRange wider{range.from - margin, range.to + margin};
     asked_ = wider;
-    std::exchange(stop_, {}).request_stop();
     setBusy(true);
-    pool_.start([this, replay, wider, view, stop = stop_.get_token()] {
-        DetailPtr detail;
-        QString error;
-        try {
-            if (!stop.stop_requested()) {
-                detail = readDetail(*replay(std::max(wider.from, Nanoseconds{0})), wider, stop, detailMemory, view);
-            }
-        } catch (const std::exception& exception) {
-            error = sentence(exception.what());
-        }
-        QMetaObject::invokeMethod(this, [this, stop, detail, error] {
-            if (!stop.stop_requested()) {
-                finish(detail, error);
-            }
-        });
+    runner_.replace([this, replay, wider, view](const JobRunner::Context& job) {
+        const auto frames = replay(std::max(wider.from, Nanoseconds{0}));
+        job.deliver([this, detail = readDetail(*frames, wider, job.stop, detailMemory, view)] { finish(detail, {}); });
     });
 }
 
 void DetailLoader::cancel()
 {
     if (busy_) {
-        stop_.request_stop();
+        runner_.cancel();
         asked_.reset();
         setBusy(false);
     }

@@ -2,8 +2,7 @@
 
 #include "core/history/history.h"
 #include "ui/feeds/feed.h"
-
-#include <QThreadPool>
+#include "ui/widgets/job_runner.h"
 
 namespace loadline::ui {
 
@@ -12,8 +11,7 @@ class DetailLoader final : public QObject {
     Q_OBJECT
 
 public:
-    explicit DetailLoader(QObject* parent = nullptr);
-    ~DetailLoader() override;
+    DetailLoader();
 
     /// Reads `range` and a margin around it, for `view`. Does nothing if a request that serves is running or has
     /// failed.
@@ -31,10 +29,9 @@ private:
     void setBusy(bool busy);
 
     std::optional<TimeRange> asked_;
-    std::stop_source stop_;
     bool busy_ = false;
     bool failing_ = false;
-    QThreadPool pool_;
+    JobRunner runner_{"detail"};
 };
 
 } // namespace loadline::ui

@@ -1,21 +1,3 @@
-target_sources(loadline_ui PRIVATE
-    refresher.cpp
-    report_view.cpp
-    side_pane.cpp
-    compare/baseline_worker.cpp
-    compare/compare_page.cpp
-    compare/comparison_report.cpp
-    findings/finding_card.cpp
-    findings/findings_page.cpp
-    findings/findings_reader.cpp
-    findings/scope_box.cpp
-    findings/spotlight.cpp
-    phases/phase_table.cpp
-    phases/phases_page.cpp
-    selection/inspector.cpp
-    selection/range_report.cpp
-    selection/report_loader.cpp
-    sources/device_choice.cpp
-    sources/source_row.cpp
-    sources/sources_view.cpp
-)
+# Found, not listed, so that a new page needs only its own files and its line in registry.cpp.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+target_sources(loadline_ui PRIVATE ${sources} page.h)

@@ -32,17 +32,11 @@ std::vector<TimeRange> extentsOf(const Refresher::Question& question)
 Refresher::Refresher(QWidget& page, std::function<Question()> ask, Analysis analyse)
     : page_(page), ask_(std::move(ask)), analyse_(std::move(analyse))
 {
-    pool_.setMaxThreadCount(1);
-    pool_.setObjectName("analysis");
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &Refresher::start);
+    connect(&runner_, &JobRunner::failed, this,
+            [this](const std::string& cause) { finish([&] { emit failed(sentence(cause)); }, {}); });
     page.installEventFilter(this);
-}
-
-Refresher::~Refresher()
-{
-    stop_.request_stop();
-    pool_.waitForDone();
 }
 
 void Refresher::update()
@@ -79,7 +73,7 @@ bool Refresher::eventFilter(QObject* /*watched*/, QEvent* event)
 void Refresher::cancel()
 {
     timer_.stop();
-    std::exchange(stop_, {}).request_stop();
+    runner_.cancel();
     running_ = false;
     asked_ = {};
     rest_ = {};
@@ -90,32 +84,21 @@ void Refresher::start()
     asked_ = ask_();
     running_ = asked_.snapshot != nullptr;
     if (running_) {
-        pool_.start([this, question = asked_, stop = stop_.get_token()] { answer(question, stop); });
+        runner_.replace([this, question = asked_](const JobRunner::Context& job) {
+            QElapsedTimer work;
+            work.start();
+            const Delivery deliver = analyse_(question, job.stop);
+            job.deliver([this, deliver, took = std::chrono::milliseconds(work.elapsed())] { finish(deliver, took); });
+        });
     }
 }
 
-void Refresher::answer(const Question& question, const std::stop_token& stop)
+void Refresher::finish(const Delivery& deliver, std::chrono::milliseconds took)
 {
-    if (stop.stop_requested()) {
-        return;
-    }
-    QElapsedTimer work;
-    work.start();
-    Delivery deliver;
-    try {
-        deliver = analyse_(question, stop);
-    } catch (const std::exception& error) {
-        deliver = [this, cause = sentence(error.what())] { emit failed(cause); };
-    }
-    const auto rest = std::max(shortestRest, std::chrono::milliseconds(work.elapsed() * restPerWork));
-    QMetaObject::invokeMethod(this, [this, stop, rest, deliver = std::move(deliver)] {
-        if (!stop.stop_requested()) {
-            running_ = false;
-            rest_.setRemainingTime(rest);
-            deliver();
-            update();
-        }
-    });
+    running_ = false;
+    rest_.setRemainingTime(std::max(shortestRest, took * restPerWork));
+    deliver();
+    update();
 }
 
 } // namespace loadline::ui

@@ -2,9 +2,9 @@
 
 #include "core/history/snapshot.h"
 #include "ui/feeds/feed.h"
+#include "ui/widgets/job_runner.h"
 
 #include <QDeadlineTimer>
-#include <QThreadPool>
 #include <QTimer>
 
 #include <functional>
@@ -35,7 +35,6 @@ public:
     using Analysis = std::function<Delivery(const Question&, const std::stop_token&)>;
 
     Refresher(QWidget& page, std::function<Question()> ask, Analysis analyse);
-    ~Refresher() override;
 
     /// The question may have changed.
     void update();
@@ -51,7 +50,7 @@ protected:
 private:
     void cancel();
     void start();
-    void answer(const Question& question, const std::stop_token& stop);
+    void finish(const Delivery& deliver, std::chrono::milliseconds took);
 
     const QWidget& page_;
     std::function<Question()> ask_;
@@ -60,8 +59,7 @@ private:
     bool running_ = false;
     QDeadlineTimer rest_;
     QTimer timer_;
-    std::stop_source stop_;
-    QThreadPool pool_;
+    JobRunner runner_{"analysis"};
 };
 
 } // namespace loadline::ui

@@ -1,6 +1,7 @@
 #include "ui/pages/report_view.h"
 
-#include "ui/theme/process_colors.h"
+#include "ui/session/host.h"
+#include "ui/session/session.h"
 #include "ui/theme/theme.h"
 
 #include <QAbstractItemDelegate>
@@ -55,8 +56,8 @@ void drawFigure(QPainter& painter, const QRect& cell, const QString& text)
 
 } // namespace
 
-ReportView::ReportView(const ProcessColors& colors, QWidget* parent)
-    : QTreeView(parent), colors_(colors), model_(new ReportModel(this))
+ReportView::ReportView(const Session& session, QWidget* parent)
+    : QTreeView(parent), session_(session), model_(new ReportModel(this))
 {
     setModel(model_);
     setItemDelegate(new RowHeights(this));
@@ -229,7 +230,7 @@ void ReportView::drawTitle(QPainter& painter, QRect room, const QModelIndex& ind
 void ReportView::drawName(QPainter& painter, QRect room, const Report::Row& row, Wrap wrap) const
 {
     const Theme theme = Theme::current();
-    if (const auto color = colors_.formerColor(row.process)) {
+    if (const auto color = session_.current().colors().formerColor(row.process)) {
         painter.setRenderHint(QPainter::Antialiasing);
         painter.setPen(Qt::NoPen);
         painter.setBrush(*color);

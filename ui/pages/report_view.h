@@ -8,13 +8,13 @@
 
 namespace loadline::ui {
 
-class ProcessColors;
+class Session;
 
 /// Sections that fold. A name has all the room that its row's figures leave, or a line of its own if that is little.
 class ReportView final : public QTreeView {
 public:
-    /// `colors` must outlive the view.
-    explicit ReportView(const ProcessColors& colors, QWidget* parent = nullptr);
+    /// Processes have the colours of the current host of `session`, which must outlive the view.
+    explicit ReportView(const Session& session, QWidget* parent = nullptr);
 
     /// Keeps the folds, the current row and the scrolling. `allOpen` sets the folds aside, as for a filter's matches.
     void present(ReportPtr report, bool allOpen);
@@ -38,7 +38,7 @@ private:
     void drawTitle(QPainter& painter, QRect room, const QModelIndex& index) const;
     void drawName(QPainter& painter, QRect room, const Report::Row& row, Wrap wrap) const;
 
-    const ProcessColors& colors_;
+    const Session& session_;
     ReportModel* model_;
     std::map<QString, bool> opened_; ///< The user's choices, by title.
     bool remembering_ = false;

@@ -54,15 +54,15 @@ protected:
 
 } // namespace
 
-SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new TightTabs), pages_(new QStackedWidget)
+SidePane::SidePane(QList<Page*> pages) : tabs_(new TightTabs), stack_(new QStackedWidget), pages_(std::move(pages))
 {
     setAccessibleName(tr("Side pane"));
     tabs_->setAccessibleName(tr("Side pane's pages"));
     tabs_->setDocumentMode(true);
     tabs_->setDrawBase(false);
     tabs_->setExpanding(false);
-    pages_->setBackgroundRole(QPalette::Base);
-    pages_->setAutoFillBackground(true);
+    stack_->setBackgroundRole(QPalette::Base);
+    stack_->setAutoFillBackground(true);
     auto* close = new QToolButton;
     close->setObjectName("closeSidePane");
     close->setText(tr("Close"));
@@ -79,62 +79,54 @@ SidePane::SidePane(QWidget* parent) : QWidget(parent), tabs_(new TightTabs), pag
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addLayout(top);
-    column->addWidget(pages_, 1);
+    column->addWidget(stack_, 1);
     hide();
 
-    connect(close, &QToolButton::clicked, this, [this] { toggles_.at(pages_->currentIndex())->setChecked(false); });
+    std::ranges::stable_partition(pages_, [](const Page* page) { return page->placement().firstTab; });
+    for (Page* page : std::as_const(pages_)) {
+        const int number = stack_->addWidget(page);
+        tabs_->addTab(page->toggle->iconText());
+        connect(page->toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
+        connect(page, &Page::wanted, this, [this, page] { offer(*page); });
+    }
+    connect(close, &QToolButton::clicked, this,
+            [this] { pages_.at(stack_->currentIndex())->toggle->setChecked(false); });
     connect(tabs_, &QTabBar::currentChanged, this, [this](int page) {
         if (!isHidden()) {
-            toggles_.at(page)->setChecked(true);
+            pages_.at(page)->toggle->setChecked(true);
         }
     });
 }
 
-void SidePane::addPage(QWidget* page, QAction* toggle)
+void SidePane::follow(int number, bool checked)
 {
-    const int number = pages_->addWidget(page);
-    toggles_ << toggle;
-    tabs_->addTab(toggle->iconText());
-    toggle->setCheckable(true);
-    connect(toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
-}
-
-void SidePane::replacePage(QWidget* before, QWidget* page, QAction* toggle)
-{
-    const int number = pages_->indexOf(before);
-    const int shown = pages_->currentIndex();
-    pages_->insertWidget(number, page);
-    pages_->setCurrentIndex(shown > number ? shown + 1 : shown);
-    pages_->removeWidget(before);
-    if (QAction* old = std::exchange(toggles_[number], toggle); old != toggle) {
-        old->disconnect(this);
-        toggle->setCheckable(true);
-        toggle->setChecked(old->isChecked());
-        old->setChecked(false);
-        connect(toggle, &QAction::toggled, this, [this, number](bool checked) { follow(number, checked); });
+    if (checked) {
+        closedByUser_.remove(pages_.at(number));
+        stack_->setCurrentIndex(number);
+        tabs_->setCurrentIndex(number);
+        for (const Page* page : std::as_const(pages_)) {
+            page->toggle->setChecked(page == pages_.at(number));
+        }
+        show();
+    } else if (number == stack_->currentIndex()) {
+        closedByUser_ << pages_.at(number);
+        hide();
     }
 }
 
-void SidePane::follow(int page, bool checked)
+void SidePane::offer(const Page& page) const
 {
-    if (checked) {
-        pages_->setCurrentIndex(page);
-        tabs_->setCurrentIndex(page);
-        for (QAction* toggle : std::as_const(toggles_)) {
-            toggle->setChecked(toggle == toggles_.at(page));
-        }
-        show();
-    } else if (page == pages_->currentIndex()) {
-        hide();
-        emit closed(pages_->currentWidget());
+    if (!closedByUser_.contains(&page) &&
+        (isHidden() || !pages_.at(stack_->currentIndex())->placement().staysInFront)) {
+        page.toggle->setChecked(true);
     }
 }
 
 QSize SidePane::sizeHint() const
 {
     QSize size;
-    for (int page = 0; page < pages_->count(); ++page) {
-        size = size.expandedTo(pages_->widget(page)->sizeHint());
+    for (const Page* page : pages_) {
+        size = size.expandedTo(page->sizeHint());
     }
     return size;
 }

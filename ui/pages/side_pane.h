@@ -1,6 +1,8 @@
 #pragma once
 
-#include <QWidget>
+#include "ui/pages/page.h"
+
+#include <QSet>
 
 class QStackedWidget;
 class QTabBar;
@@ -12,26 +14,20 @@ class SidePane final : public QWidget {
     Q_OBJECT
 
 public:
-    explicit SidePane(QWidget* parent = nullptr);
-
-    /// Takes over `page`. `toggle` names its tab, and is checked exactly while the page is shown.
-    void addPage(QWidget* page, QAction* toggle);
-    /// Puts `page` and `toggle` in the place of `before` and its toggle. `before` is left hidden.
-    void replacePage(QWidget* before, QWidget* page, QAction* toggle);
+    /// Takes over `pages`.
+    explicit SidePane(QList<Page*> pages);
 
     /// That of the widest page, so that changing tabs leaves the plots where they are.
     QSize sizeHint() const override;
 
-signals:
-    /// By its button or its action, while `page` was in front.
-    void closed(QWidget* page);
-
 private:
-    void follow(int page, bool checked);
+    void follow(int number, bool checked);
+    void offer(const Page& page) const;
 
     QTabBar* tabs_;
-    QStackedWidget* pages_;
-    QList<QAction*> toggles_;
+    QStackedWidget* stack_;
+    QList<Page*> pages_;
+    QSet<const Page*> closedByUser_;
 };
 
 } // namespace loadline::ui

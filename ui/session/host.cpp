@@ -24,12 +24,8 @@ Host::Host(Feed& feed, std::size_t hosts)
       history_(feed.recording(), limits_),
       state_(feed.abilities().live ? Feed::State::Live : Feed::State::Loading)
 {
-    processes_.setWatchList(feed.settings().watch);
     connectHistory();
     connectStatus();
-    connect(&feed, &Feed::processListChanged, &processes_, &ProcessModel::apply);
-    connect(&processes_, &ProcessModel::watchListEdited, this,
-            [this](const WatchList& watch) { feed_.request(&Settings::watch, watch); });
 }
 
 void Host::connectHistory()
@@ -79,10 +75,7 @@ void Host::connectStatus()
         storage_ = storage;
         emit statusChanged();
     });
-    connect(&feed_, &Feed::settingsChanged, this, [this] {
-        processes_.setWatchList(feed_.settings().watch);
-        emit statusChanged();
-    });
+    connect(&feed_, &Feed::settingsChanged, this, &Host::statusChanged);
 }
 
 QString Host::name() const
@@ -93,8 +86,16 @@ QString Host::name() const
 
 void Host::setUnfolded(bool unfolded)
 {
-    unfolded_ = unfolded;
-    emit detailChanged();
+    if (std::exchange(unfolded_, unfolded) != unfolded) {
+        emit unfoldedChanged(unfolded);
+        emit detailChanged();
+    }
+}
+
+void Host::setBaseline(Baseline baseline)
+{
+    baseline_ = std::move(baseline);
+    emit baselineChanged();
 }
 
 void Host::loadDetail(std::optional<TimeRange> range, int columns)

@@ -2,7 +2,6 @@
 
 #include "core/history/history.h"
 #include "ui/feeds/detail_loader.h"
-#include "ui/models/processes/process_model.h"
 #include "ui/theme/process_colors.h"
 
 namespace loadline::ui {
@@ -12,6 +11,16 @@ class Host final : public QObject {
     Q_OBJECT
 
 public:
+    /// Another run, as it is laid over this one's charts.
+    struct Baseline {
+        /// For each of this host's series, those of the baseline that measure the same.
+        using Counterparts = std::map<SeriesId, std::vector<SeriesId>>;
+
+        SnapshotPtr snapshot; ///< Null for none.
+        Counterparts counterparts;
+        Nanoseconds offset{}; ///< It is drawn this much later than it was recorded.
+    };
+
     /// `feed` must outlive it. The `hosts` of a window share the memory that one alone would get.
     Host(Feed& feed, std::size_t hosts);
 
@@ -21,7 +30,11 @@ public:
     SnapshotPtr snapshot() const { return history_.snapshot(); }
     bool hasFrames() const { return snapshot()->extent() != TimeRange(); }
     ProcessColors& colors() { return colors_; }
-    ProcessModel& processes() { return processes_; }
+    /// snapshot() as it was when the view was last drawn, so it holds still in a pause. Null until then.
+    const SnapshotPtr& shown() const { return shown_; }
+    void updateShown() { shown_ = snapshot(); }
+    const Baseline& baseline() const { return baseline_; }
+    void setBaseline(Baseline baseline);
 
     Feed::State state() const { return state_; }
     bool failed() const { return failed_; }
@@ -39,6 +52,8 @@ signals:
     /// Its charts need drawing again, though nothing new was recorded.
     void detailChanged();
     void loadingChanged();
+    void unfoldedChanged(bool unfolded);
+    void baselineChanged();
     /// state(), failed(), storage() or the feed's settings.
     void statusChanged();
     void warning(const QString& message);
@@ -53,7 +68,8 @@ private:
     History history_;
     DetailLoader loader_;
     ProcessColors colors_;
-    ProcessModel processes_;
+    SnapshotPtr shown_;
+    Baseline baseline_;
     Feed::State state_;
     std::optional<Feed::Storage> storage_;
     bool failed_ = false;

@@ -1,7 +1,10 @@
 #include "ui/session/session.h"
 
 #include "ui/session/host.h"
-#include "ui/session/time_axis.h"
+#include "ui/settings/configuration.h"
+
+#include <QAction>
+#include <QScopedValueRollback>
 
 #include <algorithm>
 
@@ -14,8 +17,7 @@ using namespace std::chrono_literals;
 constexpr std::chrono::milliseconds periodForData = 100ms;
 /// Hosts do not tick together, and a redraw for each would cost as much as the shortest interval does.
 constexpr std::chrono::milliseconds periodForHosts = 250ms;
-/// Where redrawing is expensive, as with thousands of short-lived tasks, new data gets one part in this many of the
-/// time.
+/// Limits redraws for new data to 5 % of the time, which matters with thousands of short-lived tasks.
 constexpr int periodPerCost = 20;
 constexpr std::chrono::milliseconds longestPeriodForData = 1s;
 constexpr std::chrono::milliseconds periodForMoves = 16ms;
@@ -24,25 +26,39 @@ constexpr std::chrono::milliseconds periodForCatchingUp = 1500ms;
 constexpr Nanoseconds shortestLiveRecording = 10s;
 /// Five readings at the shortest interval.
 constexpr Nanoseconds shortestSpan = 50ms;
+constexpr auto clockTimeKey = "timeline/clockTime";
 
 Nanoseconds scaled(Nanoseconds length, double factor)
 {
     return fromSeconds(toSeconds(length) * factor);
 }
 
+/// The least move of `visible` that shows all of `range`, large enough to be read.
+TimeRange viewOf(TimeRange range, TimeRange visible)
+{
+    const Nanoseconds span = visible.length();
+    if (range.length() > span || range.length() < span / 50) {
+        const Nanoseconds margin = range.length() > span ? range.length() / 20 : range.length() * 2;
+        return {range.from - margin, range.to + margin};
+    }
+    const Nanoseconds end = std::clamp(visible.to, range.to, range.from + span);
+    return {end - span, end};
+}
+
 } // namespace
 
-Session::Session(const std::vector<Feed*>& feeds, Nanoseconds span, QObject* parent)
-    : QObject(parent), span_(span), live_(feeds.front()->abilities().live)
+Session::Session(const std::vector<Feed*>& feeds, QObject* parent)
+    : QObject(parent), live_(feeds.front()->abilities().live), actions_(*this, live_)
 {
     for (Feed* feed : feeds) {
-        keep(*feed, feeds.size());
+        makeHost(*feed, feeds.size());
     }
     current_ = hosts_.front().get();
     placeView();
     timer_.setSingleShot(true);
     connect(&timer_, &QTimer::timeout, this, &Session::redraw);
     sinceRedraw_.start();
+    connectActions();
 }
 
 Session::~Session()
@@ -52,7 +68,22 @@ Session::~Session()
     }
 }
 
-Host& Session::keep(Feed& feed, std::size_t hosts)
+void Session::connectActions()
+{
+    connect(actions_.pause, &QAction::toggled, this, &Session::setPaused);
+    connect(actions_.fitAll, &QAction::triggered, this, [this] { setSpan(wholeRecording); });
+    connect(actions_.clockTime, &QAction::toggled, &axis_, &TimeAxis::setClockTime);
+    actions_.clockTime->setChecked(Configuration().value(clockTimeKey).toString() == u"true");
+    connect(actions_.clockTime, &QAction::triggered, this, [](bool on) { Configuration().setValue(clockTimeKey, on); });
+    connect(&axis_, &TimeAxis::selectionChanged, this, [this] {
+        actions_.zoomToSelection->setEnabled(axis_.selection().has_value());
+        if (!revealing_) {
+            emit selectedByUser();
+        }
+    });
+}
+
+Host& Session::makeHost(Feed& feed, std::size_t hosts)
 {
     Host* host = hosts_.emplace_back(std::make_unique<Host>(feed, hosts)).get();
     connect(host, &Host::historyChanged, this, &Session::invalidateHistory);
@@ -83,7 +114,7 @@ std::vector<Host*> Session::recordedHosts() const
 
 Host& Session::addHost(Feed& feed)
 {
-    Host& host = keep(feed, hosts_.size() + 1);
+    Host& host = makeHost(feed, hosts_.size() + 1);
     emit hostAdded(host);
     emit hostsChanged();
     invalidateView();
@@ -108,6 +139,7 @@ void Session::removeHost(Host& host)
 void Session::setCurrent(Host& host)
 {
     if (std::exchange(current_, &host) != &host) {
+        toReveal_.clear();
         emit currentChanged();
         emit statusChanged();
         historyStale_ = true;
@@ -189,6 +221,36 @@ void Session::pan(double share)
     }
 }
 
+void Session::reveal(TimeRange range, const std::vector<SeriesId>& series)
+{
+    const QScopedValueRollback revealing(revealing_, true);
+    range.from = std::max(range.from, current_->snapshot()->extent().from);
+    if (range.to <= range.from) {
+        axis_.select(std::nullopt); // None of it was recorded.
+        return;
+    }
+    axis_.select(range);
+    const TimeRange visible = axis_.scale().visible;
+    const TimeRange wanted = viewOf(range, visible);
+    if (axis_.live()) {
+        setPaused(true);
+    }
+    if (wanted != visible) {
+        show(wanted);
+    }
+    toReveal_ = series;
+    if (!axis_.live() && wanted == visible) {
+        requestSeries();
+    }
+}
+
+void Session::requestSeries()
+{
+    if (!toReveal_.empty()) {
+        emit seriesRequested(std::exchange(toReveal_, {}));
+    }
+}
+
 void Session::setExposed(bool exposed)
 {
     exposed_ = exposed;
@@ -197,9 +259,8 @@ void Session::setExposed(bool exposed)
 
 void Session::holdAt(std::optional<Nanoseconds> end)
 {
-    if (std::exchange(heldEnd_, end).has_value() != end.has_value()) {
-        emit pausedChanged(end.has_value());
-    }
+    heldEnd_ = end;
+    actions_.pause->setChecked(live_ && end.has_value());
 }
 
 Nanoseconds Session::wholeSpan() const
@@ -256,19 +317,39 @@ void Session::schedule(std::chrono::milliseconds period)
 void Session::redraw()
 {
     sinceRedraw_.start();
-    const SnapshotPtr newest = current_->snapshot();
+    const SnapshotPtr snapshot = current_->snapshot();
     if (std::exchange(historyStale_, false)) {
-        emit historyChanged(newest);
+        newest_ = snapshot;
+        emit historyChanged(snapshot);
     }
-    if (!std::exchange(viewStale_, false)) {
-        return;
+    if (std::exchange(viewStale_, false)) {
+        redrawView(snapshot);
     }
+    emit redrawn();
+}
+
+void Session::redrawView(const SnapshotPtr& snapshot)
+{
     placeView();
-    emit viewAboutToChange();
-    emit viewChanged(newest, visible_, live_ && !heldEnd_);
+    // A view of everything has original samples read back for it. Zooming in drops them, which must change no answer.
+    if (const TimeRange all = snapshot->extent(); visible_.contains(all.from) && visible_.contains(all.to)) {
+        newest_ = snapshot;
+    }
+    for (const auto& host : hosts_) {
+        host->updateShown();
+    }
+    const bool following = live_ && !heldEnd_;
+    if (following) {
+        axis_.pin(std::nullopt);
+    }
+    axis_.present(snapshot, visible_, following, extent());
+    emit viewChanged(snapshot, visible_, following);
     for (const auto& host : hosts_) {
         const bool shown = !catchingUp_ && (host.get() == current_ || host->unfolded());
         host->loadDetail(shown ? std::optional(visible_) : std::nullopt, columns_);
+    }
+    if (!toReveal_.empty()) {
+        QMetaObject::invokeMethod(this, &Session::requestSeries, Qt::QueuedConnection);
     }
     const std::chrono::milliseconds took(sinceRedraw_.elapsed());
     redrawCost_ = std::min(std::exchange(lastRedraw_, took), took);

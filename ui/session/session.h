@@ -1,6 +1,7 @@
 #pragma once
 
-#include "core/history/snapshot.h"
+#include "ui/session/actions.h"
+#include "ui/session/time_axis.h"
 
 #include <QElapsedTimer>
 #include <QObject>
@@ -11,8 +12,8 @@ namespace loadline::ui {
 class Feed;
 class Host;
 
-/// Keeps the hosts, and decides what part of their histories is shown and when. All redrawing comes from its one timer,
-/// which runs only after a change and while the window can be seen.
+/// One window's state: its hosts, the range in view, the cursor, the selection and the actions. All redrawing comes
+/// from its one timer, which runs only after a change and while the window can be seen.
 class Session final : public QObject {
     Q_OBJECT
 
@@ -21,8 +22,17 @@ public:
     static constexpr Nanoseconds wholeRecording = Nanoseconds::max();
 
     /// There is at least one feed, and all have the same start. Each must outlive its host.
-    Session(const std::vector<Feed*>& feeds, Nanoseconds span, QObject* parent = nullptr);
+    explicit Session(const std::vector<Feed*>& feeds, QObject* parent = nullptr);
     ~Session() override;
+
+    /// Whether the newest frame is the present.
+    bool live() const { return live_; }
+    const Actions& actions() const { return actions_; }
+    /// It shows the current host.
+    TimeAxis& axis() { return axis_; }
+    const TimeAxis& axis() const { return axis_; }
+    /// All that the current host has recorded, even in a pause. Null before the first redraw.
+    const SnapshotPtr& newest() const { return newest_; }
 
     std::vector<Host*> hosts() const;
     /// Those that have something to save; if none has, the current one.
@@ -42,6 +52,7 @@ public:
     /// How many pixels wide the plots are.
     void setColumns(int columns);
 
+    Nanoseconds span() const { return span_; }
     void setSpan(Nanoseconds span);
     /// Holds the view where it is, or lets it follow the newest frame. The history goes on growing.
     void setPaused(bool paused);
@@ -51,6 +62,8 @@ public:
     void zoom(double factor, double anchor);
     /// Moves the view later by `share` of its span.
     void pan(double share);
+    /// Selects `range`, holds the view on it, and has the timeline reveal `series`, the first above all.
+    void reveal(TimeRange range, const std::vector<SeriesId>& series = {});
 
     bool exposed() const { return exposed_; }
     void setExposed(bool exposed);
@@ -66,34 +79,45 @@ signals:
 
     /// For what shows the present even in a pause.
     void historyChanged(const loadline::SnapshotPtr& newest);
-    void viewAboutToChange();
     void viewChanged(const loadline::SnapshotPtr& snapshot, loadline::TimeRange visible, bool live);
+    /// After either of those two.
+    void redrawn();
+    /// The selection has changed, and not through reveal().
+    void selectedByUser();
+    void seriesRequested(const std::vector<loadline::SeriesId>& series);
     void spanChanged(loadline::Nanoseconds span);
-    void pausedChanged(bool paused);
     /// True while the view waits for its original samples.
     void loadingChanged(bool loading);
     void warning(const QString& message);
     void recovered(const QString& message);
 
 private:
-    Host& keep(Feed& feed, std::size_t hosts);
+    Host& makeHost(Feed& feed, std::size_t hosts);
+    void connectActions();
     void noteLoading();
     void invalidateHistory();
     void invalidateView();
     void schedule(std::chrono::milliseconds period);
     void redraw();
+    void redrawView(const SnapshotPtr& snapshot);
+    void requestSeries();
     void holdAt(std::optional<Nanoseconds> end);
     Nanoseconds wholeSpan() const;
     Nanoseconds allowedSpan(Nanoseconds wanted) const;
     void placeView();
 
+    bool live_;
+    Actions actions_;
+    TimeAxis axis_;
     std::vector<std::unique_ptr<Host>> hosts_;
     Host* current_ = nullptr;
-    Nanoseconds span_;
+    SnapshotPtr newest_;
+    std::vector<SeriesId> toReveal_; ///< Once the view has moved, since rows and lines depend on it.
+    Nanoseconds span_ = std::chrono::minutes(1);
     std::optional<Nanoseconds> heldEnd_; ///< None while the view follows the newest frame.
     TimeRange visible_;                  ///< As drawn, or as about to be after a move.
     int columns_ = 1;
-    bool live_; ///< Whether the newest frame is the present.
+    bool revealing_ = false;
     bool loading_ = false;
     bool catchingUp_ = false;
     bool exposed_ = false;

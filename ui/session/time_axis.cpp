@@ -77,6 +77,7 @@ void TimeAxis::present(SnapshotPtr snapshot, TimeRange visible, bool live, TimeR
     scale_.visible = visible;
     live_ = live;
     if (snapshot_) {
+        emit presenting();
         emit changed();
     }
 }

@@ -38,6 +38,7 @@ public:
     void place(int left, int width);
     /// Lets the pointer move the cursor while it is over `widget`.
     void followPointerOver(QWidget* widget);
+    void moveCursor(std::optional<int> x);
     void select(std::optional<TimeRange> range);
     /// Holds instant() at `time` whenever the pointer is not over the plots.
     void pin(std::optional<Nanoseconds> time);
@@ -69,6 +70,8 @@ public:
     std::vector<Nanoseconds> ticks() const;
 
 signals:
+    /// From present(), for what has to be up to date before changed().
+    void presenting();
     /// The data, the span or the place of the plots. Not sent before there is a snapshot.
     void changed();
     /// Also when the pin has.
@@ -81,7 +84,6 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    void moveCursor(std::optional<int> x);
     void takeView();
     void takeMarks();
 

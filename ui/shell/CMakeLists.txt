@@ -4,18 +4,13 @@ target_sources(loadline_ui PRIVATE
     earlier_control.cpp
     fleet_control.cpp
     host_controls.cpp
-    host_desk.cpp
-    host_panes.cpp
     live_indicator.cpp
     load_control.cpp
     main_window.cpp
-    main_window_menus.cpp
-    navigation.cpp
     pane_focus.cpp
     panes.cpp
     ssh_hosts.cpp
     status_line.cpp
-    time_actions.cpp
     window_memory.cpp
     workspace.cpp
 )

@@ -1,6 +1,8 @@
 #include "ui/shell/control_bar.h"
 
+#include "ui/session/host.h"
 #include "ui/session/session.h"
+#include "ui/settings/configuration.h"
 #include "ui/shell/live_indicator.h"
 #include "ui/theme/icons.h"
 #include "ui/widgets/duration_box.h"
@@ -15,101 +17,104 @@
 #include <utility>
 
 namespace loadline::ui {
+namespace {
 
 using namespace std::chrono_literals;
 
-ControlBar::ControlBar(Nanoseconds initialInterval, QWidget* parent)
-    : QToolBar(tr("Toolbar"), parent),
-      watch(new QAction(tr("&Watch a Process…"), this)),
-      sources(new QAction(tr("&Sources"), this)),
-      pause(new QAction(tr("&Pause"), this)),
-      goLive(new QAction(tr("Back to &Live"), this)),
-      zoomIn(new QAction(tr("Zoom &In"), this)),
-      zoomOut(new QAction(tr("Zoom &Out"), this)),
-      zoomToSelection(new QAction(tr("Zoom to &Selection"), this)),
-      fitAll(new QAction(tr("&Fit All"), this)),
-      exportData(new QAction(tr("&Export Data…"), this)),
-      exportPicture(new QAction(tr("Export C&harts…"), this)),
-      span(new DurationBox({10s, 30s, 1min, 2min, 5min, 15min, 1h, 6h, 24h})),
-      interval(new DurationBox({10ms, 50ms, 100ms, 250ms, 500ms, 1s, 2s, 5s, 10s, 30s, 1min})),
-      indicator(new LiveIndicator)
+constexpr auto spanKey = "timeline/spanNanoseconds";
+constexpr int minReadingsInSpan = 10;
+
+} // namespace
+
+ControlBar::ControlBar(Session& session)
+    : QToolBar(tr("Toolbar")),
+      session_(session),
+      span_(new DurationBox({10s, 30s, 1min, 2min, 5min, 15min, 1h, 6h, 24h})),
+      interval_(new DurationBox({10ms, 50ms, 100ms, 250ms, 500ms, 1s, 2s, 5s, 10s, 30s, 1min})),
+      indicator_(new LiveIndicator)
 {
     setMovable(false);
     setToolButtonStyle(Qt::ToolButtonTextBesideIcon);
     // The icons are drawn on a grid of 16, and are sharpest at its multiples.
     setIconSize(QSize(8, 8) * std::max(2, (fontMetrics().height() + 2) / 8));
     toggleViewAction()->setVisible(false);
-    describeActions();
 
-    span->setObjectName("span");
-    span->setAccessibleName(tr("Span"));
-    span->setToolTip(tr("How much time the charts show"));
-    span->addChoice(tr("All"), Session::wholeRecording);
-    span->setDuration(1min);
-    span->setMinimumContentsLength(9); // Zooming would otherwise push the toolbar about.
-    interval->setObjectName("interval");
-    interval->setAccessibleName(tr("Interval"));
-    interval->setToolTip(tr("The time between readings"));
-    interval->setDuration(initialInterval);
-    fitSpanTo(initialInterval);
+    span_->setObjectName("span");
+    span_->setAccessibleName(tr("Span"));
+    span_->setToolTip(tr("How much time the charts show"));
+    span_->addChoice(tr("All"), Session::wholeRecording);
+    span_->setDuration(1min);
+    span_->setMinimumContentsLength(9); // Zooming would otherwise push the toolbar about.
+    interval_->setObjectName("interval");
+    interval_->setAccessibleName(tr("Interval"));
+    interval_->setToolTip(tr("The time between readings"));
+    interval_->setDuration(session.current().feed().settings().interval);
+    fitSpanTo(interval_->duration());
+    if (session.live()) {
+        keepSpan();
+    } else {
+        span_->setDuration(Session::wholeRecording);
+    }
+    session.setSpan(span_->duration());
 
-    addAction(watch);
+    const Actions& actions = session.actions();
+    for (QAction* action : {actions.watch, actions.sources, actions.pause}) {
+        addAction(action);
+        addSeparator();
+    }
+    addLabelled(tr("Spa&n"), span_);
+    addAction(actions.fitAll);
     addSeparator();
-    addAction(sources);
+    addLabelled(tr("&Every"), interval_);
     addSeparator();
-    addAction(pause);
-    addSeparator();
-    addLabelled(tr("Spa&n"), span);
-    addAction(fitAll);
-    addSeparator();
-    addLabelled(tr("&Every"), interval);
-    addSeparator();
-    addAction(exportData);
-    addWidget(indicator);
+    addActions({actions.save, actions.exportData});
+    addWidget(indicator_);
+    showStatus();
 
-    connect(pause, &QAction::toggled, indicator, &LiveIndicator::setPaused);
-    connect(pause, &QAction::toggled, goLive, &QAction::setVisible);
-    connect(goLive, &QAction::triggered, pause, &QAction::toggle);
-    connect(interval, &DurationBox::durationChanged, this, &ControlBar::fitSpanTo);
+    connect(actions.pause, &QAction::toggled, indicator_, &LiveIndicator::setPaused);
+    connect(span_, &DurationBox::durationChanged, &session, &Session::setSpan);
+    connect(&session, &Session::spanChanged, span_, &DurationBox::showDuration);
+    connect(&session, &Session::statusChanged, this, &ControlBar::showStatus);
+    connect(interval_, &DurationBox::durationChanged, this, [this](Nanoseconds interval) {
+        fitSpanTo(interval);
+        for (const Host* host : session_.hosts()) {
+            host->feed().request(&Settings::interval, interval);
+        }
+    });
 }
 
-void ControlBar::describeActions() const
+/// Starts with the span that was last chosen from the list, and keeps later choices.
+void ControlBar::keepSpan()
 {
-    const auto describe = [](QAction* action, const char* name, const QKeySequence& keys, const QString& purpose) {
-        action->setObjectName(name);
-        action->setShortcut(keys);
-        action->setToolTip(tr("%1 (%2)").arg(purpose, keys.toString(QKeySequence::NativeText)));
-    };
-    describe(watch, "watch", QKeySequence::Find, tr("Find a process to watch"));
-    describe(sources, "sources", tr("Ctrl+I"), tr("See what can be measured here, and choose sources and GPUs"));
-    describe(pause, "pause", tr("Ctrl+P"), tr("Freeze the charts while recording goes on"));
-    describe(goLive, "goLive", tr("Ctrl+L"), tr("Follow the newest readings again"));
-    describe(zoomIn, "zoomIn", tr("Ctrl++"), tr("Show half as much time"));
-    describe(zoomOut, "zoomOut", tr("Ctrl+-"), tr("Show twice as much time"));
-    describe(zoomToSelection, "zoomToSelection", tr("Ctrl+Shift+F"), tr("Fill the view with the selection"));
-    describe(fitAll, "fitAll", tr("Ctrl+0"), tr("Show the whole recording"));
-    describe(exportData, "exportData", tr("Ctrl+Shift+E"), tr("Write readings as CSV, a Perfetto trace or a capture"));
-    describe(exportPicture, "exportPicture", tr("Ctrl+Shift+P"), tr("Save the charts in view as PNG, SVG or PDF"));
-    zoomIn->setShortcuts({zoomIn->shortcut(), tr("Ctrl+=")});
-    goLive->setVisible(false);
-    zoomToSelection->setEnabled(false);
-    watch->setIconText(tr("Watch…"));
-    exportData->setIconText(tr("Export Data…"));
-    sources->setCheckable(true);
-    pause->setCheckable(true);
+    const qint64 kept = Configuration().value(spanKey).toLongLong();
+    if (span_->findData(kept) >= 0 && Nanoseconds(kept) >= minReadingsInSpan * interval_->duration()) {
+        span_->setDuration(Nanoseconds(kept));
+    }
+    connect(span_, &QComboBox::activated, this,
+            [this] { Configuration().setValue(spanKey, qint64{span_->duration().count()}); });
+}
+
+void ControlBar::showStatus()
+{
+    const Host& host = session_.current();
+    if (const Nanoseconds interval = host.feed().settings().interval; interval_->duration() != interval) {
+        interval_->showDuration(interval);
+    }
+    const Feed::Link::Phase link = host.feed().link().phase;
+    indicator_->setState(host.state());
+    indicator_->setOffline(link != Feed::Link::Phase::None && link != Feed::Link::Phase::Up);
+    indicator_->setStorage(host.storage().value_or(Feed::Storage()));
 }
 
 void ControlBar::hideLiveControls()
 {
-    watch->setVisible(false);
-    pause->setVisible(false);
     bool groupIsEmpty = true;
     for (QAction* action : actions()) {
         const QWidget* widget = widgetForAction(action);
         const auto* label = qobject_cast<const QLabel*>(widget);
         if (action->isSeparator()) {
             action->setVisible(!std::exchange(groupIsEmpty, true));
-        } else if (widget == interval || (label != nullptr && label->buddy() == interval)) {
+        } else if (widget == interval_ || (label != nullptr && label->buddy() == interval_)) {
             action->setVisible(false);
         } else if (action->isVisible()) {
             groupIsEmpty = false;
@@ -169,9 +174,8 @@ void ControlBar::addLabelled(const QString& text, QWidget* widget)
 
 void ControlBar::fitSpanTo(Nanoseconds period) const
 {
-    constexpr int fewestReadings = 10;
-    while (span->duration() < fewestReadings * period) {
-        span->setCurrentIndex(span->currentIndex() + 1);
+    while (span_->duration() < minReadingsInSpan * period) {
+        span_->setCurrentIndex(span_->currentIndex() + 1);
     }
 }
 

@@ -10,42 +10,36 @@ namespace loadline::ui {
 
 class DurationBox;
 class LiveIndicator;
+class Session;
 
-/// The toolbar, and the actions that the menus share with it.
+/// The toolbar.
 class ControlBar final : public QToolBar {
     Q_OBJECT
 
 public:
-    explicit ControlBar(Nanoseconds initialInterval, QWidget* parent = nullptr);
+    /// `session` must be there for as long as the user can reach the toolbar.
+    explicit ControlBar(Session& session);
 
-    /// Leaves what makes sense for a stored recording.
+    /// Leaves what makes sense for a stored recording. Call it once all actions have been added.
     void hideLiveControls();
-
-    QAction* const watch;
-    QAction* const sources;
-    QAction* const pause;
-    QAction* const goLive;
-    QAction* const zoomIn;
-    QAction* const zoomOut;
-    QAction* const zoomToSelection;
-    QAction* const fitAll;
-    QAction* const exportData;
-    QAction* const exportPicture;
-    DurationBox* const span;
-    DurationBox* const interval;
-    LiveIndicator* const indicator;
+    LiveIndicator& indicator() const { return *indicator_; }
 
 protected:
     bool event(QEvent* event) override;
 
 private:
-    void describeActions() const;
+    void keepSpan();
+    void showStatus();
     void addLabelled(const QString& text, QWidget* widget);
     /// Widens the span if it would hold only a few readings.
     void fitSpanTo(Nanoseconds period) const;
     /// Gives each action the icon of its object name, and drops as many labels as the width demands.
     void fitButtons();
 
+    const Session& session_;
+    DurationBox* span_;
+    DurationBox* interval_;
+    LiveIndicator* indicator_;
     std::pair<int, int> fittedFor_; ///< The width that it had, and the width that it needed.
 };
 

@@ -36,14 +36,13 @@ DesktopActions::DesktopActions(QMainWindow& window, QMenu& view, QMenu& help)
 
 void DesktopActions::showShortcuts()
 {
-    auto* list = window_.findChild<ShortcutList*>();
-    if (list == nullptr || !list->isVisible()) {
-        list = new ShortcutList(window_);
-        list->setAttribute(Qt::WA_DeleteOnClose);
-        list->show();
+    if (shortcuts_ == nullptr || !shortcuts_->isVisible()) {
+        shortcuts_ = new ShortcutList(window_);
+        shortcuts_->setAttribute(Qt::WA_DeleteOnClose);
+        shortcuts_->show();
     }
-    list->raise();
-    list->activateWindow();
+    shortcuts_->raise();
+    shortcuts_->activateWindow();
 }
 
 bool DesktopActions::eventFilter(QObject* /*watched*/, QEvent* event)

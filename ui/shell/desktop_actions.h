@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QPointer>
 
 class QAction;
 class QMainWindow;
@@ -24,6 +25,7 @@ private:
 
     QMainWindow& window_;
     QAction* fullScreen_;
+    QPointer<QWidget> shortcuts_;
 };
 
 } // namespace loadline::ui

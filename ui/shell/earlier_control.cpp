@@ -60,7 +60,7 @@ EarlierControl::EarlierControl(RecordingLibrary& library, MainWindow& window)
             library_.refresh();
         }
     });
-    if (!window.live()) {
+    if (!window.session().live()) {
         return;
     }
     summary_ = new QToolButton;

@@ -2,6 +2,7 @@
 
 #include "ui/dialogs/fleet_dialog.h"
 #include "ui/settings/configuration.h"
+#include "ui/shell/control_bar.h"
 #include "ui/shell/live_indicator.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
@@ -21,10 +22,10 @@ constexpr auto caFileKey = "prometheus/caFile";
 
 void showFleet(Workspace& workspace, std::vector<StoredRecording> hosts)
 {
-    const MainWindow& window = workspace.showStored(std::move(hosts));
-    window.findChild<LiveIndicator*>()->setOrigin(FleetControl::tr("PROMETHEUS"));
+    MainWindow& window = workspace.showStored(std::move(hosts));
+    window.toolbar().indicator().setOrigin(FleetControl::tr("PROMETHEUS"));
     // Nothing began at the start of the range, so the time since then says little.
-    window.findChild<QAction*>("clockTime")->setChecked(true);
+    window.session().actions().clockTime->setChecked(true);
 }
 
 } // namespace

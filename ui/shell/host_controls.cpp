@@ -2,7 +2,6 @@
 
 #include "ui/session/host.h"
 #include "ui/session/session.h"
-#include "ui/shell/host_desk.h"
 
 #include <QComboBox>
 #include <QMenu>
@@ -19,8 +18,8 @@ using Phase = Feed::Link::Phase;
 
 } // namespace
 
-HostControls::HostControls(Session& session, HostDesk& desk, QToolBar& toolbar)
-    : QObject(&toolbar), session_(session), desk_(desk), toolbar_(toolbar), menu_(new QMenu(tr("Hosts"), &toolbar))
+HostControls::HostControls(Session& session, QToolBar& toolbar)
+    : QObject(&toolbar), session_(session), toolbar_(toolbar), menu_(new QMenu(tr("Hosts"), &toolbar))
 {
     menu_->setObjectName("hosts");
     fillMenu();
@@ -31,7 +30,6 @@ HostControls::HostControls(Session& session, HostDesk& desk, QToolBar& toolbar)
     connect(&session, &Session::hostAdded, this, &HostControls::watchLink);
     connect(&session, &Session::hostsChanged, this, &HostControls::refresh);
     connect(&session, &Session::currentChanged, this, &HostControls::refresh);
-    connect(&desk, &HostDesk::menuRequested, this, &HostControls::showMenu);
 }
 
 QAction* HostControls::menuAction() const
@@ -49,8 +47,8 @@ void HostControls::fillMenu()
     forSeveral_ << add("nextHost", tr("&Next Host"), tr("Ctrl+PgDown"), [this] { choose(currentNumber() + 1); });
     forSeveral_ << add("previousHost", tr("&Previous Host"), tr("Ctrl+PgUp"), [this] { choose(currentNumber() - 1); });
     menu_->addSeparator();
-    forSeveral_ << add("foldHosts", tr("&Fold All"), {}, [this] { desk_.setAllUnfolded(false); });
-    forSeveral_ << add("unfoldHosts", tr("&Unfold All"), {}, [this] { desk_.setAllUnfolded(true); });
+    forSeveral_ << add("foldHosts", tr("&Fold All"), {}, [this] { setAllUnfolded(false); });
+    forSeveral_ << add("unfoldHosts", tr("&Unfold All"), {}, [this] { setAllUnfolded(true); });
     menu_->addSeparator();
     reconnect_ = add("reconnectHosts", tr("Re&connect Now"), {}, [this] {
         for (const Host* host : session_.hosts()) {
@@ -66,6 +64,13 @@ void HostControls::watchLink(const Host& host) const
 {
     connect(&host.feed(), &Feed::linkChanged, this, &HostControls::refresh);
     connect(&host.feed(), &Feed::recordingChanged, this, &HostControls::refresh);
+}
+
+void HostControls::setAllUnfolded(bool unfolded) const
+{
+    for (Host* host : session_.hosts()) {
+        host->setUnfolded(unfolded);
+    }
 }
 
 void HostControls::refresh()
@@ -167,7 +172,7 @@ void HostControls::showMenu(Host& host, const QPoint& position)
     menu->addAction(tr("Make It the &Current Host"), &host, [this, &host] { session_.setCurrent(host); })
         ->setEnabled(&host != &session_.current());
     menu->addAction(host.unfolded() ? tr("&Fold") : tr("&Unfold"), &host,
-                    [this, &host] { desk_.setUnfolded(host, !host.unfolded()); })
+                    [&host] { host.setUnfolded(!host.unfolded()); })
         ->setEnabled(several);
     menu->addSeparator();
     if (const Phase phase = host.feed().link().phase; phase != Phase::None) {

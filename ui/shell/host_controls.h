@@ -10,7 +10,6 @@ class QToolBar;
 namespace loadline::ui {
 
 class Host;
-class HostDesk;
 class Session;
 
 /// The commands on a window's hosts: a submenu, the menu of each heading, and a chooser on the toolbar. A window of
@@ -19,11 +18,12 @@ class HostControls final : public QObject {
     Q_OBJECT
 
 public:
-    /// It becomes a child of `toolbar`. The others must be there for as long as the user can reach it.
-    HostControls(Session& session, HostDesk& desk, QToolBar& toolbar);
+    /// It becomes a child of `toolbar`. `session` must be there for as long as the user can reach it.
+    HostControls(Session& session, QToolBar& toolbar);
 
     /// For the View menu.
     QAction* menuAction() const;
+    void showMenu(Host& host, const QPoint& position);
 
 signals:
     /// The user has made it the current one from outside the timeline.
@@ -34,16 +34,15 @@ signals:
 private:
     void fillMenu();
     void watchLink(const Host& host) const;
+    void setAllUnfolded(bool unfolded) const;
     void refresh();
     void refreshChooser();
     void choose(std::ptrdiff_t number);
     std::ptrdiff_t currentNumber() const;
     bool isRemovable(const Host& host) const;
     void confirmRemoval(Host& host);
-    void showMenu(Host& host, const QPoint& position);
 
     Session& session_;
-    HostDesk& desk_;
     QToolBar& toolbar_;
     QMenu* menu_;
     QList<QAction*> forSeveral_;

@@ -1,67 +1,82 @@
 #include "ui/shell/main_window.h"
 
+#include "ui/dialogs/about.h"
+#include "ui/dialogs/alerts/alert_control.h"
+#include "ui/dialogs/alerts/marker_field.h"
 #include "ui/dialogs/export/export_control.h"
 #include "ui/dialogs/export/save_control.h"
+#include "ui/dialogs/file_actions.h"
+#include "ui/dialogs/launch/launch_control.h"
 #include "ui/dialogs/preferences_dialog.h"
 #include "ui/dialogs/unwritten_question.h"
-#include "ui/pages/findings/findings_page.h"
-#include "ui/pages/findings/spotlight.h"
+#include "ui/models/processes/process_model.h"
+#include "ui/pages/registry.h"
 #include "ui/pages/side_pane.h"
 #include "ui/session/host.h"
 #include "ui/shell/control_bar.h"
-#include "ui/shell/host_desk.h"
-#include "ui/shell/live_indicator.h"
+#include "ui/shell/desktop_actions.h"
+#include "ui/shell/host_controls.h"
 #include "ui/shell/load_control.h"
-#include "ui/shell/navigation.h"
 #include "ui/shell/panes.h"
 #include "ui/shell/status_line.h"
 #include "ui/sidebar/processes/process_picker.h"
+#include "ui/timeline/threads/thread_pane.h"
+#include "ui/timeline/timeline_controller.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/widgets/banner.h"
-#include "ui/widgets/duration_box.h"
 #include "ui/widgets/progress_strip.h"
 
-#include <QApplication>
 #include <QBoxLayout>
-#include <QCloseEvent>
-#include <QMenu>
+#include <QMenuBar>
 #include <QScreen>
 #include <QWindow>
 
+#include <algorithm>
+
 namespace loadline::ui {
+namespace {
+
+std::unique_ptr<ProcessModel> processesOf(const Host& host)
+{
+    auto processes = std::make_unique<ProcessModel>();
+    processes->follow(host.feed());
+    return processes;
+}
+
+} // namespace
 
 MainWindow::MainWindow(Feed& feed) : MainWindow(std::vector{&feed}) {}
 
 MainWindow::MainWindow(const std::vector<Feed*>& feeds)
-    : controls_(new ControlBar(feeds.front()->settings().interval)),
-      session_(feeds, controls_->span->duration(), this),
-      showPicker_(new QAction(tr("P&rocess List"), this)),
+    : session_(feeds, this),
+      processes_(session_, processesOf),
+      guard_(*this),
+      toolbar_(new ControlBar(session_)),
       banner_(new Banner),
-      timeline_(new TimelineView(session_.current().colors())),
-      side_(new SidePane),
-      status_(new StatusLine(live())),
-      export_(new ExportControl(session_, *timeline_, this))
+      picker_(new ProcessPicker(processes_.current(), session_.current().colors())),
+      timeline_(new TimelineView(session_.axis(), session_.current().colors())),
+      controller_(std::make_unique<TimelineController>(session_, *timeline_)),
+      pages_(makePages(session_)),
+      status_(new StatusLine(session_.live()))
 {
     layOut();
-    addMenus();
-    connectHosts();
-    connectControls();
+    connectSaving();
+    addFileMenu();
+    QMenu& view = addViewMenu();
+    addCaptureMenu(view);
+    QMenu* help = menuBar()->addMenu(tr("&Help"));
+    new DesktopActions(*this, view, *help);
+    help->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
+    connectProcessList();
+    connectStatus();
 
-    const Feed::Abilities abilities = feed().abilities();
-    if (!abilities.live) {
-        showPicker_->setVisible(false);
-        controls_->hideLiveControls();
-        controls_->span->setDuration(Session::wholeRecording);
+    if (!session_.live()) {
+        toolbar_->hideLiveControls();
         new LoadControl(session_, *this);
-    } else {
-        keepSpan(*controls_);
     }
-    if (abilities.steering) {
-        addMarking();
-    }
-    showPicker_->setChecked(abilities.processList);
-    if (abilities.processList) {
-        desk_->panes().picker->focusFilter();
+    session_.actions().processList->setChecked(feed().abilities().processList);
+    if (feed().abilities().processList) {
+        picker_->focusFilter();
     } else {
         timeline_->setFocus();
     }
@@ -69,8 +84,10 @@ MainWindow::MainWindow(const std::vector<Feed*>& feeds)
 
 MainWindow::~MainWindow()
 {
-    // The panes refer to the timeline, and both to the hosts, which go before a widget's children do.
-    desk_.reset();
+    // These refer to the session, which goes before a widget's children do.
+    session_.axis().moveCursor(std::nullopt);
+    alerts_.reset();
+    controller_.reset();
     delete centralWidget();
 }
 
@@ -81,28 +98,165 @@ Feed& MainWindow::feed() const
 
 void MainWindow::layOut()
 {
-    auto* spotlight = new Spotlight(*timeline_, session_);
-    findings_ = new FindingsPage(*spotlight);
-    desk_ = std::make_unique<HostDesk>(
-        session_, HostDesk::Places{*this, *timeline_, *side_, *findings_->toggle},
-        HostPanes::Shared{*spotlight, *banner_, *controls_->exportData, *controls_->sources});
     auto* centre = new QWidget;
     auto* column = new QVBoxLayout(centre);
     column->setContentsMargins({});
     column->setSpacing(0);
     column->addWidget(banner_);
-    column->addWidget(new Panes(desk_->panes().picker, timeline_, side_), 1);
-    desk_->panes().picker->hide();
-
-    addToolBar(controls_);
+    column->addWidget(new Panes(picker_, timeline_, new SidePane(pages_)), 1);
+    picker_->hide();
+    addToolBar(toolbar_);
     setCentralWidget(centre);
     setStatusBar(status_);
-    status_->insertPermanentWidget(1, export_->strip());
+    resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.92));
+}
+
+void MainWindow::addFileMenu()
+{
+    const Actions& actions = session_.actions();
+    auto* files = new FileActions(*this);
+    connect(files, &FileActions::filesChosen, this, &MainWindow::openRequested);
+    connect(actions.editDramPeak, &QAction::triggered, this, [this] { editPreferences().editDramPeak(); });
+
+    fileMenu_ = menuBar()->addMenu(tr("&File"));
+    fileMenu_->addAction(files->open);
+    recentMenu_ = files->recent;
+    fileMenu_->addMenu(recentMenu_);
+    for (const Page* page : std::as_const(pages_)) {
+        fileMenu_->addActions(page->placement().fileMenu);
+    }
+    afterOpening_ = fileMenu_->addSeparator();
+    fileMenu_->addActions({actions.save, actions.exportData, actions.exportPicture});
+    fileMenu_->addSeparator();
+    fileMenu_->addAction(tr("&Preferences…"), QKeySequence(tr("Ctrl+,")), this, [this] { editPreferences(); })
+        ->setObjectName("preferences");
+    fileMenu_->addSeparator();
+    fileMenu_->addAction(tr("&Close Window"), QKeySequence(tr("Ctrl+W")), this, &QWidget::close);
+    fileMenu_->addAction(tr("&Quit"), QKeySequence(tr("Ctrl+Q")), this, &ClosingGuard::quit);
+}
+
+QMenu& MainWindow::addViewMenu()
+{
+    const Actions& actions = session_.actions();
+    const TrackControls& tracks = controller_->tracks();
+    QMenu& view = *menuBar()->addMenu(tr("&View"));
+    view.addActions({actions.pause, actions.goLive});
+    view.addSeparator();
+    view.addActions({actions.zoomIn, actions.zoomOut, actions.zoomToSelection, actions.fitAll, actions.previousMarker,
+                     actions.nextMarker, actions.clockTime});
+    view.addSeparator();
+    view.addActions({tracks.add, tracks.reset, makeHostMenu()});
+    toolbar_->insertAction(actions.sources, tracks.add);
+    view.addSeparator();
+    view.addAction(actions.processList);
+    view.addActions(picker_->listingActions());
+    view.addSeparator();
+    for (const Page* page : std::as_const(pages_)) {
+        view.addActions(page->placement().viewMenu);
+        toolbar_->insertActions(actions.sources, page->placement().toolbar);
+    }
+    view.addSeparator();
+    view.addActions(timeline_->threads().actions());
+    return view;
+}
+
+QAction* MainWindow::makeHostMenu()
+{
+    auto* hosts = new HostControls(session_, *toolbar_);
+    connect(controller_.get(), &TimelineController::menuRequested, hosts, &HostControls::showMenu);
+    connect(hosts, &HostControls::chosen, this, [this] { timeline_->reveal(timeline_->currentLane()); });
+    connect(hosts, &HostControls::removalRequested, this, [this](Host& host) {
+        Feed& removed = host.feed();
+        removed.shortenReadTimeout();
+        session_.removeHost(host);
+        emit hostRemoved(removed);
+    });
+    return hosts->menuAction();
+}
+
+void MainWindow::addCaptureMenu(QMenu& view)
+{
+    const Actions& actions = session_.actions();
+    QMenu* capture = menuBar()->addMenu(tr("&Capture"));
+    capture->addActions({actions.watch, picker_->ruleAction()});
+    if (feed().abilities().launching) {
+        launches_ = new LaunchControl(feed(), *this, *banner_, guard_);
+        capture->addAction(launches_->launch);
+        toolbar_->insertAction(actions.sources, launches_->launch);
+        view.insertAction(actions.processList, launches_->showOutput);
+    }
+    capture->addAction(actions.sources);
+    if (feed().abilities().steering) {
+        addMarking(*capture);
+    }
+}
+
+void MainWindow::addMarking(QMenu& capture)
+{
+    auto* field = new MarkerField(*timeline_);
+    alerts_ = std::make_unique<AlertControl>(session_, *banner_);
+    const QList actions{field->action(), alerts_->action()};
+    capture.addActions(actions);
+    toolbar_->insertActions(session_.actions().pause, actions);
+    connect(field, &MarkerField::marked, this, [this](const QString& label) {
+        for (const Host* host : session_.hosts()) {
+            host->feed().mark(label, Event::Kind::Marker);
+        }
+    });
+    connect(&session_, &Session::statusChanged, field,
+            [this, field] { field->action()->setEnabled(!std::ranges::all_of(session_.hosts(), &Host::failed)); });
+}
+
+void MainWindow::connectSaving()
+{
+    auto* exporting = new ExportControl(session_, *timeline_, this);
     auto* saveProgress = new ProgressStrip;
     saveProgress->setObjectName("saveProgress");
-    status_->insertPermanentWidget(1, saveProgress);
     saving_ = new SaveControl(*saveProgress, this);
-    resize(QSize(1440, 900).boundedTo(screen()->availableSize() * 0.92));
+    status_->insertPermanentWidget(1, exporting->strip());
+    status_->insertPermanentWidget(1, saveProgress);
+    connect(session_.actions().save, &QAction::triggered, this, &MainWindow::save);
+    connect(saving_, &SaveControl::failed, banner_, &Banner::post);
+    connect(exporting, &ExportControl::failed, banner_, &Banner::post);
+    guard_.add(std::bind_front(&MainWindow::askAboutUnwritten, this));
+}
+
+void MainWindow::connectProcessList()
+{
+    const Actions& actions = session_.actions();
+    picker_->follow(session_.axis());
+    picker_->offerRulesFrom(toolbar_->widgetForAction(actions.watch));
+    for (QAction* action : picker_->listingActions() + QList{picker_->ruleAction()}) {
+        action->setVisible(session_.live());
+    }
+    connect(&session_, &Session::historyChanged, picker_, &ProcessPicker::present);
+    connect(&session_, &Session::currentChanged, this, [this] {
+        picker_->setProcesses(processes_.current(), session_.current().colors());
+        requestProcessList();
+    });
+    connect(picker_, &ProcessPicker::wanted, this, [&actions] { actions.processList->setChecked(true); });
+    connect(actions.processList, &QAction::toggled, this, [this](bool shown) {
+        picker_->setVisible(shown);
+        requestProcessList();
+    });
+    connect(actions.watch, &QAction::triggered, this, [this, &actions] {
+        actions.processList->setChecked(true);
+        picker_->focusFilter();
+    });
+}
+
+void MainWindow::connectStatus()
+{
+    showTitle();
+    showStatus();
+    connect(&session_, &Session::hostsChanged, this, &MainWindow::showTitle);
+    connect(&session_, &Session::statusChanged, this, &MainWindow::showStatus);
+    connect(&session_, &Session::warning, banner_, &Banner::post);
+    connect(&session_, &Session::recovered, banner_, &Banner::withdraw);
+    connect(&session_, &Session::currentChanged, status_, &StatusLine::forget);
+    connect(&session_, &Session::historyChanged, status_,
+            [this](const SnapshotPtr& newest) { status_->present(*newest); });
+    connect(status_, &StatusLine::sourcesRequested, this, [this] { session_.actions().sources->setChecked(true); });
 }
 
 PreferencesDialog& MainWindow::editPreferences()
@@ -121,57 +275,6 @@ PreferencesDialog& MainWindow::editPreferences()
     return *dialog;
 }
 
-void MainWindow::connectHosts()
-{
-    const auto offerRules = [this] {
-        desk_->panes().picker->offerRulesFrom(controls_->widgetForAction(controls_->watch));
-    };
-    offerRules();
-    showTitle();
-    showStatus();
-    connect(desk_.get(), &HostDesk::switched, this, offerRules);
-    connect(desk_.get(), &HostDesk::switched, status_, &StatusLine::forget);
-    connect(desk_.get(), &HostDesk::switched, this, &MainWindow::requestProcessList);
-    connect(&session_, &Session::hostsChanged, this, &MainWindow::showTitle);
-    connect(&session_, &Session::statusChanged, this, &MainWindow::showStatus);
-    connect(&session_, &Session::warning, banner_, &Banner::post);
-    connect(&session_, &Session::recovered, banner_, &Banner::withdraw);
-    connect(&session_, &Session::historyChanged, status_,
-            [this](const SnapshotPtr& newest) { status_->present(*newest); });
-}
-
-void MainWindow::connectControls()
-{
-    connectNavigation(*controls_, *timeline_, session_);
-    connect(controls_->interval, &DurationBox::durationChanged, this, [this](Nanoseconds interval) {
-        for (const Host* host : session_.hosts()) {
-            host->feed().request(&Settings::interval, interval);
-        }
-    });
-
-    connect(desk_.get(), &HostDesk::pickerWanted, this, [this] { showPicker_->setChecked(true); });
-    connect(showPicker_, &QAction::toggled, this, [this](bool shown) {
-        desk_->panes().picker->setVisible(shown);
-        requestProcessList();
-    });
-    connect(controls_->watch, &QAction::triggered, this, [this] {
-        showPicker_->setChecked(true);
-        desk_->panes().picker->focusFilter();
-    });
-
-    const auto openSources = [this] { controls_->sources->setChecked(true); };
-    connect(timeline_, &TimelineView::sourcesRequested, this, openSources);
-    connect(status_, &StatusLine::sourcesRequested, this, openSources);
-    connect(desk_.get(), &HostDesk::peakRequested, this, [this] { editPreferences().editDramPeak(); });
-
-    connect(controls_->exportData, &QAction::triggered, export_,
-            [this] { export_->exportData(Preferences::load().commandLines); });
-    connect(controls_->exportPicture, &QAction::triggered, export_, &ExportControl::exportPicture);
-    connect(export_, &ExportControl::readyChanged, controls_->exportData, &QAction::setEnabled);
-    connect(export_, &ExportControl::readyChanged, controls_->exportPicture, &QAction::setEnabled);
-    connect(export_, &ExportControl::failed, banner_, &Banner::post);
-}
-
 void MainWindow::showCommand(const QString& name, std::optional<int> status)
 {
     status_->showCommand(name, status);
@@ -182,25 +285,34 @@ WallTime MainWindow::origin() const
     return feed().recording().start;
 }
 
-bool MainWindow::live() const
-{
-    return feed().abilities().live;
-}
-
 void MainWindow::addFileAction(QAction* action) const
 {
-    menus_.file->insertAction(menus_.afterOpening, action);
+    fileMenu_->insertAction(afterOpening_, action);
 }
 
 void MainWindow::addOpenAction(QAction* action) const
 {
-    const QList<QAction*> actions = menus_.file->actions();
-    menus_.file->insertAction(actions.at(actions.indexOf(menus_.recent->menuAction()) + 1), action);
+    const QList<QAction*> actions = fileMenu_->actions();
+    fileMenu_->insertAction(actions.at(actions.indexOf(recentMenu_->menuAction()) + 1), action);
+}
+
+QList<QAction*> MainWindow::paneSwitches() const
+{
+    QList<QAction*> switches;
+    if (session_.live()) { // A file has no process list, which says nothing about the next live window.
+        switches << session_.actions().processList;
+    }
+    for (const Page* page : pages_) {
+        if (page->placement().reopens) {
+            switches << page->toggle;
+        }
+    }
+    return switches;
 }
 
 bool MainWindow::canJoin(const Feed& other) const
 {
-    return other.recording().start == origin() && other.abilities().live == live() &&
+    return other.recording().start == origin() && other.abilities().live == session_.live() &&
            other.abilities().steering == feed().abilities().steering;
 }
 
@@ -230,6 +342,18 @@ void MainWindow::save()
     saving_->askForFiles(origin(), files);
 }
 
+bool MainWindow::askAboutUnwritten(const ClosingGuard::Proceed& proceed)
+{
+    std::uint64_t unwritten = 0;
+    for (const Host* host : session_.hosts()) {
+        unwritten += host->storage().value_or(Feed::Storage{}).held;
+    }
+    if (unwritten > 0) {
+        ui::askAboutUnwritten(*this, unwritten, [this] { save(); }, proceed);
+    }
+    return unwritten > 0;
+}
+
 void MainWindow::showTitle()
 {
     const std::vector<Host*> hosts = session_.hosts();
@@ -240,41 +364,24 @@ void MainWindow::showTitle()
 
 void MainWindow::showStatus()
 {
-    const Host& host = session_.current();
     status_->setInterval(feed().settings().interval);
-    if (controls_->interval->duration() != feed().settings().interval) {
-        controls_->interval->showDuration(feed().settings().interval);
-    }
-    controls_->indicator->setState(host.state());
-    const Feed::Link::Phase link = feed().link().phase;
-    controls_->indicator->setOffline(link != Feed::Link::Phase::None && link != Feed::Link::Phase::Up);
-    controls_->indicator->setStorage(host.storage().value_or(Feed::Storage()));
-    if (host.storage()) {
-        status_->setStorage(*host.storage());
+    if (const auto& storage = session_.current().storage()) {
+        status_->setStorage(*storage);
     }
 }
 
 void MainWindow::requestProcessList()
 {
     for (const Host* host : session_.hosts()) {
-        host->feed().request(&Settings::processList,
-                             host == &session_.current() && session_.exposed() && showPicker_->isChecked());
+        host->feed().request(&Settings::processList, host == &session_.current() && session_.exposed() &&
+                                                         session_.actions().processList->isChecked());
     }
 }
 
 void MainWindow::closeEvent(QCloseEvent* event)
 {
-    std::uint64_t unwritten = 0;
-    for (const Host* host : session_.hosts()) {
-        unwritten += host->storage().value_or(Feed::Storage{}).held;
-    }
-    if (unwritten == 0) {
-        QMainWindow::closeEvent(event);
-        emit closed();
-        return;
-    }
-    event->ignore();
-    askAboutUnwritten(*this, unwritten, [this] { save(); }, [this] { emit closed(); });
+    QMainWindow::closeEvent(event);
+    emit closed();
 }
 
 void MainWindow::showEvent(QShowEvent* event)

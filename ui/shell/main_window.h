@@ -1,24 +1,26 @@
 #pragma once
 
-#include "ui/feeds/feed.h"
-#include "ui/session/session.h"
+#include "ui/session/per_host.h"
+#include "ui/widgets/closing_guard.h"
 
 #include <QMainWindow>
 
 namespace loadline::ui {
 
+class AlertControl;
 class Banner;
 class ControlBar;
-class ExportControl;
-class FindingsPage;
-class HostDesk;
+class LaunchControl;
+class Page;
 class PreferencesDialog;
+class ProcessModel;
+class ProcessPicker;
 class SaveControl;
-class SidePane;
 class StatusLine;
+class TimelineController;
 class TimelineView;
 
-/// Wires the feeds of one or more hosts to the panes. It holds no logic of its own.
+/// Makes a session of its feeds, and lays out the panes, menus and toolbar that show it.
 class MainWindow final : public QMainWindow {
     Q_OBJECT
 
@@ -29,6 +31,9 @@ public:
     explicit MainWindow(const std::vector<Feed*>& feeds);
     ~MainWindow() override;
 
+    Session& session() { return session_; }
+    /// What the times of all its hosts count from.
+    WallTime origin() const;
     /// Whether it starts at origin(), and is as live as the others.
     bool canJoin(const Feed& other) const;
     /// Makes it the current host.
@@ -36,17 +41,19 @@ public:
 
     /// Shows the state of the command that was launched: `status` is none while it runs.
     void showCommand(const QString& name, std::optional<int> status);
-    /// What the times of all its hosts count from.
-    WallTime origin() const;
-    bool live() const;
     /// Puts another way to get at recordings into the File menu, below Open. The caller gives `action` its parent.
     void addFileAction(QAction* action) const;
     /// The same, right below Open Recent.
     void addOpenAction(QAction* action) const;
     /// Its own slot on aboutToShow() refills it, so a later one can add to it.
-    QMenu& recentMenu() const { return *menus_.recent; }
+    QMenu& recentMenu() const { return *recentMenu_; }
+    /// The actions that show the panes which the next window is to show too.
+    QList<QAction*> paneSwitches() const;
     Banner& banner() const { return *banner_; }
     SaveControl& saving() const { return *saving_; }
+    ControlBar& toolbar() const { return *toolbar_; }
+    /// Null unless it records this machine.
+    LaunchControl* launches() const { return launches_; }
 
 signals:
     /// By the user. The window has no more use for it.
@@ -61,42 +68,39 @@ protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
-    struct Menus {
-        QMenu* file = nullptr;
-        QMenu* view = nullptr;
-        QMenu* capture = nullptr;
-        QMenu* help = nullptr;
-        QMenu* recent = nullptr;
-        QAction* afterOpening = nullptr;
-    };
-
     Feed& feed() const; ///< The current host's.
     void layOut();
-    void addMenus();
     void addFileMenu();
-    void addHostMenu();
-    void fillSidePane();
-    void addMarking();
+    QMenu& addViewMenu();
+    QAction* makeHostMenu();
+    void addCaptureMenu(QMenu& view);
+    void addMarking(QMenu& capture);
+    void connectSaving();
+    void connectProcessList();
+    void connectStatus();
     PreferencesDialog& editPreferences();
-    void connectHosts();
-    void connectControls();
     void save();
+    bool askAboutUnwritten(const ClosingGuard::Proceed& proceed);
     void showTitle();
     void showStatus();
     void requestProcessList();
 
-    Menus menus_;
-    ControlBar* controls_;
     Session session_;
-    QAction* showPicker_;
+    PerHost<ProcessModel> processes_;
+    ClosingGuard guard_;
+    ControlBar* toolbar_;
     Banner* banner_;
+    ProcessPicker* picker_;
     TimelineView* timeline_;
-    SidePane* side_;
+    std::unique_ptr<TimelineController> controller_;
+    QList<Page*> pages_;
     StatusLine* status_;
-    ExportControl* export_;
-    FindingsPage* findings_ = nullptr;
+    std::unique_ptr<AlertControl> alerts_;
     SaveControl* saving_ = nullptr;
-    std::unique_ptr<HostDesk> desk_;
+    LaunchControl* launches_ = nullptr;
+    QMenu* fileMenu_ = nullptr;
+    QMenu* recentMenu_ = nullptr;
+    QAction* afterOpening_ = nullptr;
 };
 
 } // namespace loadline::ui

@@ -14,16 +14,6 @@
 namespace loadline::ui {
 namespace {
 
-/// Has `window` speak for `feed`.
-void attend(MainWindow& window, SshFeed& feed)
-{
-    window.findChild<LinkOffers*>()->add(feed);
-    auto* prompts = window.findChild<PromptQueue*>();
-    QObject::connect(&feed, &SshFeed::prompted, prompts,
-                     [prompts, &feed](SshPrompt& prompt) { prompts->add(feed.title(), prompt); });
-    QObject::connect(&window, &MainWindow::closed, &feed, &SshFeed::hangUp);
-}
-
 WallTime now()
 {
     return std::chrono::floor<std::chrono::microseconds>(systemClock()->wall());
@@ -35,8 +25,8 @@ SshHosts::SshHosts(Workspace& workspace, Settings commandLine, SshSetup setup)
     : workspace_(workspace), commandLine_(std::move(commandLine)), setup_(std::move(setup))
 {
     connect(&workspace, &Workspace::windowOpened, this, [this](MainWindow& window) {
-        new LinkOffers(window.banner());
-        new PromptQueue(window);
+        windows_[&window] = {new LinkOffers(window.banner()), new PromptQueue(window)};
+        connect(&window, &QObject::destroyed, this, [this, &window] { windows_.erase(&window); });
         auto* action = new QAction(tr("Co&nnect to Host…"), &window);
         action->setObjectName("connect");
         action->setShortcut(tr("Ctrl+N"));
@@ -60,14 +50,23 @@ MainWindow& SshHosts::show(std::vector<SshTarget> targets)
     }
     MainWindow& window = workspace_.showHosts(std::move(feeds));
     for (SshFeed* feed : shown) {
-        attend(window, *feed);
+        attach(window, *feed);
     }
     return window;
 }
 
+void SshHosts::attach(const MainWindow& window, SshFeed& feed) const
+{
+    windows_.at(&window).offers->add(feed);
+    PromptQueue* prompts = windows_.at(&window).prompts;
+    connect(&feed, &SshFeed::prompted, prompts,
+            [prompts, &feed](SshPrompt& prompt) { prompts->add(feed.title(), prompt); });
+    connect(&window, &MainWindow::closed, &feed, &SshFeed::hangUp);
+}
+
 void SshHosts::askForHosts(MainWindow& window)
 {
-    auto* dialog = new ConnectDialog(window.findChild<LinkOffers*>()->hosts(), &window);
+    auto* dialog = new ConnectDialog(windows_.at(&window).offers->hosts(), &window);
     connect(dialog, &ConnectDialog::chosen, this,
             [this, &window](const std::vector<SshTarget>& targets) { add(window, targets); });
     dialog->open();
@@ -80,13 +79,13 @@ void SshHosts::add(MainWindow& asker, const std::vector<SshTarget>& targets)
     settings.interval = commandLine_.interval;
     settings.without = commandLine_.without;
     settings.commandLines = commandLine_.commandLines;
-    const WallTime origin = asker.live() ? asker.origin() : now();
+    const WallTime origin = asker.session().live() ? asker.origin() : now();
     MainWindow* window = &asker;
     for (const SshTarget& target : targets) {
         auto owned = start(target, settings, origin);
         SshFeed& feed = *owned;
         window = &workspace_.addHost(*window, std::move(owned));
-        attend(*window, feed);
+        attach(*window, feed);
     }
 }
 

@@ -2,9 +2,13 @@
 
 #include "ui/feeds/ssh/ssh_feed.h"
 
+#include <map>
+
 namespace loadline::ui {
 
+class LinkOffers;
 class MainWindow;
+class PromptQueue;
 class Workspace;
 
 /// Brings hosts into a workspace's windows through ssh, and gives each window that opens a Connect action.
@@ -22,6 +26,13 @@ signals:
     void started(loadline::ui::SshFeed& feed);
 
 private:
+    /// What a window has for the problems and questions of its hosts.
+    struct Notices {
+        LinkOffers* offers = nullptr;
+        PromptQueue* prompts = nullptr;
+    };
+
+    void attach(const MainWindow& window, SshFeed& feed) const;
     void askForHosts(MainWindow& window);
     void add(MainWindow& asker, const std::vector<SshTarget>& targets);
     std::unique_ptr<SshFeed> start(const SshTarget& target, Settings settings, WallTime origin);
@@ -29,6 +40,7 @@ private:
     Workspace& workspace_;
     Settings commandLine_;
     SshSetup setup_;
+    std::map<const MainWindow*, Notices> windows_;
 };
 
 } // namespace loadline::ui

@@ -1,11 +1,11 @@
 #include "ui/shell/window_memory.h"
 
 #include "ui/settings/configuration.h"
+#include "ui/shell/main_window.h"
 
 #include <QAction>
 #include <QApplication>
 #include <QScreen>
-#include <QWidget>
 
 #include <algorithm>
 
@@ -38,10 +38,10 @@ bool isTaken(const QPoint& corner)
 
 } // namespace
 
-WindowMemory::WindowMemory(QWidget& window) : QObject(&window), window_(window)
+WindowMemory::WindowMemory(MainWindow& window) : QObject(&window), window_(window)
 {
     restoreGeometry();
-    for (QAction* paneSwitch : paneSwitches()) {
+    for (QAction* paneSwitch : window_.paneSwitches()) {
         paneSwitch->setChecked(storedFlag(keyOf(*paneSwitch), paneSwitch->isChecked()));
     }
     window.installEventFilter(this);
@@ -81,21 +81,9 @@ void WindowMemory::store() const
     Configuration stored;
     stored.setValue(geometryKey, window_.normalGeometry());
     stored.setValue(maximizedKey, window_.isMaximized());
-    for (const QAction* paneSwitch : paneSwitches()) {
+    for (const QAction* paneSwitch : window_.paneSwitches()) {
         stored.setValue(keyOf(*paneSwitch), paneSwitch->isChecked());
     }
-}
-
-/// Only those that this window offers: a file has no process list, which says nothing about the next live window.
-QList<QAction*> WindowMemory::paneSwitches() const
-{
-    QList<QAction*> switches;
-    for (const char* name : {"processList", "sources", "inspector"}) {
-        if (auto* action = window_.findChild<QAction*>(name); action != nullptr && action->isVisible()) {
-            switches << action;
-        }
-    }
-    return switches;
 }
 
 bool WindowMemory::eventFilter(QObject* /*watched*/, QEvent* event)

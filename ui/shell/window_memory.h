@@ -2,16 +2,15 @@
 
 #include <QObject>
 
-class QAction;
-class QWidget;
-
 namespace loadline::ui {
+
+class MainWindow;
 
 /// Gives a window the place, size and panes of the one that was closed last.
 class WindowMemory final : public QObject {
 public:
     /// `window` owns it, and must not have been shown yet.
-    explicit WindowMemory(QWidget& window);
+    explicit WindowMemory(MainWindow& window);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -19,9 +18,8 @@ protected:
 private:
     void restoreGeometry();
     void store() const;
-    QList<QAction*> paneSwitches() const;
 
-    QWidget& window_;
+    MainWindow& window_;
 };
 
 } // namespace loadline::ui

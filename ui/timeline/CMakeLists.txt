@@ -1,5 +1,6 @@
 target_sources(loadline_ui PRIVATE
     picture.cpp
+    timeline_controller.cpp
     timeline_view.cpp
     axis/event_index.cpp
     axis/marker_lane.cpp

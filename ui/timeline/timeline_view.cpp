@@ -11,7 +11,6 @@
 #include "ui/timeline/axis/upright_lines.h"
 #include "ui/timeline/chart/track_plot.h"
 #include "ui/timeline/hosts/host_groups.h"
-#include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/hosts/host_lane.h"
 #include "ui/timeline/summary/headline.h"
 #include "ui/timeline/summary/overview.h"
@@ -34,15 +33,17 @@ constexpr auto threadsShareKey = "timeline/threadsShare";
 
 } // namespace
 
-TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
+TimelineView::TimelineView(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     : QWidget(parent),
-      axis_(new TimeAxis(this)),
-      navigator_(new Navigator(*axis_, events_, this)),
-      overview_(new Overview(*axis_, events_, this)),
-      ruler_(new Ruler(*axis_, events_, this)),
-      markers_(new MarkerLane(*axis_, events_, this)),
+      axis_(axis),
+      navigator_(new Navigator(axis_, events_, this)),
+      overview_(new Overview(axis_, events_, this)),
+      ruler_(new Ruler(axis_, events_, this)),
+      markers_(new MarkerLane(axis_, events_, this)),
       groups_(new HostGroups(this)),
-      splitter_(new QSplitter(Qt::Vertical, this))
+      splitter_(new QSplitter(Qt::Vertical, this)),
+      current_(&addLane(colors)),
+      threads_(new ThreadPane(current_->threads(), axis, colors, nullptr))
 {
     setBackgroundRole(QPalette::Base);
     setAutoFillBackground(true);
@@ -51,44 +52,49 @@ TimelineView::TimelineView(ProcessColors& colors, QWidget* parent)
     setMinimumWidth(60 * QFontMetrics(smallFont()).horizontalAdvance(u'0'));
 
     splitter_->addWidget(groups_);
+    splitter_->addWidget(threads_);
+    threads_->hide(); // It shows itself once it has rows.
     splitter_->setChildrenCollapsible(false);
     splitter_->setHandleWidth(0); // It can still be grabbed, on the rule above the threads.
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(new Headline(*axis_, this));
+    layout->addWidget(new Headline(axis_, this));
     layout->addWidget(overview_);
     layout->addWidget(ruler_);
     layout->addWidget(markers_);
     layout->addWidget(splitter_, 1);
-    new SelectionShade(*axis_, *ruler_, this);
-    addUprightLines(*axis_, *ruler_, this);
+    new SelectionShade(axis_, *ruler_, this);
+    addUprightLines(axis_, *ruler_, this);
 
-    setCurrentLane(addLane(colors));
+    current_->setCurrent(true);
+    connect(&axis, &TimeAxis::presenting, this, [this] {
+        events_.update(*axis_.snapshot());
+        current_->setSnapshot(axis_.snapshot());
+    });
+    connect(threads_, &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
+    connect(threads_, &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
     connect(groups_, &HostGroups::heightsChanged, this, &TimelineView::shareHeight);
     keepThreadsShare();
 }
 
 TimelineView::~TimelineView()
 {
-    // The lanes follow the axis, and one has lent its thread table to the splitter.
+    // A widget that goes from under the pointer would move the cursor, and so signal parts that are half destroyed.
+    axis_.moveCursor(std::nullopt);
+    threads_->disconnect(this);
     groups_->disconnect(this);
     splitter_->disconnect(this);
+    delete threads_; // Before the lane whose rows it shows.
     delete groups_;
 }
 
 HostLane& TimelineView::addLane(ProcessColors& colors)
 {
-    auto* lane = new HostLane(*axis_, colors);
+    auto* lane = new HostLane(axis_, colors);
     groups_->add(lane);
-    connect(&lane->threads(), &ThreadPane::heightsChanged, this, &TimelineView::shareHeight);
-    connect(&lane->threads(), &ThreadPane::sourcesRequested, this, &TimelineView::sourcesRequested);
-    connect(&lane->heading(), &HostHeading::chosen, this, [this, lane] { emit laneChosen(*lane); });
-    connect(&lane->tracks(), &TrackStack::sourcesRequested, this, [this, lane] {
-        emit laneChosen(*lane);
-        emit sourcesRequested();
-    });
+    connect(&lane->tracks(), &TrackStack::sourcesRequested, this, &TimelineView::sourcesRequested);
     return *lane;
 }
 
@@ -99,25 +105,11 @@ void TimelineView::removeLane(HostLane& lane)
 
 void TimelineView::setCurrentLane(HostLane& lane)
 {
-    if (current_ == &lane) {
-        return;
-    }
-    const QList<int> sizes = splitter_->sizes();
-    if (HostLane* before = std::exchange(current_, &lane)) {
-        before->setCurrent(false);
-    }
-    splitter_->addWidget(&lane.threads());
-    lane.threads().hide(); // It shows itself if it has something to say.
-    if (axis_->snapshot() && lane.snapshot()) {
-        events_ = {};
-        overview_->forget();
-        present(lane.snapshot(), axis_->scale().visible, axis_->live());
-    }
+    std::exchange(current_, &lane)->setCurrent(false);
+    events_ = {};
+    overview_->forget();
+    threads_->setThreads(lane.threads(), lane.colors());
     lane.setCurrent(true);
-    if (sharedByUser_) {
-        splitter_->setSizes(sizes);
-    }
-    shareHeight();
 }
 
 void TimelineView::reveal(const HostLane& lane)
@@ -139,8 +131,7 @@ void TimelineView::keepThreadsShare()
     settled->setSingleShot(true);
     settled->setInterval(200);
     connect(settled, &QTimer::timeout, this, [this] {
-        Configuration().setValue(threadsShareKey,
-                                 static_cast<double>(current_->threads().height()) / splitter_->height());
+        Configuration().setValue(threadsShareKey, static_cast<double>(threads_->height()) / splitter_->height());
     });
     connect(splitter_, &QSplitter::splitterMoved, this, [this, settled] {
         sharedByUser_ = true;
@@ -154,19 +145,6 @@ void TimelineView::presentNewest(const SnapshotPtr& snapshot)
     overview_->present(snapshot);
 }
 
-void TimelineView::present(SnapshotPtr snapshot, TimeRange visible, bool live)
-{
-    if (snapshot) {
-        events_.update(*snapshot);
-    }
-    current_->setSnapshot(snapshot);
-    std::vector<SnapshotPtr> all;
-    for (const HostLane* lane : groups_->lanes()) {
-        all.push_back(lane->snapshot());
-    }
-    axis_->present(std::move(snapshot), visible, live, jointExtent(all));
-}
-
 void TimelineView::setLoading(bool loading)
 {
     ruler_->setLoading(loading);
@@ -178,13 +156,12 @@ void TimelineView::setLoading(bool loading)
 QByteArray TimelineView::picture(PictureFormat format)
 {
     // "Now" means nothing in a file, so the ruler counts from the start.
-    const bool live = axis_->live();
-    present(axis_->snapshot(), axis_->scale().visible, false);
-    const ThreadPane& threads = current_->threads();
+    const bool live = axis_.live();
+    axis_.present(axis_.snapshot(), axis_.scale().visible, false, axis_.extent());
     const int markersHeight = markers_->isHidden() ? 0 : markers_->height();
     const QSize size(width(), ruler_->height() + markersHeight + groups_->total(&HostLane::paintedHeight) +
-                                  threads.paintedHeight());
-    const QString title = tr("%1 — Loadline").arg(displayText(axis_->snapshot()->recording().host));
+                                  threads_->paintedHeight());
+    const QString title = tr("%1 — Loadline").arg(displayText(axis_.snapshot()->recording().host));
     QByteArray file = encodePicture(format, size, logicalDpiY(), title, [&](PlotPainter& painter) {
         // A page of a PDF is whole points large, and so up to a pixel larger.
         painter.plain().fillRect(QRect({}, size + QSize(1, 1)), Theme::current().background);
@@ -197,11 +174,11 @@ QByteArray TimelineView::picture(PictureFormat format)
         for (const HostLane* lane : groups_->lanes()) {
             lane->paint(painter);
         }
-        threads.paint(painter);
+        threads_->paint(painter);
         painter.plain().resetTransform();
-        SelectionShade::paint(painter.plain(), *axis_, ruler_->height(), size.height());
+        SelectionShade::paint(painter.plain(), axis_, ruler_->height(), size.height());
     });
-    present(axis_->snapshot(), axis_->scale().visible, live);
+    axis_.present(axis_.snapshot(), axis_.scale().visible, live, axis_.extent());
     return file;
 }
 
@@ -218,8 +195,8 @@ void TimelineView::resizeEvent(QResizeEvent* /*event*/)
     const int gutter = std::max(std::min(wanted, width() * 44 / 100), 36 * digit);
     // Room for a scroll bar is always kept, so that the plots stay aligned when only one pane has one.
     const int rightMargin = std::max(style()->pixelMetric(QStyle::PM_ScrollBarExtent), 12) + 4;
-    axis_->place(gutter, width() - gutter - rightMargin);
-    emit plotWidthChanged(axis_->scale().width);
+    axis_.place(gutter, width() - gutter - rightMargin);
+    emit plotWidthChanged(axis_.scale().width);
     shareHeight();
 }
 
@@ -234,7 +211,7 @@ void TimelineView::shareHeight()
     const int fair = keptShare_ ? qRound(*keptShare_ * total)
                                 : std::clamp(total - groups_->total(&HostLane::minHeight), total / 4, total / 3);
     const int forThreads =
-        std::min(current_->threads().wantedHeight(), std::max(fair, total - groups_->total(&HostLane::greatestHeight)));
+        std::min(threads_->wantedHeight(), std::max(fair, total - groups_->total(&HostLane::greatestHeight)));
     splitter_->setSizes({total - forThreads, forThreads});
 }
 

@@ -4,7 +4,7 @@
 #include "ui/dialogs/alerts/alert_text.h"
 #include "ui/dialogs/alerts/alerts_dialog.h"
 #include "ui/dialogs/alerts/notifier.h"
-#include "ui/feeds/feed.h"
+#include "ui/session/host.h"
 #include "ui/widgets/banner.h"
 
 #include <QAction>
@@ -18,15 +18,15 @@ namespace loadline::ui {
 
 using namespace std::chrono_literals;
 
-AlertControl::AlertControl(Feed& feed, Banner& banner)
+AlertControl::AlertControl(const Session& session, Banner& banner)
     : QObject(&banner),
-      feed_(feed),
+      session_(session),
       banner_(banner),
-      action_(new QAction(tr("&Alerts…"), this)),
-      notifier_(new Notifier(this))
+      action_(makeAction(*this, "alerts", tr("&Alerts…"), tr("Ctrl+Shift+A"))),
+      notifier_(new Notifier(this)),
+      watchers_(session, [this](const Host& host) { return watch(host); })
 {
-    action_->setObjectName("alerts");
-    action_->setShortcut(tr("Ctrl+Shift+A"));
+    connect(action_, &QAction::triggered, this, &AlertControl::edit);
     StoredAlerts stored = loadAlertRules();
     setRules(std::move(stored.rules));
     if (stored.damaged > 0) {
@@ -34,23 +34,44 @@ AlertControl::AlertControl(Feed& feed, Banner& banner)
                          .arg(stored.damaged)
                          .arg(rules_.size() + static_cast<std::size_t>(stored.damaged)));
     }
+}
 
+std::unique_ptr<AlertControl::Watcher> AlertControl::watch(const Host& host)
+{
+    auto owned = std::make_unique<Watcher>();
+    Watcher& watcher = *owned;
+    watcher.engine.setRules(rules_);
     // After a stall, an hour of frames can arrive at once. Their alerts are merged, as a burst's are.
-    gathering_.setSingleShot(true);
-    gathering_.setInterval(100ms);
-    connect(&gathering_, &QTimer::timeout, this, [this] {
-        for (const Alert& alert : std::exchange(waiting_, {})) {
-            announce(alert);
+    watcher.gathering.setSingleShot(true);
+    watcher.gathering.setInterval(100ms);
+    connect(&watcher.gathering, &QTimer::timeout, this, [this, &host, &watcher] {
+        for (const Alert& alert : std::exchange(watcher.waiting, {})) {
+            announce(host, alert);
         }
     });
-    connect(action_, &QAction::triggered, this, &AlertControl::edit);
-    connect(&feed, &Feed::frameArrived, this, &AlertControl::take);
+    connect(&host.feed(), &Feed::frameArrived, &watcher.gathering, [&watcher](const FramePtr& frame) {
+        watcher.newest = frame->time;
+        for (Alert& alert : watcher.engine.take(*frame)) {
+            const auto earlier = std::ranges::find(watcher.waiting, alert.rule, &Alert::rule);
+            if (earlier != watcher.waiting.end()) {
+                earlier->merge(alert);
+            } else {
+                watcher.waiting.push_back(std::move(alert));
+            }
+        }
+        if (!watcher.waiting.empty() && !watcher.gathering.isActive()) {
+            watcher.gathering.start();
+        }
+    });
+    return owned;
 }
 
 void AlertControl::setRules(std::vector<AlertRule> rules)
 {
     rules_ = std::move(rules);
-    engine_.setRules(rules_);
+    for (const Host* host : session_.hosts()) {
+        watchers_[*host].engine.setRules(rules_);
+    }
     action_->setToolTip(tr("Be told when a figure passes a threshold or a process ends; rules on: %1 (Ctrl+Shift+A)")
                             .arg(std::ranges::count_if(rules_, &AlertRule::enabled)));
 }
@@ -62,13 +83,13 @@ void AlertControl::edit()
         dialog_->activateWindow();
         return;
     }
-    auto* dialog = new AlertsDialog(rules_, engine_, banner_.window());
+    const Watcher& watcher = watchers_.current();
+    auto* dialog = new AlertsDialog(rules_, watcher.engine, banner_.window());
     dialog_ = dialog;
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(this, &QObject::destroyed, dialog, [dialog] { delete dialog; }); // It refers to the engine.
+    connect(&watcher.gathering, &QObject::destroyed, dialog, [dialog] { delete dialog; }); // It refers to the engine.
     connect(dialog, &QDialog::accepted, this, [this, dialog] {
         setRules(dialog->rules());
-        emit edited(rules_);
         if (!storeAlertRules(rules_)) {
             banner_.post(tr("The alert rules hold for now, but could not be written to the configuration folder."));
         }
@@ -76,33 +97,19 @@ void AlertControl::edit()
     dialog->show();
 }
 
-void AlertControl::take(const FramePtr& frame)
+void AlertControl::announce(const Host& host, const Alert& alert)
 {
-    newest_ = frame->time;
-    for (Alert& alert : engine_.take(*frame)) {
-        if (const auto earlier = std::ranges::find(waiting_, alert.rule, &Alert::rule); earlier != waiting_.end()) {
-            earlier->merge(alert);
-        } else {
-            waiting_.push_back(std::move(alert));
-        }
-    }
-    if (!waiting_.empty() && !gathering_.isActive()) {
-        gathering_.start();
-    }
-}
-
-void AlertControl::announce(const Alert& alert)
-{
-    const auto sinceEpoch = std::chrono::floor<std::chrono::seconds>(feed_.recording().start + alert.time);
+    const Watcher& watcher = watchers_[host];
+    const auto sinceEpoch = std::chrono::floor<std::chrono::seconds>(host.feed().recording().start + alert.time);
     const QString clock = QDateTime::fromSecsSinceEpoch(sinceEpoch.time_since_epoch().count()).toString("HH:mm:ss");
-    const QString title = titleOf(alert.rule, engine_.directory());
-    const QString what = detailOf(alert, engine_.directory());
+    const QString title = titleOf(alert.rule, watcher.engine.directory());
+    const QString what = detailOf(alert, watcher.engine.directory());
     // An event can only be put at the present, so one that comes late says when it happened.
-    const QString detail = newest_ - alert.time <= 2s ? what
-                           : alert.count > 1          ? tr("%1 (from %2 on)").arg(what, clock)
-                                                      : tr("%1 (at %2)").arg(what, clock);
-    feed_.mark(tr("%1: %2").arg(title, detail), Event::Kind::Alert);
-    const QString subject = host_.isEmpty() ? title : tr("%1 on %2").arg(title, host_);
+    const QString detail = watcher.newest - alert.time <= 2s ? what
+                           : alert.count > 1                 ? tr("%1 (from %2 on)").arg(what, clock)
+                                                             : tr("%1 (at %2)").arg(what, clock);
+    host.feed().mark(tr("%1: %2").arg(title, detail), Event::Kind::Alert);
+    const QString subject = session_.hosts().size() == 1 ? title : tr("%1 on %2").arg(title, host.name());
     notifier_->notify(subject, detail, [this, message = tr("Alert at %1. %2: %3").arg(clock, subject, what)] {
         banner_.post(message);
         QApplication::alert(banner_.window());

@@ -4,11 +4,12 @@
 #include "ui/dialogs/export/host_files.h"
 #include "ui/session/host.h"
 #include "ui/session/session.h"
-#include "ui/session/time_axis.h"
+#include "ui/settings/preferences.h"
 #include "ui/theme/text.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/widgets/progress_strip.h"
 
+#include <QAction>
 #include <QDateTime>
 #include <QFileDialog>
 
@@ -42,8 +43,16 @@ ExportControl::ExportControl(const Session& session, TimelineView& timeline, QWi
     connect(&export_, &ExportJob::warning, this, &ExportControl::failed);
     connect(&export_, &ExportJob::ended, this, [this] {
         strip_->end(result_.isEmpty() ? tr("Nothing was exported") : result_);
-        emit readyChanged(true);
+        setReady(true);
     });
+    connect(session.actions().exportData, &QAction::triggered, this, &ExportControl::exportData);
+    connect(session.actions().exportPicture, &QAction::triggered, this, &ExportControl::exportPicture);
+}
+
+void ExportControl::setReady(bool ready) const
+{
+    session_.actions().exportData->setEnabled(ready);
+    session_.actions().exportPicture->setEnabled(ready);
 }
 
 QWidget* ExportControl::strip() const
@@ -51,13 +60,13 @@ QWidget* ExportControl::strip() const
     return strip_;
 }
 
-void ExportControl::exportData(bool commandLines)
+void ExportControl::exportData()
 {
-    const TimeAxis& axis = timeline_.axis();
+    const TimeAxis& axis = session_.axis();
     if (!axis.snapshot()) {
         return;
     }
-    options_.commandLines = commandLines;
+    options_.commandLines = Preferences::load().commandLines;
     const Host* current = &session_.current();
     const ExportScope scope{current->snapshot(), axis.scale().visible,
                             axis.selection(),    static_cast<int>(session_.hosts().size()),
@@ -119,7 +128,7 @@ void ExportControl::askForCaptures(const std::vector<Host*>& hosts)
 
 void ExportControl::exportPicture()
 {
-    if (!timeline_.axis().snapshot()) {
+    if (!session_.axis().snapshot()) {
         return;
     }
     const QFileDialog* dialog = askForFile(
@@ -160,7 +169,7 @@ void ExportControl::begin(const QString& path)
     result_.clear();
     strip_->begin(tr("Exporting…"));
     strip_->setToolTip(plainToolTip(path));
-    emit readyChanged(false);
+    setReady(false);
 }
 
 void ExportControl::showSuccess(const QString& path, qulonglong values)

@@ -22,16 +22,13 @@ public:
     /// For the status bar, which takes it over.
     QWidget* strip() const;
 
-    /// `commandLines` is what the dialog proposes.
-    void exportData(bool commandLines);
-    void exportPicture();
-
 signals:
-    /// False while an export is under way.
-    void readyChanged(bool ready);
     void failed(const QString& message);
 
 private:
+    void exportData();
+    void exportPicture();
+    void setReady(bool ready) const;
     void askForDataFile(const std::vector<Host*>& hosts);
     void askForCaptures(const std::vector<Host*>& hosts);
     /// Each of `filters` names one ending, as in "PNG image (*.png)".

@@ -1,13 +1,15 @@
 #include "ui/dialogs/launch/launch_control.h"
 
-#include "ui/dialogs/launch/closing_guard.h"
 #include "ui/dialogs/launch/launch_dialog.h"
 #include "ui/dialogs/launch/launched_job.h"
 #include "ui/dialogs/launch/output_pane.h"
+#include "ui/dialogs/launch/running_jobs_question.h"
 #include "ui/feeds/feed.h"
+#include "ui/session/actions.h"
 #include "ui/settings/preferences.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/closing_guard.h"
 
 #include <QAction>
 #include <QDockWidget>
@@ -17,21 +19,18 @@
 
 namespace loadline::ui {
 
-LaunchControl::LaunchControl(Feed& feed, QMainWindow& window, Banner& banner)
+LaunchControl::LaunchControl(Feed& feed, QMainWindow& window, Banner& banner, ClosingGuard& guard)
     : QObject(&window),
-      launch(new QAction(tr("&Launch a Command…"), this)),
-      showOutput(new QAction(tr("Command O&utput"), this)),
+      launch(makeAction(*this, "launch", tr("&Launch a Command…"), tr("Ctrl+R"),
+                        tr("Start a command and watch it from its start"))),
+      showOutput(makeAction(*this, "showOutput", tr("Command O&utput"), tr("F7"))),
       feed_(feed),
       window_(window),
-      banner_(banner)
+      banner_(banner),
+      guard_(guard)
 {
-    launch->setObjectName("launch");
     launch->setIconText(tr("Launch…"));
-    launch->setShortcut(tr("Ctrl+R"));
-    launch->setToolTip(tr("Start a command and watch it from its start (Ctrl+R)"));
     launch->setEnabled(false);
-    showOutput->setObjectName("showOutput");
-    showOutput->setShortcut(tr("F7"));
     showOutput->setCheckable(true);
     showOutput->setEnabled(false);
     connect(launch, &QAction::triggered, this, &LaunchControl::openDialog);
@@ -108,7 +107,7 @@ void LaunchControl::addPane()
     dock_->setWidget(pane_);
     window_.addDockWidget(Qt::BottomDockWidgetArea, dock_);
     window_.resizeDocks({dock_}, {window_.height() / 5}, Qt::Vertical);
-    new ClosingGuard(window_, *pane_);
+    guard_.add(std::bind_front(&RunningJobsQuestion::ask, new RunningJobsQuestion(window_, *pane_)));
 
     summary_ = new QToolButton;
     summary_->setObjectName("launchSummary");

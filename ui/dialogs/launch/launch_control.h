@@ -14,6 +14,7 @@ class QToolButton;
 namespace loadline::ui {
 
 class Banner;
+class ClosingGuard;
 class Feed;
 class LaunchedJob;
 class OutputPane;
@@ -30,7 +31,7 @@ public:
         std::function<void()> hurry;         ///< Asks the feed for a frame within a second.
     };
 
-    LaunchControl(Feed& feed, QMainWindow& window, Banner& banner);
+    LaunchControl(Feed& feed, QMainWindow& window, Banner& banner, ClosingGuard& guard);
 
     /// Nothing can be launched until this has been called.
     void enable(Services services);
@@ -51,6 +52,7 @@ private:
     Feed& feed_;
     QMainWindow& window_;
     Banner& banner_;
+    ClosingGuard& guard_;
     std::optional<Services> services_;
     std::optional<RecentLaunches> recent_; ///< Read for the first dialog, so that a stalled disk holds up no window.
     QMetaObject::Connection noteOnExit_;

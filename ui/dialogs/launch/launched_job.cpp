@@ -120,24 +120,32 @@ void LaunchedJob::kill()
 void LaunchedJob::poll()
 {
     const std::chrono::milliseconds age(age_.elapsed());
-    if (!ending_) {
-        ending_ = process_.ending();
-        if (ending_) {
-            lasted_ = age;
-            runs_ = groupRuns(pid());
-            log::info("PID " + std::to_string(pid()) + " exited with status " + std::to_string(ending_->status));
-            emit exited();
-            emit changed();
+    if (!runs_) {
+        if (age - lasted_ >= LaunchedCommand::zombieTime) {
+            poll_.stop();
+            reaped_ = true;
+            process_.reap();
         }
-    } else if (runs_) {
-        runs_ = groupRuns(pid());
-        if (!runs_) {
-            emit changed();
-        }
-    } else if (age - lasted_ >= LaunchedCommand::zombieTime) {
-        poll_.stop();
-        reaped_ = true;
-        process_.reap();
+    } else if (const auto ending = ending_ ? ending_ : process_.ending()) {
+        lasted_ = ending_ ? lasted_ : age;
+        poll_.stop(); // Looking for the rest of the group reads all of /proc.
+        runner_.replace([this, ending, leader = pid()](const JobRunner::Context& job) {
+            job.deliver([this, ending, runs = groupRuns(leader)] { takeState(*ending, runs); });
+        });
+    }
+}
+
+void LaunchedJob::takeState(const Ending& ending, bool groupAlive)
+{
+    poll_.start();
+    runs_ = groupAlive;
+    const bool justExited = !std::exchange(ending_, ending);
+    if (justExited) {
+        log::info("PID " + std::to_string(pid()) + " exited with status " + std::to_string(ending.status));
+        emit exited();
+    }
+    if (justExited || !runs_) {
+        emit changed();
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/platform/files/job_log.h"
 #include "ui/dialogs/launch/launch_request.h"
+#include "ui/widgets/job_runner.h"
 
 #include <QElapsedTimer>
 #include <QTimer>
@@ -43,6 +44,7 @@ signals:
 private:
     LaunchedJob(const Launcher& launcher, const DetachedCommand& command, LaunchRequest request, QObject* parent);
     void poll();
+    void takeState(const Ending& ending, bool groupAlive);
 
     LaunchRequest request_;
     QString name_;
@@ -56,6 +58,7 @@ private:
     QElapsedTimer age_;
     std::chrono::milliseconds lasted_{};
     QTimer poll_;
+    JobRunner runner_{"process group"};
 };
 
 } // namespace loadline::ui

@@ -1,5 +1,6 @@
 #include "ui/models/processes/process_model.h"
 
+#include "ui/feeds/feed.h"
 #include "ui/models/processes/process_cells.h"
 #include "ui/models/processes/watch_edits.h"
 #include "ui/theme/text.h"
@@ -21,6 +22,16 @@ QVariant alignmentOf(ProcessColumn column)
 } // namespace
 
 ProcessModel::ProcessModel(QObject* parent) : QAbstractItemModel(parent) {}
+
+void ProcessModel::follow(Feed& feed)
+{
+    const auto takeWatchList = [this, &feed] { setWatchList(feed.settings().watch); };
+    takeWatchList();
+    connect(&feed, &Feed::settingsChanged, this, takeWatchList);
+    connect(&feed, &Feed::processListChanged, this, &ProcessModel::apply);
+    connect(this, &ProcessModel::watchListEdited, &feed,
+            [&feed](const WatchList& watch) { feed.request(&Settings::watch, watch); });
+}
 
 void ProcessModel::apply(const ProcessListChanges& changes)
 {

@@ -8,6 +8,8 @@
 
 namespace loadline::ui {
 
+class Feed;
+
 /// All processes of a host, filtered and sorted, as a tree or a list, with a tick box on each. It is never reset: a
 /// persistent index follows its process for as long as that is listed.
 class ProcessModel final : public QAbstractItemModel {
@@ -16,6 +18,8 @@ class ProcessModel final : public QAbstractItemModel {
 public:
     explicit ProcessModel(QObject* parent = nullptr);
 
+    /// Takes its changes and watch list from `feed`, and sends edits of that list there.
+    void follow(Feed& feed);
     void apply(const ProcessListChanges& changes);
     const ProcessListing& listing() const { return listing_; }
     void setListing(const ProcessListing& listing);

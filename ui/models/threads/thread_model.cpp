@@ -117,6 +117,7 @@ void ThreadModel::setHeld(bool held)
 
 void ThreadModel::setFilter(const QString& text)
 {
+    filter_ = text;
     how_.words = text.toCaseFolded().split(u' ', Qt::SkipEmptyParts);
     arrange();
 }

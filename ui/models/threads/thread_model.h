@@ -26,6 +26,7 @@ public:
     /// While held, rows come, go and move only when the user asks for it.
     void setHeld(bool held);
     bool held() const { return held_; }
+    const QString& filter() const { return filter_; }
     void setFilter(const QString& text);
     void setFoldPools(bool fold);
     void setOpen(int row, bool open);
@@ -71,6 +72,7 @@ private:
     SnapshotPtr snapshot_;
     Nanoseconds instant_{};
     ThreadIndex index_;
+    QString filter_;
     ThreadArrangement how_;
     ThreadTree tree_;
     Rows rows_;

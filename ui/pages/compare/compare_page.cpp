@@ -1,11 +1,8 @@
 #include "ui/pages/compare/compare_page.h"
 
 #include "ui/dialogs/file_actions.h"
-#include "ui/pages/compare/baseline_worker.h"
 #include "ui/pages/report_view.h"
-#include "ui/settings/preferences.h"
 #include "ui/theme/text.h"
-#include "ui/timeline/chart/baseline_overlay.h"
 #include "ui/widgets/follow_theme.h"
 #include "ui/widgets/labels.h"
 
@@ -20,10 +17,6 @@
 
 namespace loadline::ui {
 namespace {
-
-constexpr std::chrono::seconds pollPeriod{1};
-constexpr std::size_t maxMarkersOffered = 500;
-constexpr int offsetRole = Qt::UserRole + 1;
 
 QToolButton* buttonFor(QAction* action)
 {
@@ -40,50 +33,44 @@ void say(QLabel& label, const QString& text)
 
 } // namespace
 
-ComparePage::ComparePage(TimeAxis& axis, BaselineOverlay& overlay, const ProcessColors& colors)
-    : toggle(new QAction(tr("Co&mpare"), this)),
-      open(new QAction(tr("Open &Baseline…"), this)),
-      remove(new QAction(tr("Re&move Baseline"), this)),
-      axis_(axis),
-      overlay_(overlay),
-      worker_(new BaselineWorker(this)),
+ComparePage::ComparePage(Session& session)
+    : Page(makeAction(session, "compare", tr("Co&mpare"), {}, tr("Show how this run differs from a baseline"))),
+      session_(session),
+      comparisons_(session,
+                   [this](Host& host) {
+                       auto comparison = std::make_unique<BaselineComparison>(host);
+                       connect(comparison.get(), &BaselineComparison::changed, this, &ComparePage::showState);
+                       return comparison;
+                   }),
+      open_(makeAction(*this, "openBaseline", tr("Open &Baseline…"), tr("Ctrl+B"))),
+      remove_(makeAction(*this, "removeBaseline", tr("Re&move Baseline"))),
+      copy_(makeAction(*this, "copyDifferences", tr("Copy"), {}, tr("Copy the table as text"))),
       hint_(wrappingLabel(tr("Open an earlier run to see it on the same tracks, and what has changed."))),
       progress_(wrappingLabel()),
       error_(wrappingLabel()),
       body_(new QWidget),
       title_(wrappingLabel()),
       alignment_(new QComboBox),
-      copy_(new QAction(tr("Copy"), this)),
-      view_(new ReportView(colors)),
+      view_(new ReportView(session)),
       remarks_(wrappingLabel())
 {
-    toggle->setObjectName("compare");
-    toggle->setToolTip(tr("Show how this run differs from a baseline"));
-    open->setObjectName("openBaseline");
-    open->setIconText(tr("Open Baseline…"));
-    open->setShortcut(tr("Ctrl+B"));
-    remove->setObjectName("removeBaseline");
-    copy_->setToolTip(tr("Copy the table as text"));
+    open_->setIconText(tr("Open Baseline…"));
     layOut();
-    removeBaseline();
+    showState();
 
-    poll_.setInterval(pollPeriod);
-    connect(&poll_, &QTimer::timeout, this, &ComparePage::compareIfDue);
-    connect(open, &QAction::triggered, this, &ComparePage::askForFile);
-    connect(remove, &QAction::triggered, this, &ComparePage::removeBaseline);
+    connect(open_, &QAction::triggered, this, &ComparePage::askForFile);
+    connect(remove_, &QAction::triggered, this, [this] { comparisons_.current().remove(); });
     connect(copy_, &QAction::triggered, this, &ComparePage::copyText);
-    connect(alignment_, &QComboBox::activated, this, &ComparePage::align);
-    connect(worker_, &BaselineWorker::baselineRead, this, &ComparePage::takeBaseline);
-    connect(worker_, &BaselineWorker::compared, this, &ComparePage::takeResult);
-    connect(worker_, &BaselineWorker::failed, this, [this](const QString& cause) {
-        comparing_ = false;
-        say(*progress_, {});
-        say(*error_, tr("Cannot compare: %1").arg(cause));
+    connect(alignment_, &QComboBox::activated, this, [this](int row) {
+        comparisons_.current().alignAt(row > 0 ? std::optional<std::size_t>(row - 1) : std::nullopt);
+    });
+    connect(toggle, &QAction::toggled, this, &ComparePage::chooseReporting);
+    connect(&session, &Session::currentChanged, this, [this] {
+        chooseReporting();
+        alignment_->clear();
         showState();
     });
 }
-
-ComparePage::~ComparePage() = default;
 
 void ComparePage::layOut()
 {
@@ -105,8 +92,8 @@ void ComparePage::layOut()
     }
 
     const int margin = fontMetrics().height() * 2 / 3;
-    QToolButton* openButton = buttonFor(open);
-    QToolButton* removeButton = buttonFor(remove);
+    QToolButton* openButton = buttonFor(open_);
+    QToolButton* removeButton = buttonFor(remove_);
     QToolButton* copyButton = buttonFor(copy_);
     auto* files = new QHBoxLayout;
     files->addWidget(openButton);
@@ -152,13 +139,6 @@ QSize ComparePage::sizeHint() const
     return view_->sizeHint();
 }
 
-void ComparePage::showEvent(QShowEvent* event)
-{
-    QWidget::showEvent(event);
-    comparedExtent_.reset(); // The table is not kept up to date out of sight.
-    compareIfDue();
-}
-
 void ComparePage::askForFile()
 {
     QFileDialog* dialog = makeRecordingDialog(window(), tr("Open Baseline"));
@@ -169,96 +149,54 @@ void ComparePage::askForFile()
 
 void ComparePage::openBaseline(const QString& path)
 {
-    say(*error_, {});
-    say(*progress_, tr("Reading %1…").arg(displayText(QFileInfo(path).fileName().toStdString())));
-    showState();
-    worker_->read(path);
+    comparisons_.current().open(path);
     toggle->setChecked(true);
 }
 
-void ComparePage::takeBaseline(const Baseline& baseline)
+void ComparePage::chooseReporting() const
 {
-    removeBaseline();
-    baseline_ = std::make_unique<Baseline>(baseline);
-    showState();
-    poll_.start();
-    compareIfDue();
-}
-
-void ComparePage::removeBaseline()
-{
-    worker_->cancel();
-    poll_.stop();
-    baseline_.reset();
-    result_.reset();
-    comparedExtent_.reset();
-    comparing_ = false;
-    alignment_->clear();
-    alignment_->addItem(tr("the start"));
-    view_->present(std::make_shared<const Report>(), false);
-    say(*progress_, {});
-    say(*error_, {});
-    align();
-    showState();
-}
-
-void ComparePage::compareIfDue()
-{
-    const SnapshotPtr& run = axis_.snapshot();
-    if (baseline_ && run && !comparing_ && comparedExtent_ != run->extent()) {
-        comparing_ = true;
-        comparedExtent_ = run->extent();
-        worker_->compare(baseline_->snapshot, run, isVisible());
-    }
-}
-
-void ComparePage::takeResult(const Compared& result)
-{
-    comparing_ = false;
-    result_ = std::make_unique<Compared>(result);
-    // Entries are only added, so that a live run disturbs neither the choice nor an open list.
-    for (const SharedMarker& marker :
-         std::span(result.markers).first(std::min(result.markers.size(), maxMarkersOffered))) {
-        if (const QByteArray text = QByteArray::fromStdString(marker.text); alignment_->findData(text) < 0) {
-            alignment_->addItem(tr("marker “%1”").arg(displayText(marker.text)), text);
-            alignment_->setItemData(alignment_->count() - 1, qlonglong{(marker.b - marker.a).count()}, offsetRole);
-        }
-    }
-    if (result.report) {
-        view_->present(result.report, false);
-    }
-    align();
-    showState();
-}
-
-void ComparePage::align()
-{
-    BaselineOverlay& overlay = overlay_;
-    if (result_) {
-        const Nanoseconds offset{alignment_->currentData(offsetRole).toLongLong()};
-        overlay.show(baseline_->snapshot, result_->counterparts, offset);
-    } else {
-        overlay.show(nullptr, {}, {});
+    for (const Host* host : session_.hosts()) {
+        comparisons_[*host].setReporting(toggle->isChecked() && host == &session_.current());
     }
 }
 
 void ComparePage::showState()
 {
-    const bool loaded = baseline_ != nullptr;
-    say(*title_, loaded ? tr("Baseline: %1").arg(baseline_->title) : QString());
+    const BaselineComparison::State& state = comparisons_.current().state();
+    const bool loaded = state.baseline.snapshot != nullptr;
+    say(*title_, loaded ? tr("Baseline: %1").arg(state.baseline.title) : QString());
+    say(*progress_, state.reading.isEmpty() ? QString() : tr("Reading %1…").arg(state.reading));
+    say(*error_, state.error.isEmpty() ? QString() : tr("Cannot compare: %1").arg(state.error));
     hint_->setVisible(!loaded);
     body_->setVisible(loaded);
-    remove->setEnabled(loaded || !progress_->isHidden());
-    copy_->setEnabled(!view_->report().sections.empty());
-    QStringList lines = view_->report().remarks;
+    remove_->setEnabled(loaded || !state.reading.isEmpty());
+    showAlignments();
+    if (&view_->report() != state.report.get()) {
+        view_->present(state.report, false);
+    }
+    copy_->setEnabled(!state.report->sections.empty());
+    QStringList lines = state.report->remarks;
     if (loaded) {
-        lines << baseline_->warnings.mid(0, 3);
+        lines << state.baseline.warnings.mid(0, 3);
         lines.prepend(!copy_->isEnabled() ? tr("Comparing…")
-                      : axis_.live()
+                      : session_.axis().live()
                           ? tr("Dashed lines in colour are the baseline. This run counts as far as it has come.")
                           : tr("Dashed lines in colour are the baseline."));
     }
     say(*remarks_, lines.join(u'\n'));
+}
+
+void ComparePage::showAlignments() const
+{
+    const BaselineComparison::State& state = comparisons_.current().state();
+    if (alignment_->count() == 0 || alignment_->count() > std::ssize(state.markers) + 1) {
+        alignment_->clear();
+        alignment_->addItem(tr("the start"));
+    }
+    for (const SharedMarker& marker : std::span(state.markers).subspan(alignment_->count() - 1)) {
+        alignment_->addItem(tr("marker “%1”").arg(displayText(marker.text)));
+    }
+    alignment_->setCurrentIndex(state.alignedAt ? static_cast<int>(*state.alignedAt) + 1 : 0);
 }
 
 void ComparePage::copyText() const

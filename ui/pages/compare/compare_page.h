@@ -1,75 +1,48 @@
 #pragma once
 
-#include "core/model/time.h"
-
-#include <QTimer>
-#include <QWidget>
-
-#include <memory>
-#include <optional>
+#include "ui/pages/compare/baseline_comparison.h"
+#include "ui/pages/page.h"
+#include "ui/session/per_host.h"
 
 class QComboBox;
 class QLabel;
 
 namespace loadline::ui {
 
-struct Baseline;
-class BaselineOverlay;
-class BaselineWorker;
-struct Compared;
-class ProcessColors;
 class ReportView;
-class TimeAxis;
 
-/// The side pane's page for a baseline: it opens one, keeps it on the charts, and shows how the run differs from it.
-class ComparePage final : public QWidget {
+/// Opens a baseline for the current host, and shows how the run differs from it.
+class ComparePage final : public Page {
     Q_OBJECT
 
 public:
-    /// `colors` must outlive the page.
-    ComparePage(TimeAxis& axis, BaselineOverlay& overlay, const ProcessColors& colors);
-    ~ComparePage() override;
+    explicit ComparePage(Session& session);
 
-    QAction* const toggle;
-    QAction* const open;
-    QAction* const remove;
-
-    /// The baseline so far stays until this one has been read.
     void openBaseline(const QString& path);
+    Placement placement() const override { return {.fileMenu = {open_, remove_}, .viewMenu = {toggle}}; }
     QSize sizeHint() const override;
-
-protected:
-    void showEvent(QShowEvent* event) override;
 
 private:
     void layOut();
     void askForFile();
-    void takeBaseline(const Baseline& baseline);
-    void removeBaseline();
-    void compareIfDue();
-    void takeResult(const Compared& result);
-    void align();
+    void chooseReporting() const;
     void showState();
+    void showAlignments() const;
     void copyText() const;
 
-    TimeAxis& axis_;
-    BaselineOverlay& overlay_;
-    BaselineWorker* worker_;
+    const Session& session_;
+    PerHost<BaselineComparison> comparisons_;
+    QAction* open_;
+    QAction* remove_;
+    QAction* copy_;
     QLabel* hint_;
     QLabel* progress_;
     QLabel* error_;
     QWidget* body_;
     QLabel* title_;
     QComboBox* alignment_;
-    QAction* copy_;
     ReportView* view_;
     QLabel* remarks_;
-
-    std::unique_ptr<Baseline> baseline_;
-    std::unique_ptr<Compared> result_;
-    std::optional<TimeRange> comparedExtent_; ///< None when a comparison is due whatever the run does.
-    bool comparing_ = false;
-    QTimer poll_; ///< Runs only while there is a baseline.
 };
 
 } // namespace loadline::ui

@@ -3,9 +3,8 @@
 #include "ui/pages/findings/finding_card.h"
 #include "ui/pages/findings/findings_reader.h"
 #include "ui/pages/findings/scope_box.h"
-#include "ui/pages/findings/spotlight.h"
 #include "ui/session/host.h"
-#include "ui/session/time_axis.h"
+#include "ui/session/session.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/folded_notes.h"
@@ -97,10 +96,11 @@ std::vector<FoldedNotes::Note> notesOn(const std::vector<Findings>& findings, co
 
 } // namespace
 
-FindingsPage::FindingsPage(Spotlight& spotlight)
-    : toggle(new QAction(tr("Findin&gs"), this)),
-      spotlight_(spotlight),
-      scope_(new ScopeBox(spotlight)),
+FindingsPage::FindingsPage(Session& session)
+    : Page(makeAction(session, "findings", tr("Findin&gs"), tr("F4"),
+                      tr("Say what holds the job back, and what to try next"))),
+      session_(session),
+      scope_(new ScopeBox(session)),
       update_(new QToolButton),
       copy_(new QToolButton),
       examined_(wrappingLabel()),
@@ -116,9 +116,6 @@ FindingsPage::FindingsPage(Spotlight& spotlight)
               };
           })
 {
-    toggle->setObjectName("findings");
-    toggle->setShortcut(tr("F4"));
-    toggle->setToolTip(tr("Say what holds the job back, and what to try next (F4)"));
     layOut();
     showMessage(tr("Examining…"));
 
@@ -127,8 +124,8 @@ FindingsPage::FindingsPage(Spotlight& spotlight)
     connect(scope_, &ScopeBox::chosen, this, [this] { examined_->setText(tr("Examining…")); });
     connect(update_, &QToolButton::clicked, this, release);
     connect(copy_, &QToolButton::clicked, this, &FindingsPage::copyText);
-    connect(&spotlight, &Spotlight::changed, this, &FindingsPage::followView);
-    connect(&spotlight, &Spotlight::hostsChanged, this, [this] {
+    connect(&session, &Session::redrawn, this, &FindingsPage::followView);
+    connect(&session, &Session::hostsChanged, this, [this] {
         hold(nullptr); // That drops an answer about the hosts as they were.
         showMessage(tr("Examining…"));
     });
@@ -189,7 +186,7 @@ void FindingsPage::layOut()
 
 void FindingsPage::followView()
 {
-    const bool live = spotlight_.axis().live();
+    const bool live = session_.axis().live();
     if (!std::exchange(wasLive_, live) && live && held_) {
         hold(nullptr);
     }
@@ -223,7 +220,7 @@ void FindingsPage::keepCards(std::size_t count)
 
 void FindingsPage::showFindings(const std::vector<Findings>& findings, TimeRange range)
 {
-    const std::vector<Host*> hosts = spotlight_.hosts();
+    const std::vector<Host*> hosts = session_.hosts();
     std::vector<const Finding*> found;
     hostsOfCards_.clear();
     for (std::size_t number = 0; number < findings.size(); ++number) {
@@ -255,22 +252,22 @@ void FindingsPage::showEvidence(const FindingCard& card)
 {
     // First the longest episode, then one after the other.
     const std::vector<TimeRange>& episodes = card.finding().ranges;
-    const auto selected = std::ranges::find(episodes, spotlight_.axis().selection().value_or(TimeRange()));
+    const auto selected = std::ranges::find(episodes, session_.axis().selection().value_or(TimeRange()));
     const TimeRange episode = selected == episodes.end()              ? card.finding().range
                               : std::next(selected) == episodes.end() ? episodes.front()
                                                                       : *std::next(selected);
     hold(&card);
-    spotlight_.turnTo(**(hostsOfCards_.begin() + (std::ranges::find(cards_, &card) - cards_.begin())));
+    session_.setCurrent(**(hostsOfCards_.begin() + (std::ranges::find(cards_, &card) - cards_.begin())));
     std::vector<SeriesId> series;
     for (const Evidence& evidence : card.finding().evidence) {
         series.insert(series.end(), evidence.series.begin(), evidence.series.end());
     }
-    spotlight_.show(episode, series);
+    session_.reveal(episode, series);
 }
 
 void FindingsPage::copyText() const
 {
-    const std::vector<Host*> hosts = spotlight_.hosts();
+    const std::vector<Host*> hosts = session_.hosts();
     const QString title = hosts.size() > 1 ? tr("%1 hosts").arg(hosts.size()) : hosts.front()->feed().title();
     QStringList paragraphs{tr("%1: findings from %2").arg(title, examined_->text())};
     if (cards_.empty()) {

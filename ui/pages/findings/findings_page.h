@@ -1,8 +1,7 @@
 #pragma once
 
+#include "ui/pages/page.h"
 #include "ui/pages/refresher.h"
-
-#include <QWidget>
 
 class QLabel;
 class QToolButton;
@@ -18,20 +17,17 @@ class FindingCard;
 class FoldedNotes;
 class Host;
 class ScopeBox;
-class Spotlight;
+class Session;
 
 /// What held the job back in the chosen scope, on every host. The list holds still while a finding's evidence is being
 /// looked at.
-class FindingsPage final : public QWidget {
+class FindingsPage final : public Page {
     Q_OBJECT
 
 public:
-    /// `spotlight` must outlive the page.
-    explicit FindingsPage(Spotlight& spotlight);
+    explicit FindingsPage(Session& session);
 
-    QAction* const toggle;
-
-    QSize sizeHint() const override { return minimumSizeHint(); } ///< What it shows must not move the pane's edge.
+    Placement placement() const override { return {.viewMenu = {toggle}, .toolbar = {toggle}}; }
 
 private:
     void layOut();
@@ -44,7 +40,7 @@ private:
     void showEvidence(const FindingCard& card);
     void copyText() const;
 
-    Spotlight& spotlight_;
+    Session& session_;
     ScopeBox* scope_;
     QToolButton* update_;
     QToolButton* copy_;

@@ -6,7 +6,7 @@
 
 namespace loadline::ui {
 
-class Spotlight;
+class Session;
 
 /// Chooses what to analyse. It goes to the selection when the user makes one, and back when that is cleared.
 class ScopeBox final : public QComboBox {
@@ -15,7 +15,7 @@ class ScopeBox final : public QComboBox {
 public:
     enum Scope { InView, Selection, Whole };
 
-    explicit ScopeBox(const Spotlight& spotlight);
+    explicit ScopeBox(const Session& session);
 
     Refresher::Question question() const;
 
@@ -26,7 +26,7 @@ signals:
 private:
     void offerSelection();
 
-    const Spotlight& spotlight_;
+    const Session& session_;
     int usual_ = Whole; ///< The scope while nothing is selected.
 };
 

@@ -1,9 +1,9 @@
 #include "ui/pages/phases/phases_page.h"
 
 #include "ui/models/phase_model.h"
-#include "ui/pages/findings/spotlight.h"
 #include "ui/pages/phases/phase_table.h"
 #include "ui/pages/report_view.h"
+#include "ui/session/session.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/folded_notes.h"
@@ -21,19 +21,20 @@
 
 namespace loadline::ui {
 
-PhasesPage::PhasesPage(Spotlight& spotlight, const ProcessColors& colors)
-    : toggle(new QAction(tr("Phases"), this)),
+PhasesPage::PhasesPage(Session& session)
+    : Page(makeAction(session, "phases", tr("Phases"), tr("Shift+F4"),
+                      tr("Show the figures from each marker to the next"))),
       model_(new PhaseModel(this)),
       hint_(wrappingLabel(tr("Reading…"))),
       body_(new QWidget),
       count_(plainLabel()),
       table_(new PhaseTable(*model_)),
-      current_(new ReportView(colors)),
+      current_(new ReportView(session)),
       leftOut_(new FoldedNotes(tr("Not measured"))),
       refresher_(
           *this,
-          [&spotlight] {
-              const SnapshotPtr& snapshot = spotlight.newest();
+          [&session] {
+              const SnapshotPtr& snapshot = session.newest();
               return Refresher::Question{snapshot, snapshot ? snapshot->extent() : TimeRange()};
           },
           [this](const Refresher::Question& question, const std::stop_token& /*stop*/) -> Refresher::Delivery {
@@ -41,16 +42,18 @@ PhasesPage::PhasesPage(Spotlight& spotlight, const ProcessColors& colors)
               return [this, phases] { showPhases(std::move(*phases)); };
           })
 {
-    toggle->setObjectName("phases");
-    toggle->setShortcut(tr("Shift+F4"));
-    toggle->setToolTip(tr("Show the figures from each marker to the next (Shift+F4)"));
     layOut();
 
-    connect(&spotlight, &Spotlight::changed, &refresher_, &Refresher::update);
+    connect(&session, &Session::redrawn, &refresher_, &Refresher::update);
+    connect(&session, &Session::currentChanged, this, [this] {
+        showPhases({});
+        hint_->setText(tr("Reading…"));
+        refresher_.restart();
+    });
     connect(table_->selectionModel(), &QItemSelectionModel::currentRowChanged, this, &PhasesPage::showCurrent);
-    connect(table_, &PhaseTable::chosen, this, [this, &spotlight] {
+    connect(table_, &PhaseTable::chosen, this, [this, &session] {
         if (const int phase = table_->currentPhase(); phase >= 0) {
-            spotlight.show(model_->phases().at(phase).range);
+            session.reveal(model_->phases().at(phase).range);
         }
     });
     connect(&refresher_, &Refresher::failed, this, [this](const QString& cause) {

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "ui/pages/page.h"
 #include "ui/pages/refresher.h"
-
-#include <QWidget>
 
 class QLabel;
 
@@ -15,21 +14,15 @@ namespace loadline::ui {
 class FoldedNotes;
 class PhaseModel;
 class PhaseTable;
-class ProcessColors;
 class ReportView;
-class Spotlight;
+class Session;
 
 /// The phase table of the whole recording. Below it are all figures of the current phase, which no narrow table shows.
-class PhasesPage final : public QWidget {
+class PhasesPage final : public Page {
     Q_OBJECT
 
 public:
-    /// Both must outlive the page.
-    PhasesPage(Spotlight& spotlight, const ProcessColors& colors);
-
-    QAction* const toggle;
-
-    QSize sizeHint() const override { return minimumSizeHint(); } ///< What it shows must not move the pane's edge.
+    explicit PhasesPage(Session& session);
 
 private:
     void layOut();

@@ -1,11 +1,13 @@
 #include "ui/pages/selection/inspector.h"
 
+#include "core/analysis/range_statistics.h"
 #include "core/model/units.h"
-#include "ui/feeds/feed.h"
 #include "ui/pages/report_view.h"
-#include "ui/pages/selection/report_loader.h"
-#include "ui/session/time_axis.h"
+#include "ui/pages/selection/range_report.h"
+#include "ui/session/host.h"
+#include "ui/session/session.h"
 #include "ui/theme/reading_text.h"
+#include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/follow_theme.h"
 #include "ui/widgets/labels.h"
@@ -19,8 +21,6 @@
 #include <QLineEdit>
 #include <QStyleHints>
 #include <QToolButton>
-
-#include <algorithm>
 
 namespace loadline::ui {
 namespace {
@@ -39,48 +39,50 @@ QString clockText(WallTime time, bool fine)
 
 } // namespace
 
-Inspector::Inspector(const Feed& feed, const TimeAxis& axis, const ProcessColors& colors, QAction& exportData)
-    : toggle(new QAction(tr("I&nspector"), this)),
-      copy(new QAction(tr("&Copy Inspector's Figures"), this)),
-      feed_(feed),
-      axis_(axis),
-      loader_(new ReportLoader(this)),
+Inspector::Inspector(Session& session)
+    : Page(makeAction(session, "inspector", tr("I&nspector"), tr("F8"),
+                      tr("Show the figures of the selection, or who was busy at the pinned instant"))),
+      copy(makeAction(*this, "copyFigures", tr("&Copy Inspector's Figures"), tr("Ctrl+Shift+C"),
+                      tr("Copy all rows that match the filter, as text"))),
+      session_(session),
+      axis_(session.axis()),
       hint_(wrappingLabel(tr("Click a chart, or drag on the ruler."))),
       body_(new QWidget),
       title_(plainLabel()),
       times_(wrappingLabel()),
       filter_(new QLineEdit),
-      view_(new ReportView(colors)),
+      view_(new ReportView(session)),
       status_(wrappingLabel())
 {
-    toggle->setObjectName("inspector");
-    toggle->setCheckable(true);
-    toggle->setShortcut(tr("F8"));
-    toggle->setToolTip(tr("Show the figures of the selection, or who was busy at the pinned instant (F8)"));
-    copy->setObjectName("copyFigures");
-    copy->setShortcut(tr("Ctrl+Shift+C"));
     copy->setIconText(tr("Copy"));
-    copy->setToolTip(tr("Copy all rows that match the filter, as text (Ctrl+Shift+C)"));
-    layOut(exportData);
+    layOut();
     showSubject();
 
     settling_.setSingleShot(true);
     lateSamples_.setSingleShot(true);
     connect(&settling_, &QTimer::timeout, this, &Inspector::settle);
     connect(&lateSamples_, &QTimer::timeout, this, [this] { load(false, true); });
-    connect(&axis, &TimeAxis::selectionChanged, this, &Inspector::noteChange);
-    connect(&axis, &TimeAxis::pinChanged, this, &Inspector::noteChange);
-    connect(toggle, &QAction::toggled, this, [this](bool on) { closedByUser_ = closedByUser_ && !on; });
+    connect(&axis_, &TimeAxis::selectionChanged, this, &Inspector::noteChange);
+    connect(&axis_, &TimeAxis::pinChanged, this, &Inspector::noteChange);
     connect(copy, &QAction::triggered, this, &Inspector::copyText);
     connect(filter_, &QLineEdit::textChanged, this, &Inspector::showRows);
-    connect(loader_, &ReportLoader::loaded, this, &Inspector::showReport);
-    connect(loader_, &ReportLoader::failed, this, [this](const QString& cause) {
-        progress_ = tr("Estimates, since the original samples cannot be read. %1").arg(cause);
+    connect(&session, &Session::currentChanged, this, [this] {
+        shown_.reset();
+        forgetSubject();
+        noteChange();
+    });
+    connect(&runner_, &JobRunner::failed, this, [this](const std::string& cause) {
+        progress_ = tr("Estimates, since the original samples cannot be read. %1").arg(sentence(cause));
         showRows();
     });
 }
 
-void Inspector::layOut(QAction& exportData)
+Page::Placement Inspector::placement() const
+{
+    return {.viewMenu = {toggle, copy}, .toolbar = {toggle}, .firstTab = true, .reopens = true};
+}
+
+void Inspector::layOut()
 {
     setAccessibleName(tr("Inspector"));
     hint_->setObjectName("inspectorHint");
@@ -107,8 +109,9 @@ void Inspector::layOut(QAction& exportData)
     auto* exportButton = new QToolButton;
     exportButton->setText(tr("Export…"));
     exportButton->setToolTip(tr("Write the selection's readings to a file"));
-    connect(exportButton, &QToolButton::clicked, &exportData, &QAction::trigger);
-    connect(&exportData, &QAction::enabledChanged, exportButton, &QWidget::setEnabled);
+    const QAction* exportData = session_.actions().exportData;
+    connect(exportButton, &QToolButton::clicked, exportData, &QAction::trigger);
+    connect(exportData, &QAction::enabledChanged, exportButton, &QWidget::setEnabled);
     export_ = exportButton;
 
     const int margin = fontMetrics().height() * 2 / 3;
@@ -150,11 +153,6 @@ void Inspector::showEvent(QShowEvent* event)
     settling_.start(0ms);
 }
 
-void Inspector::noteClosed(const QWidget* page)
-{
-    closedByUser_ = closedByUser_ || page == this;
-}
-
 std::optional<TimeRange> Inspector::subject() const
 {
     if (axis_.selection()) {
@@ -170,6 +168,14 @@ void Inspector::noteChange()
     }
 }
 
+void Inspector::forgetSubject()
+{
+    askedExactly_ = false;
+    lateSamples_.stop();
+    runner_.cancel();
+    showSubject();
+}
+
 void Inspector::settle()
 {
     // Opening narrows the plots, which would move the time under a pointer that is still dragging.
@@ -177,13 +183,10 @@ void Inspector::settle()
     if (dragging) {
         settling_.start(periodWhileDragging);
     }
-    const auto wanted = axis_.snapshot() ? subject() : std::nullopt;
-    const bool changed = std::exchange(shown_, wanted) != wanted;
+    const auto range = axis_.snapshot() ? subject() : std::nullopt;
+    const bool changed = std::exchange(shown_, range) != range;
     if (changed) {
-        askedExactly_ = false;
-        lateSamples_.stop();
-        loader_->cancel();
-        showSubject();
+        forgetSubject();
     }
     if (!shown_ || askedExactly_) {
         return;
@@ -193,24 +196,39 @@ void Inspector::settle()
         settling_.start(QGuiApplication::styleHints()->mouseDoubleClickInterval());
         return;
     }
-    if (!dragging && !closedByUser_ && std::ranges::none_of(preferred_, &QAction::isChecked)) {
-        toggle->setChecked(true);
+    if (!dragging) {
+        emit wanted();
     }
     if (!toggle->isChecked() || (dragging && !changed)) {
         return;
     }
     askedExactly_ = !dragging;
     load(true, askedExactly_);
-    const bool atPresent = feed_.abilities().live && axis_.snapshot()->extent().to < shown_->to + lateness;
+    const bool atPresent = session_.live() && axis_.snapshot()->extent().to < shown_->to + lateness;
     if (askedExactly_ && atPresent && shown_->length() < 1min) {
         lateSamples_.start(lateness);
     }
 }
 
+/// First an `estimate` from the snapshot, then `exact` figures from the original samples.
 void Inspector::load(bool estimate, bool exact)
 {
-    const FrameOpener replay = exact ? feed_.replay() : FrameOpener();
-    loader_->load({axis_.snapshot(), *shown_, estimate, replay});
+    const FrameOpener replay = exact ? session_.current().feed().replay() : FrameOpener();
+    runner_.replace(
+        [this, estimate, replay, snapshot = axis_.snapshot(), range = *shown_](const JobRunner::Context& job) {
+            const auto deliver = [&](const std::optional<RangeStatistics>& statistics, bool measured) {
+                if (statistics) {
+                    const auto report = std::make_shared<const Report>(reportOf(*statistics, *snapshot->directory()));
+                    job.deliver([this, report, measured] { showReport(report, measured); });
+                }
+            };
+            if (estimate) {
+                deliver(estimateRange(*snapshot, range, job.stop), false);
+            }
+            if (replay && !job.stop.stop_requested()) {
+                deliver(measureRange(replay, range, job.stop), true);
+            }
+        });
 }
 
 void Inspector::showSubject()
@@ -226,7 +244,7 @@ void Inspector::showSubject()
     if (!shown_) {
         return;
     }
-    const WallTime start = feed_.recording().start;
+    const WallTime start = session_.current().feed().recording().start;
     const bool fine = shown_->length() < 1min;
     const QString end = stopwatchText(shown_->to, fine ? 2 : 0);
     export_->setVisible(axis_.selection().has_value());
@@ -267,7 +285,7 @@ void Inspector::showRows()
 
 void Inspector::copyText() const
 {
-    QStringList lines{feed_.title(), title_->text(), times_->text(), progress_};
+    QStringList lines{session_.current().feed().title(), title_->text(), times_->text(), progress_};
     lines.removeAll(QString());
     QGuiApplication::clipboard()->setText(lines.join(u'\n') + u'\n' + textOf(view_->report()));
 }

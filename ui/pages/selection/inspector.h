@@ -2,9 +2,10 @@
 
 #include "core/model/time.h"
 #include "ui/models/report.h"
+#include "ui/pages/page.h"
+#include "ui/widgets/job_runner.h"
 
 #include <QTimer>
-#include <QWidget>
 
 #include <optional>
 
@@ -13,37 +14,30 @@ class QLineEdit;
 
 namespace loadline::ui {
 
-class Feed;
-class ProcessColors;
-class ReportLoader;
 class ReportView;
+class Session;
 class TimeAxis;
 
 /// The figures of the selected range or, with none, who was using the machine at the pinned instant.
-class Inspector final : public QWidget {
+class Inspector final : public Page {
     Q_OBJECT
 
 public:
-    /// All of these must outlive the inspector. Its Export button triggers `exportData`.
-    Inspector(const Feed& feed, const TimeAxis& axis, const ProcessColors& colors, QAction& exportData);
+    explicit Inspector(Session& session);
 
-    /// Checked while it is shown. It checks itself for a new selection or pin, unless the user has closed it.
-    QAction* const toggle;
     QAction* const copy;
 
-    /// The user closed the pane while `page` was in front.
-    void noteClosed(const QWidget* page);
-    /// While one of these is checked, a selection or a pin leaves its page in front.
-    void yieldTo(const QList<QAction*>& toggles) { preferred_ += toggles; }
+    Placement placement() const override;
     QSize sizeHint() const override;
 
 protected:
     void showEvent(QShowEvent* event) override;
 
 private:
-    void layOut(QAction& exportData);
+    void layOut();
     std::optional<TimeRange> subject() const;
     void noteChange();
+    void forgetSubject();
     void settle();
     void load(bool estimate, bool exact);
     void showSubject();
@@ -51,9 +45,8 @@ private:
     void showRows();
     void copyText() const;
 
-    const Feed& feed_;
+    const Session& session_;
     const TimeAxis& axis_;
-    ReportLoader* loader_;
     QLabel* hint_;
     QWidget* body_;
     QLabel* title_;
@@ -66,10 +59,9 @@ private:
     QTimer lateSamples_;
     std::optional<TimeRange> shown_; ///< What the title and the newest request are about.
     bool askedExactly_ = false;
-    bool closedByUser_ = false;
-    QList<QAction*> preferred_;
     ReportPtr report_;
     QString progress_; ///< Why the figures are not exact; empty once they are.
+    JobRunner runner_{"inspector"};
 };
 
 } // namespace loadline::ui

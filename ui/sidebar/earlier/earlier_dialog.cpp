@@ -1,8 +1,8 @@
 #include "ui/sidebar/earlier/earlier_dialog.h"
 
-#include "ui/dialogs/launch/closing_guard.h"
 #include "ui/sidebar/earlier/limits_editor.h"
 #include "ui/sidebar/earlier/recording_list.h"
+#include "ui/widgets/closing_guard.h"
 
 #include <QAction>
 #include <QBoxLayout>

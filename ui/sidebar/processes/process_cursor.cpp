@@ -2,16 +2,15 @@
 
 #include "ui/models/processes/process_model.h"
 #include "ui/session/time_axis.h"
+#include "ui/sidebar/processes/process_view.h"
 
 #include <QDateTime>
-#include <QTreeView>
 
 namespace loadline::ui {
 
 using namespace std::chrono_literals;
 
-ProcessCursor::ProcessCursor(const TimeAxis& axis, ProcessModel& processes, QTreeView& view)
-    : QObject(&view), axis_(axis), processes_(processes), view_(view)
+ProcessCursor::ProcessCursor(const TimeAxis& axis, ProcessView& view) : QObject(&view), axis_(axis), view_(view)
 {
     showing_.setSingleShot(true);
     showing_.setInterval(50ms);
@@ -21,7 +20,7 @@ ProcessCursor::ProcessCursor(const TimeAxis& axis, ProcessModel& processes, QTre
     connect(&ranking_, &QTimer::timeout, this, &ProcessCursor::rank);
     connect(&axis, &TimeAxis::cursorMoved, this, &ProcessCursor::schedule);
     connect(&axis, &TimeAxis::changed, this, &ProcessCursor::schedule);
-    connect(&processes, &ProcessModel::updated, this, &ProcessCursor::schedule);
+    connect(&view, &ProcessView::updated, this, &ProcessCursor::schedule);
 }
 
 void ProcessCursor::schedule()
@@ -31,9 +30,17 @@ void ProcessCursor::schedule()
     }
 }
 
+void ProcessCursor::release()
+{
+    ranking_.stop();
+    rankAt_.reset();
+    view_.processes().rankAt(std::nullopt);
+    view_.processes().showInstant(std::nullopt);
+}
+
 std::optional<Nanoseconds> ProcessCursor::ifPast(Nanoseconds time) const
 {
-    return time < processes_.history()->extent().to ? std::optional(time) : std::nullopt;
+    return time < view_.processes().history()->extent().to ? std::optional(time) : std::nullopt;
 }
 
 void ProcessCursor::show()
@@ -41,9 +48,9 @@ void ProcessCursor::show()
     if (!axis_.snapshot()) {
         return;
     }
-    processes_.setHistory(axis_.snapshot());
+    view_.processes().setHistory(axis_.snapshot());
     const bool anchored = axis_.pinned() || !axis_.live();
-    processes_.showInstant(anchored || axis_.cursorX() ? ifPast(axis_.instant()) : std::nullopt);
+    view_.processes().showInstant(anchored || axis_.cursorX() ? ifPast(axis_.instant()) : std::nullopt);
     const auto anchor = anchored ? ifPast(axis_.pinned().value_or(axis_.newest())) : std::nullopt;
     if (std::exchange(rankAt_, anchor) != anchor) {
         ranking_.start(); // Afresh, so that a pan sorts once, when it stops.
@@ -52,7 +59,7 @@ void ProcessCursor::show()
 
 void ProcessCursor::rank()
 {
-    processes_.rankAt(rankAt_);
+    view_.processes().rankAt(rankAt_);
     if (axis_.pinned()) {
         view_.scrollToTop();
     }
@@ -60,7 +67,7 @@ void ProcessCursor::rank()
 
 QString ProcessCursor::description() const
 {
-    const WallTime time = processes_.history()->recording().start + *processes_.shownInstant();
+    const WallTime time = view_.processes().history()->recording().start + *view_.processes().shownInstant();
     const auto sinceEpoch = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
     const QString clock = QDateTime::fromMSecsSinceEpoch(sinceEpoch.count()).toString(u"HH:mm:ss.zzz");
     return tr("Figures as they were at %1. Blank: not recorded then.").arg(clock);

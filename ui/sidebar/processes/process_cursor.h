@@ -6,11 +6,9 @@
 
 #include <optional>
 
-class QTreeView;
-
 namespace loadline::ui {
 
-class ProcessModel;
+class ProcessView;
 class TimeAxis;
 
 /// Makes the picker show the timeline's instant. Its figures follow the pointer, and its order the pin, or the end of
@@ -19,9 +17,11 @@ class ProcessCursor final : public QObject {
     Q_OBJECT
 
 public:
-    ProcessCursor(const TimeAxis& axis, ProcessModel& processes, QTreeView& view);
+    ProcessCursor(const TimeAxis& axis, ProcessView& view);
 
     void schedule();
+    /// Leaves the view's processes showing the present, before it gets others.
+    void release();
     /// Says which past instant is shown. There must be one.
     QString description() const;
 
@@ -32,8 +32,7 @@ private:
     void rank();
 
     const TimeAxis& axis_;
-    ProcessModel& processes_;
-    QTreeView& view_;
+    ProcessView& view_;
     QTimer showing_;
     QTimer ranking_;
     std::optional<Nanoseconds> rankAt_;

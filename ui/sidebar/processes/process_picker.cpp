@@ -26,10 +26,9 @@ namespace loadline::ui {
 
 ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWidget* parent)
     : QWidget(parent),
-      processes_(processes),
       filter_(new QLineEdit),
       view_(new ProcessView(processes, colors)),
-      rules_(new ProcessRules(processes)),
+      rules_(new ProcessRules(*view_)),
       footer_(wrappingLabel()),
       clearButton_(new QToolButton),
       tree_(new QAction(tr("Processes as a &Tree"), this)),
@@ -67,7 +66,7 @@ ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWi
     connect(kernelThreads_, &QAction::toggled, this, &ProcessPicker::applyListing);
     connect(tree_, &QAction::toggled, this, &ProcessPicker::storeListing);
     connect(view_->header(), &QHeaderView::sortIndicatorChanged, this, &ProcessPicker::storeListing);
-    connect(clearExited_, &QAction::triggered, &processes, &ProcessModel::clearExited);
+    connect(clearExited_, &QAction::triggered, this, [this] { view_->processes().clearExited(); });
     connect(rules_, &ProcessRules::editing, this, &ProcessPicker::wanted);
     connect(rules_, &ProcessRules::edited, view_, qOverload<>(&QWidget::setFocus));
     connect(view_, &ProcessView::menuRequested, this, [this](const QModelIndex& row, const QPoint& position) {
@@ -76,9 +75,21 @@ ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWi
         menu->addMenu(view_->columns().menu());
         menu->popup(position);
     });
-    connect(&processes, &ProcessModel::instantChanged, this, &ProcessPicker::describeInstant);
-    connect(&processes, &ProcessModel::updated, this, &ProcessPicker::describeList);
+    connect(view_, &ProcessView::instantChanged, this, &ProcessPicker::describeInstant);
+    connect(view_, &ProcessView::updated, this, &ProcessPicker::describeList);
     describeList();
+}
+
+void ProcessPicker::setProcesses(ProcessModel& processes, ProcessColors& colors)
+{
+    ProcessListing listing = view_->processes().listing();
+    listing.filter = processes.listing().filter;
+    processes.setListing(listing);
+    if (cursor_ != nullptr) {
+        cursor_->release();
+    }
+    view_->setProcesses(processes, colors);
+    filter_->setText(listing.filter);
 }
 
 void ProcessPicker::layOut()
@@ -135,13 +146,13 @@ void ProcessPicker::offerRulesFrom(QWidget* button) const
 
 void ProcessPicker::follow(const TimeAxis& axis)
 {
-    cursor_ = new ProcessCursor(axis, processes_, *view_);
+    cursor_ = new ProcessCursor(axis, *view_);
 }
 
 void ProcessPicker::present(const SnapshotPtr& newest)
 {
     setGpuColumnsVisible(!newest->directory()->devices().empty());
-    processes_.setHistory(newest);
+    view_->processes().setHistory(newest);
     if (cursor_ != nullptr) {
         cursor_->schedule();
     }
@@ -162,8 +173,8 @@ void ProcessPicker::storeListing() const
 {
     Configuration settings;
     settings.setValue("picker/tree", tree_->isChecked());
-    settings.setValue("picker/sort", ProcessColumns::nameOf(processes_.listing().sortColumn));
-    settings.setValue("picker/ascending", processes_.listing().sortOrder == Qt::AscendingOrder);
+    settings.setValue("picker/sort", ProcessColumns::nameOf(view_->processes().listing().sortColumn));
+    settings.setValue("picker/ascending", view_->processes().listing().sortOrder == Qt::AscendingOrder);
 }
 
 QSize ProcessPicker::sizeHint() const
@@ -185,19 +196,19 @@ void ProcessPicker::setGpuColumnsVisible(bool visible)
 
 void ProcessPicker::applyListing()
 {
-    ProcessListing listing = processes_.listing();
+    ProcessListing listing = view_->processes().listing();
     listing.filter = filter_->text().simplified();
     listing.tree = tree_->isChecked();
     listing.kernelThreads = kernelThreads_->isChecked();
     view_->setRootIsDecorated(listing.tree);
-    processes_.setListing(listing);
-    view_->scrollTo(view_->currentIndex().isValid() ? view_->currentIndex() : processes_.index(0, 0));
+    view_->processes().setListing(listing);
+    view_->scrollTo(view_->currentIndex().isValid() ? view_->currentIndex() : view_->processes().index(0, 0));
 }
 
 void ProcessPicker::describeList()
 {
-    const ProcessModel::Counts counts = processes_.counts();
-    const QString filter = fontMetrics().elidedText(processes_.listing().filter, Qt::ElideRight, width() / 2);
+    const ProcessModel::Counts counts = view_->processes().counts();
+    const QString filter = fontMetrics().elidedText(view_->processes().listing().filter, Qt::ElideRight, width() / 2);
     view_->setPlaceholder(filter.isEmpty()
                               ? tr("Waiting for the list of processes…")
                               : tr("No process has “%1” in its name, PID, user, command line or container.\n\n"
@@ -207,7 +218,7 @@ void ProcessPicker::describeList()
     const bool inviting = counts.watched == 0;
     QString text = inviting ? tr("Tick a process to chart its CPU, threads and memory.")
                             : tr("Watching %1 of %2 processes.").arg(counts.watched).arg(counts.processes);
-    if (const std::string patterns = describePatterns(processes_.watchList()); inviting && !patterns.empty()) {
+    if (const std::string patterns = describePatterns(view_->processes().watchList()); inviting && !patterns.empty()) {
         text = tr("Waiting for a process that matches %1.").arg(displayText(patterns));
     }
     if (counts.unreadable > 0) {
@@ -231,7 +242,7 @@ void ProcessPicker::describeList()
 
 void ProcessPicker::describeInstant()
 {
-    const bool past = cursor_ != nullptr && processes_.shownInstant();
+    const bool past = cursor_ != nullptr && view_->processes().shownInstant();
     footer_->setText(past ? cursor_->description() : summary_);
     const Theme theme = Theme::current();
     setColor(*footer_, QPalette::Window, past || inviting_ ? noticeTint() : theme.background);

@@ -23,9 +23,11 @@ class ProcessPicker final : public QWidget {
     Q_OBJECT
 
 public:
-    /// `processes` and `colors` must outlive the picker.
+    /// `processes` and `colors` must outlive the picker, or the next setProcesses().
     ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWidget* parent = nullptr);
 
+    /// Another host's. Each keeps its own filter.
+    void setProcesses(ProcessModel& processes, ProcessColors& colors);
     /// The switches for how processes are listed, for a menu.
     QList<QAction*> listingActions() const;
     /// Opens the editor of watch rules.
@@ -55,7 +57,6 @@ private:
     void describeList();
     void describeInstant();
 
-    ProcessModel& processes_;
     QLineEdit* filter_;
     ProcessView* view_;
     ProcessRules* rules_;

@@ -1,6 +1,7 @@
 #include "ui/sidebar/processes/process_rule_editor.h"
 
 #include "ui/models/processes/process_model.h"
+#include "ui/sidebar/processes/process_view.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/labels.h"
 
@@ -13,8 +14,8 @@
 
 namespace loadline::ui {
 
-ProcessRuleEditor::ProcessRuleEditor(const ProcessModel& processes, QWidget* parent)
-    : QWidget(parent), processes_(processes), kind_(new QComboBox), pattern_(new QLineEdit), note_(wrappingLabel())
+ProcessRuleEditor::ProcessRuleEditor(const ProcessView& view, QWidget* parent)
+    : QWidget(parent), view_(view), kind_(new QComboBox), pattern_(new QLineEdit), note_(wrappingLabel())
 {
     kind_->setObjectName("ruleKind");
     kind_->setAccessibleName(tr("What the rule looks at"));
@@ -48,7 +49,7 @@ ProcessRuleEditor::ProcessRuleEditor(const ProcessModel& processes, QWidget* par
     };
     connect(kind_, &QComboBox::currentIndexChanged, this, edited);
     connect(pattern_, &QLineEdit::textChanged, this, edited);
-    connect(&processes, &ProcessModel::updated, this, &ProcessRuleEditor::describe);
+    connect(&view, &ProcessView::updated, this, &ProcessRuleEditor::describe);
     connect(add, &QToolButton::clicked, this, &ProcessRuleEditor::accept);
     connect(cancel, &QToolButton::clicked, this, &ProcessRuleEditor::finish);
     hide();
@@ -79,9 +80,9 @@ void ProcessRuleEditor::describe()
     const WatchRule draft = rule();
     pattern_->setEnabled(draft.kind != WatchRule::Kind::GpuProcesses);
     pattern_->setPlaceholderText(kind_->currentData().toString());
-    QString note = draft.problem(processes_.watchList());
+    QString note = draft.problem(view_.processes().watchList());
     if (note.isEmpty()) {
-        const std::size_t count = draft.matches(processes_.nodes()).size();
+        const std::size_t count = draft.matches(view_.processes().nodes()).size();
         note = count == 0 ? tr("Matches nothing now. It will watch any match that starts later.")
                           : tr("Matches %1 now, and any that start later.").arg(count);
     }
@@ -91,7 +92,7 @@ void ProcessRuleEditor::describe()
 
 void ProcessRuleEditor::accept()
 {
-    refused_ = !rule().problem(processes_.watchList()).isEmpty();
+    refused_ = !rule().problem(view_.processes().watchList()).isEmpty();
     if (refused_) {
         describe();
     } else {

@@ -10,14 +10,14 @@ class QLineEdit;
 
 namespace loadline::ui {
 
-class ProcessModel;
+class ProcessView;
 
 /// The fields for a new watch rule, over a line that says what it would match or what is wrong with it.
 class ProcessRuleEditor final : public QWidget {
     Q_OBJECT
 
 public:
-    explicit ProcessRuleEditor(const ProcessModel& processes, QWidget* parent = nullptr);
+    explicit ProcessRuleEditor(const ProcessView& view, QWidget* parent = nullptr);
 
     /// Shows itself and takes the focus.
     void open(const WatchRule& draft);
@@ -37,7 +37,7 @@ private:
     void accept();
     void finish();
 
-    const ProcessModel& processes_;
+    const ProcessView& view_;
     QComboBox* kind_;
     QLineEdit* pattern_;
     QLabel* note_;

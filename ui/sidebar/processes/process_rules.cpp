@@ -2,6 +2,7 @@
 
 #include "ui/models/processes/process_model.h"
 #include "ui/sidebar/processes/process_rule_editor.h"
+#include "ui/sidebar/processes/process_view.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/widgets/labels.h"
@@ -26,14 +27,14 @@ constexpr int maxRowsInView = 4;
 
 } // namespace
 
-ProcessRules::ProcessRules(ProcessModel& processes, QWidget* parent)
+ProcessRules::ProcessRules(const ProcessView& view, QWidget* parent)
     : QWidget(parent),
-      processes_(processes),
+      view_(view),
       addRule_(new QAction(tr("Watch by &Rule…"), this)),
       menu_(new QMenu(this)),
       rows_(new QStandardItemModel(0, removeColumn + 1, this)),
       list_(new QTreeView),
-      editor_(new ProcessRuleEditor(processes))
+      editor_(new ProcessRuleEditor(view))
 {
     addRule_->setObjectName("watchRule");
     addRule_->setShortcut(tr("Ctrl+Shift+W"));
@@ -43,13 +44,13 @@ ProcessRules::ProcessRules(ProcessModel& processes, QWidget* parent)
     layOut();
 
     connect(addRule_, &QAction::triggered, this,
-            [this] { edit(WatchRule::forFilter(processes_.listing().filter, processes_.nodes())); });
+            [this] { edit(WatchRule::forFilter(view_.processes().listing().filter, view_.processes().nodes())); });
     connect(menu_, &QMenu::aboutToShow, this, &ProcessRules::fillMenu);
     connect(editor_, &ProcessRuleEditor::accepted, this, &ProcessRules::add);
     connect(editor_, &ProcessRuleEditor::closed, this, &ProcessRules::edited);
     connect(list_, &QTreeView::clicked, this,
             [this](const QModelIndex& index) { removeRow(index.column() == removeColumn ? index.row() : -1); });
-    connect(&processes, &ProcessModel::updated, this, &ProcessRules::present);
+    connect(&view, &ProcessView::updated, this, &ProcessRules::present);
     present();
 }
 
@@ -107,7 +108,7 @@ void ProcessRules::fillMenu()
     });
     gpu->setObjectName("watchGpuProcesses");
     gpu->setCheckable(true);
-    gpu->setChecked(processes_.watchList().gpuProcesses);
+    gpu->setChecked(view_.processes().watchList().gpuProcesses);
     menu_->addSeparator();
     for (const WatchRule& rule : rules_) {
         if (rule.kind != Kind::GpuProcesses) {
@@ -127,17 +128,17 @@ void ProcessRules::edit(const WatchRule& draft)
 
 bool ProcessRules::canAdd(const WatchRule& rule) const
 {
-    return rule.problem(processes_.watchList()).isEmpty();
+    return rule.problem(view_.processes().watchList()).isEmpty();
 }
 
 void ProcessRules::add(const WatchRule& rule)
 {
-    processes_.editWatchList(rule.addedTo(processes_.watchList(), processes_.nodes()));
+    view_.processes().editWatchList(rule.addedTo(view_.processes().watchList(), view_.processes().nodes()));
 }
 
 void ProcessRules::remove(const WatchRule& rule)
 {
-    processes_.editWatchList(rule.removedFrom(processes_.watchList()));
+    view_.processes().editWatchList(rule.removedFrom(view_.processes().watchList()));
 }
 
 void ProcessRules::removeRow(int row)
@@ -149,13 +150,13 @@ void ProcessRules::removeRow(int row)
 
 void ProcessRules::present()
 {
-    const QString filter = fontMetrics().elidedText(processes_.listing().filter, Qt::ElideRight, width() / 3);
+    const QString filter = fontMetrics().elidedText(view_.processes().listing().filter, Qt::ElideRight, width() / 3);
     addRule_->setIconText(filter.isEmpty()
                               ? tr("Add Rule…")
                               : tr("Watch All Like “%1”…").arg(filter).replace(u'&', QStringLiteral("&&")));
 
-    rules_ = WatchRule::allOf(processes_.watchList());
-    const std::vector<int> counts = countMatches(processes_.watchList(), processes_.nodes());
+    rules_ = WatchRule::allOf(view_.processes().watchList());
+    const std::vector<int> counts = countMatches(view_.processes().watchList(), view_.processes().nodes());
     const int rows = static_cast<int>(rules_.size());
     const int rowHeight = fontMetrics().height() * 3 / 2;
     rows_->setRowCount(rows);

@@ -11,7 +11,7 @@ class QTreeView;
 
 namespace loadline::ui {
 
-class ProcessModel;
+class ProcessView;
 class ProcessRuleEditor;
 
 /// The watch rules below the picker's table: how many processes each matches, and the means to add and remove them.
@@ -19,8 +19,8 @@ class ProcessRules final : public QWidget {
     Q_OBJECT
 
 public:
-    /// `processes` must outlive it.
-    explicit ProcessRules(ProcessModel& processes, QWidget* parent = nullptr);
+    /// They are those of the processes in `view`, which must outlive it.
+    explicit ProcessRules(const ProcessView& view, QWidget* parent = nullptr);
 
     /// Opens the editor, on a rule for the filter's text if there is any.
     QAction* addRuleAction() const { return addRule_; }
@@ -46,7 +46,7 @@ private:
     void removeRow(int row);
     void present();
 
-    ProcessModel& processes_;
+    const ProcessView& view_;
     QAction* addRule_;
     QMenu* menu_;
     QStandardItemModel* rows_;

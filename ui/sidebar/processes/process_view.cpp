@@ -29,14 +29,13 @@ int levelOf(const ProcessNode& node)
 } // namespace
 
 ProcessView::ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget* parent)
-    : QTreeView(parent), processes_(processes)
+    : QTreeView(parent), processes_(&processes)
 {
     setAccessibleName(tr("Processes"));
     const int padding = style()->pixelMetric(QStyle::PM_FocusFrameHMargin, nullptr, this) + 1; // As in the cells.
     setHeader(new FlatHeader(
         [padding](int section) { return FlatHeader::Insets{section == 0 ? 10 : padding, padding}; }, this));
-    setModel(&processes);
-    setItemDelegate(new ProcessDelegate(colors, this));
+    setProcesses(processes, colors);
     setFont(smallFont());
     setFrameShape(QFrame::NoFrame);
     setUniformRowHeights(true);
@@ -51,11 +50,26 @@ ProcessView::ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget
     columns_ = new ProcessColumns(*this);
 
     pointerRest_.setSingleShot(true);
-    connect(&pointerRest_, &QTimer::timeout, this, [this] { processes_.setHeld(false); });
-    connect(&processes, &ProcessModel::updated, this, &ProcessView::openBranches);
+    connect(&pointerRest_, &QTimer::timeout, this, [this] { processes_->setHeld(false); });
+    connect(this, &ProcessView::updated, this, &ProcessView::openBranches);
     connect(this, &QTreeView::expanded, this, &ProcessView::rememberBranch);
     connect(this, &QTreeView::collapsed, this, &ProcessView::rememberBranch);
     connect(this, &QTreeView::doubleClicked, this, &ProcessView::toggle);
+}
+
+void ProcessView::setProcesses(ProcessModel& processes, ProcessColors& colors)
+{
+    ProcessModel* before = std::exchange(processes_, &processes);
+    disconnect(before, &ProcessModel::updated, this, nullptr);
+    disconnect(before, &ProcessModel::instantChanged, this, nullptr);
+    before->setHeld(false);
+    const std::unique_ptr<QItemSelectionModel> oldSelection(selectionModel());
+    const std::unique_ptr<QAbstractItemDelegate> oldDelegate(itemDelegate());
+    setModel(&processes);
+    setItemDelegate(new ProcessDelegate(colors, this));
+    connect(&processes, &ProcessModel::updated, this, &ProcessView::updated);
+    connect(&processes, &ProcessModel::instantChanged, this, &ProcessView::instantChanged);
+    emit updated();
 }
 
 void ProcessView::applyTheme()
@@ -131,7 +145,7 @@ void ProcessView::setPlaceholder(const QString& text)
 
 void ProcessView::enterAtFirstMatch()
 {
-    QModelIndex index = processes_.index(0, 0);
+    QModelIndex index = processes_->index(0, 0);
     while (index.isValid() && !ProcessModel::nodeAt(index).matches) {
         index = indexBelow(index);
     }
@@ -143,19 +157,19 @@ void ProcessView::toggle(const QModelIndex& index)
 {
     if (index.isValid()) {
         const Qt::CheckState state = ProcessModel::nodeAt(index).watched() ? Qt::Unchecked : Qt::Checked;
-        processes_.setData(index.siblingAtColumn(0), state, Qt::CheckStateRole);
+        processes_->setData(index.siblingAtColumn(0), state, Qt::CheckStateRole);
     }
 }
 
 void ProcessView::openBranches()
 {
     const QScopedValueRollback guard(openingBranches_, true);
-    if (filter_ != processes_.listing().filter) {
-        filter_ = processes_.listing().filter;
+    if (filter_ != processes_->listing().filter) {
+        filter_ = processes_->listing().filter;
         closedWhileFiltering_.clear();
         levels_ = 1;
     }
-    for (const QModelIndex& branch : processes_.branches()) {
+    for (const QModelIndex& branch : processes_->branches()) {
         const bool open = !closedBranches().contains(ProcessModel::nodeAt(branch).row.id);
         if (isExpanded(branch) != open) {
             setExpanded(branch, open);
@@ -184,12 +198,12 @@ bool ProcessView::viewportEvent(QEvent* event)
     case QEvent::MouseMove:
     case QEvent::MouseButtonPress:
     case QEvent::Wheel:
-        processes_.setHeld(true);
+        processes_->setHeld(true);
         pointerRest_.start(pointerTimeout);
         break;
     case QEvent::Leave:
         pointerRest_.stop();
-        processes_.setHeld(false);
+        processes_->setHeld(false);
         break;
     default:
         break;
@@ -211,7 +225,7 @@ void ProcessView::paintEvent(QPaintEvent* event)
 {
     rowsToPaint_ = 0;
     QTreeView::paintEvent(event);
-    if (processes_.rowCount() == 0) {
+    if (processes_->rowCount() == 0) {
         QPainter painter(viewport());
         painter.setPen(Theme::current().dimText);
         const int inset = 2 * fontMetrics().height();

@@ -18,9 +18,11 @@ class ProcessView final : public QTreeView {
     Q_OBJECT
 
 public:
-    /// `processes` and `colors` must outlive the view.
+    /// `processes` and `colors` must outlive the view, or the next setProcesses().
     ProcessView(ProcessModel& processes, ProcessColors& colors, QWidget* parent = nullptr);
 
+    ProcessModel& processes() const { return *processes_; }
+    void setProcesses(ProcessModel& processes, ProcessColors& colors);
     /// Plain text to show while there are no rows.
     void setPlaceholder(const QString& text);
     /// Takes the focus, on the first row that the filter matches.
@@ -31,6 +33,9 @@ public:
     QSize sizeHint() const override;
 
 signals:
+    /// These pass on the signals of processes().
+    void updated();
+    void instantChanged();
     /// `row` is invalid away from the rows.
     void menuRequested(const QModelIndex& row, const QPoint& globalPosition);
 
@@ -51,7 +56,7 @@ private:
     void rememberBranch(const QModelIndex& index);
     std::unordered_set<TaskId>& closedBranches() { return filter_.isEmpty() ? closed_ : closedWhileFiltering_; }
 
-    ProcessModel& processes_;
+    ProcessModel* processes_;
     ProcessColumns* columns_ = nullptr;
     QTimer pointerRest_;
     QString placeholder_;

@@ -1,8 +1,8 @@
 #include "ui/timeline/hosts/host_lane.h"
 
+#include "ui/models/threads/thread_model.h"
 #include "ui/timeline/chart/track_plot.h"
 #include "ui/timeline/hosts/host_heading.h"
-#include "ui/timeline/threads/thread_pane.h"
 #include "ui/timeline/tracks/track_stack.h"
 
 #include <QPainter>
@@ -11,12 +11,12 @@
 namespace loadline::ui {
 
 HostLane::HostLane(TimeAxis& lead, ProcessColors& colors)
-    : headingAxis_(makeAxis(lead)),
+    : colors_(colors),
+      headingAxis_(makeAxis(lead)),
       trackAxis_(makeAxis(lead)),
-      paneAxis_(makeAxis(lead)),
       heading_(new HostHeading(*headingAxis_, this)),
       tracks_(new TrackStack(*trackAxis_, colors, this)),
-      threads_(new ThreadPane(*paneAxis_, colors, &shelf_))
+      threads_(new ThreadModel(this))
 {
     auto* column = new QVBoxLayout(this);
     column->setContentsMargins({});
@@ -30,16 +30,15 @@ HostLane::HostLane(TimeAxis& lead, ProcessColors& colors)
     connect(heading_, &HostHeading::toggled, this, &HostLane::fit);
     connect(heading_, &HostHeading::linkChanged, this, &HostLane::fit);
     connect(tracks_, &TrackStack::heightsChanged, this, &HostLane::fit);
-    connect(threads_, &ThreadPane::pinsChanged, tracks_, &TrackStack::showPinnedThreads);
+    connect(threads_, &ThreadModel::pinsChanged, tracks_, &TrackStack::showPinnedThreads);
 }
 
 HostLane::~HostLane()
 {
     // A widget that goes from under the pointer gets a last Leave event, which moves the cursor.
-    for (TimeAxis* axis : {headingAxis_, trackAxis_, paneAxis_}) {
+    for (TimeAxis* axis : {headingAxis_, trackAxis_}) {
         axis->setAwake(false);
     }
-    delete threads_;
     delete tracks_;
     delete heading_;
 }
@@ -60,11 +59,7 @@ void HostLane::setCurrent(bool current)
 {
     current_ = current;
     heading_->setCurrent(current);
-    if (!current) {
-        threads_->setParent(&shelf_);
-    }
     fit();
-    paneAxis_->setAwake(current);
 }
 
 void HostLane::setAlone(bool alone)

@@ -9,11 +9,11 @@ namespace loadline::ui {
 class HostHeading;
 class PlotPainter;
 class ProcessColors;
-class ThreadPane;
+class ThreadModel;
 class TrackStack;
 
-/// One host's group on the timeline: its heading and its tracks. It also keeps the host's thread table, which the view
-/// borrows while the host is the current one.
+/// One host's group on the timeline: its heading and its tracks. It also keeps the host's thread rows, which the view
+/// shows while the host is the current one.
 class HostLane final : public QWidget {
     Q_OBJECT
 
@@ -28,11 +28,10 @@ public:
 
     HostHeading& heading() const { return *heading_; }
     TrackStack& tracks() const { return *tracks_; }
-    ThreadPane& threads() const { return *threads_; }
-    /// That of its charts. It rests while the group is folded, unless the host is the current one.
+    ThreadModel& threads() const { return *threads_; }
+    ProcessColors& colors() const { return colors_; }
+    /// That of its charts. It sleeps while the group is folded, unless the host is the current one.
     TimeAxis& trackAxis() const { return *trackAxis_; }
-    /// For the host's tables and pages. It rests unless the host is the current one.
-    TimeAxis& paneAxis() const { return *paneAxis_; }
 
     bool isOpen() const;
     void setCurrent(bool current);
@@ -55,17 +54,16 @@ private:
     TimeAxis* makeAxis(TimeAxis& lead);
     void fit();
 
+    ProcessColors& colors_;
     SnapshotPtr snapshot_;
     bool current_ = false;
     bool alone_ = true;
     bool scrolling_ = true;
     TimeAxis* headingAxis_;
     TimeAxis* trackAxis_;
-    TimeAxis* paneAxis_;
-    QWidget shelf_; ///< Never shown. It holds the thread table while the view does not.
     HostHeading* heading_;
     TrackStack* tracks_;
-    ThreadPane* threads_;
+    ThreadModel* threads_;
 };
 
 } // namespace loadline::ui

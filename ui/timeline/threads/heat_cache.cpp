@@ -35,17 +35,6 @@ HeatSources sourcesOf(const ThreadMapRow& row)
 
 } // namespace
 
-HeatCache::HeatCache(const TimeAxis& axis, QObject* parent) : QObject(parent), axis_(axis)
-{
-    worker_.setMaxThreadCount(1);
-}
-
-HeatCache::~HeatCache()
-{
-    stop_.request_stop();
-    worker_.waitForDone();
-}
-
 void HeatCache::paint(QPainter& painter, const QRect& strip, const ThreadMapRow::Ptr& row, bool dimmed)
 {
     if (entries_.size() >= maxCachedRows) {
@@ -94,17 +83,15 @@ void HeatCache::refresh(Entry& entry, const ThreadMapRow::Ptr& row)
         return;
     }
     entry.busy = true; // It then stays in the map, and so at its address.
-    worker_.start([this, target = &entry, snapshot, scale, series = std::move(sources), earlier = entry.heat] {
-        Heat heat = measureHeat(*snapshot, series, scale.visible, scale.width, earlier, stop_.get_token());
-        QMetaObject::invokeMethod(
-            this,
-            [this, target, result = std::move(heat)] {
-                target->heat = result;
+    runner_.enqueue([this, target = &entry, snapshot, scale, series = std::move(sources),
+                     earlier = entry.heat](const JobRunner::Context& job) {
+        job.deliver(
+            [this, target, heat = measureHeat(*snapshot, series, scale.visible, scale.width, earlier, job.stop)] {
+                target->heat = heat;
                 target->image = {};
                 target->busy = false;
                 emit measured();
-            },
-            Qt::QueuedConnection);
+            });
     });
 }
 

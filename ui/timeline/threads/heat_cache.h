@@ -2,9 +2,9 @@
 
 #include "ui/models/threads/thread_heat.h"
 #include "ui/models/threads/thread_rows.h"
+#include "ui/widgets/job_runner.h"
 
 #include <QImage>
-#include <QThreadPool>
 
 namespace loadline::ui {
 
@@ -16,8 +16,7 @@ class HeatCache : public QObject {
     Q_OBJECT
 
 public:
-    HeatCache(const TimeAxis& axis, QObject* parent);
-    ~HeatCache() override;
+    explicit HeatCache(const TimeAxis& axis) : axis_(axis) {}
 
     void paint(QPainter& painter, const QRect& strip, const ThreadMapRow::Ptr& row, bool dimmed);
     /// As vectors, and complete however long that takes.
@@ -43,8 +42,7 @@ private:
     const TimeAxis& axis_;
     std::map<ThreadMapRow::Key, Entry> entries_;
     std::uint64_t uses_ = 0;
-    std::stop_source stop_;
-    QThreadPool worker_;
+    JobRunner runner_{"heat"};
 };
 
 } // namespace loadline::ui

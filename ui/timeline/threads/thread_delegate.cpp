@@ -4,10 +4,10 @@
 #include "ui/session/time_axis.h"
 #include "ui/theme/process_colors.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/threads/heat_cache.h"
 #include "ui/timeline/tracks/track_header.h"
 
 #include <QPainter>
+#include <QWidget>
 
 namespace loadline::ui {
 namespace {
@@ -38,10 +38,10 @@ void paintPin(QPainter& painter, const QRectF& area, bool pinned, const QColor& 
 
 } // namespace
 
-ThreadDelegate::ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, HeatCache& heat,
-                               QObject* parent)
-    : QAbstractItemDelegate(parent), model_(model), axis_(axis), colors_(colors), heat_(heat)
+ThreadDelegate::ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, QWidget& viewport)
+    : QAbstractItemDelegate(&viewport), model_(model), axis_(axis), colors_(colors), heat_(axis)
 {
+    connect(&heat_, &HeatCache::measured, &viewport, qOverload<>(&QWidget::update));
 }
 
 QRect ThreadDelegate::pinRect(const QRect& cell)

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "ui/timeline/threads/heat_cache.h"
 #include "ui/widgets/cell_text.h"
 
 #include <QAbstractItemDelegate>
 
 namespace loadline::ui {
 
-class HeatCache;
 class ProcessColors;
 class ThreadModel;
 class TimeAxis;
@@ -16,8 +16,7 @@ class ThreadDelegate : public QAbstractItemDelegate {
 public:
     static constexpr int padding = 4;
 
-    ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, HeatCache& heat,
-                   QObject* parent);
+    ThreadDelegate(const ThreadModel& model, const TimeAxis& axis, ProcessColors& colors, QWidget& viewport);
 
     /// Where a thread's pin lies in its name's cell.
     static QRect pinRect(const QRect& cell);
@@ -38,7 +37,7 @@ private:
     const ThreadModel& model_;
     const TimeAxis& axis_;
     ProcessColors& colors_;
-    HeatCache& heat_;
+    mutable HeatCache heat_;
     mutable CellText text_;
     int hoveredRow_ = -1;
     int nameAndIdWidth_ = 0;

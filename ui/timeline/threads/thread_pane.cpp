@@ -2,6 +2,7 @@
 
 #include "core/history/memory_snapshot.h"
 #include "ui/models/threads/thread_model.h"
+#include "ui/session/actions.h"
 #include "ui/session/time_axis.h"
 #include "ui/settings/configuration.h"
 #include "ui/theme/reading_text.h"
@@ -41,10 +42,10 @@ std::vector<SourceStatus> threadProblems(const Directory& directory)
 
 } // namespace
 
-ThreadPane::ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
+ThreadPane::ThreadPane(ThreadModel& model, TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     : QWidget(parent),
       axis_(axis),
-      model_(new ThreadModel(this)),
+      model_(&model),
       header_(new TrackHeader(axis, this)),
       table_(new ThreadTable(*model_, axis, colors, this)),
       notice_(new NoticeRow(this)),
@@ -64,8 +65,6 @@ ThreadPane::ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     connect(notice_, &NoticeRow::sourcesRequested, this, &ThreadPane::sourcesRequested);
     connect(header_, &TrackHeader::toggled, this, &ThreadPane::showParts);
     connect(model_, &ThreadModel::arranged, this, &ThreadPane::showParts);
-    connect(model_, &ThreadModel::pinsChanged, this, &ThreadPane::pinsChanged);
-    connect(&axis, &QObject::destroyed, this, [this] { model_->disconnect(this); });
     connect(&axis, &TimeAxis::pinChanged, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::changed, this, &ThreadPane::present);
     connect(&axis, &TimeAxis::cursorMoved, this, [this] {
@@ -81,6 +80,15 @@ ThreadPane::~ThreadPane()
     delete table_;
 }
 
+void ThreadPane::setThreads(ThreadModel& model, ProcessColors& colors)
+{
+    std::exchange(model_, &model)->disconnect(this);
+    table_->setThreads(model, colors);
+    model.setFoldPools(fold_->isChecked());
+    filter_->setText(model.filter());
+    connect(model_, &ThreadModel::arranged, this, &ThreadPane::showParts);
+}
+
 void ThreadPane::addControls()
 {
     filter_->setObjectName("threadFilter");
@@ -91,33 +99,30 @@ void ThreadPane::addControls()
     filter_->setFont(smallFont());
     filter_->setFixedWidth(20 * filter_->fontMetrics().horizontalAdvance(u'0'));
     filter_->installEventFilter(this);
-    connect(filter_, &QLineEdit::textChanged, model_, &ThreadModel::setFilter);
+    connect(filter_, &QLineEdit::textChanged, this, [this](const QString& text) { model_->setFilter(text); });
 
-    auto* find = new QAction(tr("Filter T&hreads"), this);
-    find->setObjectName("filterThreads");
-    find->setShortcut(tr("Ctrl+Shift+T"));
+    QAction* find = makeAction(*this, "filterThreads", tr("Filter T&hreads"), tr("Ctrl+Shift+T"));
     connect(find, &QAction::triggered, this, [this] {
         header_->setChecked(true);
         filter_->setFocus(Qt::ShortcutFocusReason);
         filter_->selectAll();
     });
 
-    auto* fold = new QAction(tr("Fol&d Thread Pools"), this);
-    fold->setObjectName("foldPools");
-    fold->setIconText(tr("Fold pools"));
-    fold->setToolTip(tr("Show threads whose names differ only by a number as one row"));
-    fold->setCheckable(true);
-    fold->setChecked(Configuration().value(foldKey).toString() != u"false");
-    model_->setFoldPools(fold->isChecked());
-    connect(fold, &QAction::toggled, this, [this](bool on) {
+    fold_ = makeAction(*this, "foldPools", tr("Fol&d Thread Pools"), {},
+                       tr("Show threads whose names differ only by a number as one row"));
+    fold_->setIconText(tr("Fold pools"));
+    fold_->setCheckable(true);
+    fold_->setChecked(Configuration().value(foldKey).toString() != u"false");
+    model_->setFoldPools(fold_->isChecked());
+    connect(fold_, &QAction::toggled, this, [this](bool on) {
         Configuration().setValue(foldKey, on);
         model_->setFoldPools(on);
     });
-    addActions({find, fold});
-    table_->addAction(fold);
+    addActions({find, fold_});
+    table_->addAction(fold_);
 
     auto* button = new QToolButton(header_);
-    button->setDefaultAction(fold);
+    button->setDefaultAction(fold_);
     button->setAutoRaise(true);
     button->setFont(smallFont());
     button->setFocusPolicy(Qt::TabFocus);

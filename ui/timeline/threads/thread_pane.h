@@ -24,9 +24,11 @@ class ThreadPane : public QWidget {
     Q_OBJECT
 
 public:
-    ThreadPane(TimeAxis& axis, ProcessColors& colors, QWidget* parent);
+    ThreadPane(ThreadModel& model, TimeAxis& axis, ProcessColors& colors, QWidget* parent);
     ~ThreadPane() override;
 
+    /// Another host's, which the axis is about to show. Both must outlive the pane, or the next call.
+    void setThreads(ThreadModel& model, ProcessColors& colors);
     /// For its title, in a window of several hosts; else empty.
     void setHostName(const QString& name);
 
@@ -44,8 +46,6 @@ signals:
     void sourcesRequested();
     /// wantedHeight() has changed.
     void heightsChanged();
-    /// The threads that the user wants to see as line charts.
-    void pinsChanged(const std::set<TaskId>& threads);
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
@@ -65,6 +65,7 @@ private:
     ThreadTable* table_;
     NoticeRow* notice_;
     QLineEdit* filter_;
+    QAction* fold_ = nullptr;
     QString host_;
     int wantedHeight_ = 0;
 };

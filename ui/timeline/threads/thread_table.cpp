@@ -3,7 +3,6 @@
 #include "ui/models/threads/thread_model.h"
 #include "ui/session/time_axis.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/threads/heat_cache.h"
 #include "ui/timeline/threads/heat_painting.h"
 #include "ui/timeline/threads/thread_delegate.h"
 #include "ui/timeline/tracks/track_header.h"
@@ -20,7 +19,7 @@
 namespace loadline::ui {
 
 ThreadTable::ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colors, QWidget* parent)
-    : QTableView(parent), model_(model), placeholder_(plainLabel())
+    : QTableView(parent), axis_(axis), model_(&model), placeholder_(plainLabel())
 {
     setAccessibleName(tr("Threads"));
     setFont(smallFont());
@@ -29,11 +28,7 @@ ThreadTable::ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colo
                                   ThreadDelegate::padding * (column >= ThreadModel::WaitColumn ? 2 : 1)};
     };
     setHorizontalHeader(new FlatHeader(insetsOf, this));
-    setModel(&model);
-    auto* heat = new HeatCache(axis, this);
-    connect(heat, &HeatCache::measured, viewport(), qOverload<>(&QWidget::update));
-    delegate_ = new ThreadDelegate(model, axis, colors, *heat, this);
-    setItemDelegate(delegate_);
+    setThreads(model, colors);
     setAutoScroll(false); // It would chase the current row whenever that is sorted elsewhere.
     setFrameShape(QFrame::NoFrame);
     setShowGrid(false);
@@ -65,11 +60,25 @@ ThreadTable::ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colo
 
     stillness_.setSingleShot(true);
     stillness_.setInterval(std::chrono::seconds(10));
-    connect(&stillness_, &QTimer::timeout, this, [this] { model_.setHeld(false); });
+    connect(&stillness_, &QTimer::timeout, this, [this] { model_->setHeld(false); });
 
     axis.followPointerOver(viewport());
     viewport()->installEventFilter(this); // Last, so that it also sees the moves that a drag keeps to itself.
     connect(&axis, &TimeAxis::changed, this, [this, &axis] { fitColumns(axis.left()); });
+}
+
+void ThreadTable::setThreads(ThreadModel& model, ProcessColors& colors)
+{
+    std::exchange(model_, &model)->setHeld(false);
+    const std::unique_ptr<QItemSelectionModel> oldSelection(selectionModel());
+    setModel(&model);
+    const std::unique_ptr<ThreadDelegate> oldDelegate(delegate_);
+    delegate_ = new ThreadDelegate(model, axis_, colors, *viewport());
+    setItemDelegate(delegate_);
+    fitColumns(std::exchange(gutter_, 0));
+    if (isSortingEnabled()) {
+        model.sort(horizontalHeader()->sortIndicatorSection(), horizontalHeader()->sortIndicatorOrder());
+    }
 }
 
 int ThreadTable::heightFor(int rows) const
@@ -103,13 +112,13 @@ bool ThreadTable::eventFilter(QObject* watched, QEvent* event)
 {
     const QEvent::Type type = watched == viewport() ? event->type() : QEvent::None;
     if (type == QEvent::MouseMove || type == QEvent::Wheel || type == QEvent::MouseButtonPress) {
-        model_.setHeld(true);
+        model_->setHeld(true);
         stillness_.start();
         hover(rowAt(static_cast<QSinglePointEvent*>(event)->position().toPoint().y()));
     } else if (type == QEvent::Leave) {
         hover(-1);
         if (QApplication::activePopupWidget() == nullptr) {
-            model_.setHeld(false);
+            model_->setHeld(false);
         }
     }
     return QTableView::eventFilter(watched, event);
@@ -127,7 +136,7 @@ void ThreadTable::hover(int row)
 bool ThreadTable::isOnPin(QPoint point) const
 {
     const QModelIndex index = indexAt(point);
-    return index.column() == ThreadModel::NameColumn && model_.rowAt(index.row())->thread &&
+    return index.column() == ThreadModel::NameColumn && model_->rowAt(index.row())->thread &&
            ThreadDelegate::pinRect(visualRect(index)).contains(point);
 }
 
@@ -139,11 +148,11 @@ void ThreadTable::mousePressEvent(QMouseEvent* event)
     if (event->button() != Qt::LeftButton || index.column() != ThreadModel::NameColumn) {
         return;
     }
-    const ThreadMapRow::Ptr row = model_.rowAt(index.row());
+    const ThreadMapRow::Ptr row = model_->rowAt(index.row());
     if (isOnPin(point)) {
-        model_.togglePin(row->thread->id);
+        model_->togglePin(row->thread->id);
     } else if (!row->children.empty()) {
-        model_.setOpen(index.row(), !row->open);
+        model_->setOpen(index.row(), !row->open);
     }
 }
 
@@ -168,14 +177,14 @@ void ThreadTable::keyPressEvent(QKeyEvent* event)
 
 bool ThreadTable::pressOnRow(int key, int number)
 {
-    const ThreadMapRow::Ptr row = model_.rowAt(number);
+    const ThreadMapRow::Ptr row = model_->rowAt(number);
     switch (key) {
     case Qt::Key_Left:
         if (row->open) {
-            model_.setOpen(number, false);
+            model_->setOpen(number, false);
             return true;
         }
-        while (row->depth > 0 && model_.rowAt(number)->depth >= row->depth) {
+        while (row->depth > 0 && model_->rowAt(number)->depth >= row->depth) {
             --number;
         }
         selectRow(number);
@@ -185,16 +194,16 @@ bool ThreadTable::pressOnRow(int key, int number)
     case Qt::Key_Enter:
     case Qt::Key_Space:
         if (!row->children.empty()) {
-            model_.setOpen(number, key == Qt::Key_Right || !row->open);
+            model_->setOpen(number, key == Qt::Key_Right || !row->open);
         }
         return true;
     case Qt::Key_Home:
     case Qt::Key_End:
-        selectRow(key == Qt::Key_Home ? 0 : model_.rowCount() - 1);
+        selectRow(key == Qt::Key_Home ? 0 : model_->rowCount() - 1);
         return true;
     case Qt::Key_P:
         if (row->thread) {
-            model_.togglePin(row->thread->id);
+            model_->togglePin(row->thread->id);
         }
         return true;
     case Qt::Key_I:
@@ -220,17 +229,17 @@ void ThreadTable::contextMenuEvent(QContextMenuEvent* event)
     menu->setAttribute(Qt::WA_DeleteOnClose);
     if (index.isValid()) {
         selectRow(index.row());
-        if (const IndexedTask::Ptr task = model_.rowAt(index.row())->thread) {
-            menu->addAction(model_.pins().contains(task->id) ? tr("Un&pin\tP") : tr("&Pin as a Line Chart\tP"), this,
-                            [this, id = task->id] { model_.togglePin(id); });
+        if (const IndexedTask::Ptr task = model_->rowAt(index.row())->thread) {
+            menu->addAction(model_->pins().contains(task->id) ? tr("Un&pin\tP") : tr("&Pin as a Line Chart\tP"), this,
+                            [this, id = task->id] { model_->togglePin(id); });
         }
         menu->addAction(tr("&Details\tI"), this, &ThreadTable::showDetails);
     }
-    menu->addAction(tr("&Unpin All"), &model_, &ThreadModel::clearPins)->setEnabled(!model_.pins().empty());
+    menu->addAction(tr("&Unpin All"), model_, &ThreadModel::clearPins)->setEnabled(!model_->pins().empty());
     menu->addSeparator();
     QMenu* sorting = menu->addMenu(tr("&Sort By"));
     for (int column = 0; column < ThreadModel::ActivityColumn; ++column) {
-        const auto heading = [&](int role) { return model_.headerData(column, Qt::Horizontal, role); };
+        const auto heading = [&](int role) { return model_->headerData(column, Qt::Horizontal, role); };
         const bool sorted = column == horizontalHeader()->sortIndicatorSection();
         const bool descending = sorted ? horizontalHeader()->sortIndicatorOrder() == Qt::AscendingOrder
                                        : heading(Qt::InitialSortOrderRole).toInt() == Qt::DescendingOrder;
@@ -240,8 +249,8 @@ void ThreadTable::contextMenuEvent(QContextMenuEvent* event)
         action->setCheckable(true);
         action->setChecked(sorted);
     }
-    menu->addAction(tr("&Open All Processes"), this, [this] { model_.setAllOpen(true); });
-    menu->addAction(tr("&Close All Processes"), this, [this] { model_.setAllOpen(false); });
+    menu->addAction(tr("&Open All Processes"), this, [this] { model_->setAllOpen(true); });
+    menu->addAction(tr("&Close All Processes"), this, [this] { model_->setAllOpen(false); });
     menu->addActions(actions());
     menu->popup(byMouse ? event->globalPos() : viewport()->mapToGlobal(visualRect(index).center()));
 }
@@ -261,7 +270,7 @@ void ThreadTable::updateGeometries()
     placeholder_->setGeometry(viewport()->geometry());
     if (key_ != nullptr) {
         const QString heading =
-            model_.headerData(ThreadModel::ActivityColumn, Qt::Horizontal, Qt::DisplayRole).toString();
+            model_->headerData(ThreadModel::ActivityColumn, Qt::Horizontal, Qt::DisplayRole).toString();
         const int left = gutter_ + fontMetrics().horizontalAdvance(heading + QStringLiteral("000"));
         // Level with the headings, which leave room above for the sort mark.
         key_->setGeometry(horizontalHeader()->rect().adjusted(left, 6, 0, -3));

@@ -21,6 +21,9 @@ class ThreadTable : public QTableView {
 public:
     ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colors, QWidget* parent);
 
+    /// Both must outlive the table, or the next call.
+    void setThreads(ThreadModel& model, ProcessColors& colors);
+
     int heightFor(int rows) const;
     /// Paints the headings and the first `rows`, wherever the table is scrolled to.
     void paintRows(QPainter& painter, int rows);
@@ -44,7 +47,8 @@ private:
     bool pressOnRow(int key, int number);
     void showDetails();
 
-    ThreadModel& model_;
+    const TimeAxis& axis_;
+    ThreadModel* model_;
     ThreadDelegate* delegate_ = nullptr;
     HeatKey* key_ = nullptr;
     QLabel* placeholder_;

@@ -1,49 +1,60 @@
 #include "ui/timeline/tracks/track_controls.h"
 
+#include "ui/session/actions.h"
 #include "ui/timeline/tracks/add_track_dialog.h"
 #include "ui/timeline/tracks/track_stack.h"
 
 #include <QAction>
 
 namespace loadline::ui {
+namespace {
 
-TrackControls::TrackControls(TrackStack& stack, QWidget* window)
-    : QObject(window), add(new QAction(tr("&Add Track…"), this)), reset(new QAction(tr("Reset Trac&k Layout"), this))
+void askForTrack(TrackStack& stack)
 {
-    add->setObjectName("addTrack");
-    add->setShortcut(tr("Ctrl+D"));
+    auto* dialog = new AddTrackDialog(offersFor(stack), &stack);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    QObject::connect(dialog, &AddTrackDialog::chosen, &stack, &TrackStack::showTrack);
+    dialog->open();
+}
+
+} // namespace
+
+TrackControls::TrackControls(TrackStack& stack, QObject* parent)
+    : QObject(parent),
+      add(makeAction(*this, "addTrack", tr("&Add Track…"), tr("Ctrl+D"),
+                     tr("Chart any metric, or bring back a hidden track"))),
+      reset(makeAction(*this, "resetTracks", tr("Reset Trac&k Layout"))),
+      current_(&stack)
+{
     add->setIconText(tr("Add Track…"));
-    add->setToolTip(tr("Chart any metric, or bring back a hidden track (%1)")
-                        .arg(add->shortcut().toString(QKeySequence::NativeText)));
-    reset->setObjectName("resetTracks");
-    stack.setTrackLayout(TrackLayout::load());
-
-    connect(add, &QAction::triggered, &stack, [&stack] {
-        auto* dialog = new AddTrackDialog(offersFor(stack), &stack);
-        dialog->setAttribute(Qt::WA_DeleteOnClose);
-        connect(dialog, &AddTrackDialog::chosen, &stack, &TrackStack::showTrack);
-        dialog->open();
-    });
-    connect(reset, &QAction::triggered, &stack, [this, &stack] {
-        stack.setTrackLayout({});
-        unstored_.emplace();
-        store();
-    });
-    connect(&stack, &TrackStack::addingRequested, add, &QAction::trigger);
-    connect(&stack, &TrackStack::resetRequested, reset, &QAction::trigger);
-
-    // A drag changes the layout with every move.
-    timer_.setSingleShot(true);
+    connect(add, &QAction::triggered, this, [this] { askForTrack(*current_); });
+    connect(reset, &QAction::triggered, this, [this] { resetLayout(*current_); });
+    timer_.setSingleShot(true); // A drag changes the layout with every move.
     timer_.setInterval(std::chrono::milliseconds(500));
     connect(&timer_, &QTimer::timeout, this, &TrackControls::store);
+    attach(stack);
+}
+
+TrackControls::~TrackControls()
+{
+    store();
+}
+
+void TrackControls::attach(TrackStack& stack)
+{
+    stack.setTrackLayout(TrackLayout::load());
+    connect(&stack, &TrackStack::addingRequested, this, [&stack] { askForTrack(stack); });
+    connect(&stack, &TrackStack::resetRequested, this, [this, &stack] { resetLayout(stack); });
     connect(&stack, &TrackStack::rearranged, this, [this, &stack] {
         unstored_ = stack.trackLayout();
         timer_.start();
     });
 }
 
-TrackControls::~TrackControls()
+void TrackControls::resetLayout(TrackStack& stack)
 {
+    stack.setTrackLayout({});
+    unstored_.emplace();
     store();
 }
 

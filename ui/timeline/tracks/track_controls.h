@@ -5,7 +5,6 @@
 #include <QTimer>
 
 class QAction;
-class QWidget;
 
 namespace loadline::ui {
 
@@ -16,15 +15,22 @@ class TrackControls final : public QObject {
     Q_OBJECT
 
 public:
-    TrackControls(TrackStack& stack, QWidget* window);
+    TrackControls(TrackStack& stack, QObject* parent);
     ~TrackControls() override;
+
+    /// For each further host's tracks.
+    void attach(TrackStack& stack);
+    /// The actions then work on `stack`, which is attached.
+    void setCurrent(TrackStack& stack) { current_ = &stack; }
 
     QAction* const add;
     QAction* const reset;
 
 private:
+    void resetLayout(TrackStack& stack);
     void store();
 
+    TrackStack* current_;
     std::optional<TrackLayout> unstored_; ///< A copy, since the tracks may be destroyed first.
     QTimer timer_;
 };
