@@ -11,7 +11,6 @@
 #include "core/model/error.h"
 #include "core/model/text.h"
 #include "core/platform/ipc/http_server.h"
-#include "core/platform/system/system.h"
 
 #include <fmt/format.h>
 
@@ -32,21 +31,14 @@ std::size_t parseThreads(const std::string& text)
     return *count;
 }
 
-HttpReply message(int status, const char* text)
-{
-    HttpReply reply{status, "text/plain; charset=utf-8", nullptr};
-    reply.body = std::make_shared<const std::string>(text);
-    return reply;
-}
-
-HttpReply answer(prometheus::Exporter& exporter, const std::string& path)
+HttpReply answer(prometheus::Exporter& exporter, std::string_view path)
 {
     if (path != "/metrics") {
-        return message(path == "/" ? 200 : 404, "Loadline's metrics are at /metrics\n");
+        return HttpReply::text(path == "/" ? 200 : 404, "Loadline's metrics are at /metrics\n");
     }
     auto page = exporter.page();
     return page ? HttpReply{200, prometheus::pageContentType, std::move(page)}
-                : message(503, "Loadline has no readings yet\n");
+                : HttpReply::text(503, "Loadline has no readings yet\n");
 }
 
 } // namespace
@@ -95,14 +87,13 @@ void ServeCommand::run(Options options) const
         throw UsageError("--threads cannot go with --without thread");
     }
 
-    // The server's threads use these, so they are made before it.
+    // The server's thread uses these, so they are made before it.
     std::optional<prometheus::Exporter> exporter;
     SamplingLoop loop;
     std::atomic<bool> serverFailed = false;
-    const HttpServer::Listen listen = HttpServer::load();
-    std::unique_ptr<HttpServer> server;
+    std::optional<HttpServer> server;
     try {
-        server = listen(host_, port_);
+        server.emplace(host_, port_);
     } catch (const Failure& error) {
         throw Failure(
             fmt::format("cannot listen on {}: {}; --listen sets another address", address(port_), error.what()));
@@ -125,9 +116,7 @@ void ServeCommand::run(Options options) const
             serverFailed = true;
             loop.stop();
         };
-        server->start({.begin = [] { becomeBackgroundThread("http"); },
-                       .answer = [&exporter](const std::string& path) { return answer(*exporter, path); },
-                       .failure = giveUp});
+        server->start([&exporter](std::string_view path) { return answer(*exporter, path); }, giveUp);
         tellUser(cliName, fmt::format("serving http://{}/metrics", address(server->port())));
     };
     loop.hurry(); // However long the interval, there is soon something to serve.

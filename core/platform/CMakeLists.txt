@@ -70,22 +70,7 @@ file(RELATIVE_PATH helper_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FU
 set_source_files_properties(system/installation_linux.cpp TARGET_DIRECTORY loadline_core
     PROPERTIES COMPILE_DEFINITIONS LOADLINE_HELPER_FOLDER_FROM_BIN="${helper_folder}")
 
-# A library of its own, so that only loadline-cli needs cpp-httplib.
-add_library(loadline_http STATIC ipc/http_loader_linux.cpp)
-target_link_libraries(loadline_http PUBLIC loadline_core)
-set(LOADLINE_HTTPLIB_HEADER_DIR "" CACHE PATH "Folder of cpp-httplib's single header, in place of the system's library")
-if(LOADLINE_HTTPLIB_HEADER_DIR)
-    target_sources(loadline_http PRIVATE ipc/http_server_linux.cpp)
-    target_include_directories(loadline_http SYSTEM PRIVATE ${LOADLINE_HTTPLIB_HEADER_DIR})
-else()
-    find_package(PkgConfig REQUIRED)
-    pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib>=0.11)
-    # A distribution's build brings in OpenSSL, which would be a third of the recorder's memory. Only `serve` loads it.
-    add_library(loadline-http MODULE ipc/http_server_linux.cpp)
-    set_target_properties(loadline-http PROPERTIES PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
-    target_include_directories(loadline-http PRIVATE ${PROJECT_SOURCE_DIR})
-    target_link_libraries(loadline-http PRIVATE PkgConfig::HTTPLIB)
-    target_link_options(loadline-http PRIVATE LINKER:-z,nodelete)
-    target_compile_definitions(loadline_http PRIVATE LOADLINE_HTTP_MODULE="loadline-http.so")
-    add_dependencies(loadline_http loadline-http)
-endif()
+# A library of its own, so that only loadline-cli waits for Boost.Beast to compile.
+find_package(Boost 1.74 CONFIG REQUIRED)
+add_library(loadline_http STATIC ipc/http_server_linux.cpp)
+target_link_libraries(loadline_http PUBLIC loadline_core PRIVATE Boost::headers)

@@ -7,6 +7,7 @@ import select
 import shutil
 import signal
 import socket
+import time
 import urllib.error
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -138,7 +139,7 @@ def test_stuck_and_many_clients_stop_neither_sampling_nor_scrapes_nor_quitting(e
         stuck = [clients.enter_context(connect(served)) for _ in range(100)]
         for connection in stuck[::2]:
             connection.sendall(b"GET /metrics HTTP/1.1\r\nAccept: te")
-        wait_until(lambda: select.select(stuck, [], [], 0)[0])  # The first is cut off, so every thread was taken.
+        wait_until(lambda: select.select(stuck, [], [], 0)[0])  # The first is cut off, so every place was taken.
         sockets = 0
         for link in descriptors.iterdir():
             with contextlib.suppress(FileNotFoundError):
@@ -153,6 +154,18 @@ def test_stuck_and_many_clients_stop_neither_sampling_nor_scrapes_nor_quitting(e
         served.wait_for(lambda page: page.values(TICK)[0] > newest)
         served.process.terminate()
         assert served.process.wait(PATIENCE) == 0
+
+
+def test_a_trickling_client_is_cut_off_after_ten_seconds(exporter):
+    served = exporter("--interval", "1h")
+    begun = time.monotonic()
+    with connect(served) as connection, contextlib.suppress(ConnectionError):
+        connection.sendall(b"GET /metrics HTTP/1.1\r\nAccept: ")
+        while not select.select([connection], [], [], 0.1)[0]:
+            assert time.monotonic() < begun + 10 + PATIENCE
+            connection.sendall(b"a")
+        assert connection.recv(1) == b""
+    assert time.monotonic() >= begun + 10
 
 
 def test_other_requests_get_plain_answers(exporter):
@@ -235,12 +248,9 @@ def test_the_unit_passes_systemd_analyze_and_its_options_work(exporter):
     assert result.returncode == 0 and "exporter.service" not in result.stdout + result.stderr, result.stderr
 
 
-def test_a_recorder_without_its_module_records_and_says_why_it_cannot_serve():
+def test_the_recorder_serves_with_no_other_file_and_loads_no_tls_library(spawn):
     program = Path(shutil.copy(BUILD / "bin/loadline-cli", ".")).resolve()
     assert run([program, "record", "-o", "run.csv", "--", "true"]).returncode == 0
-    missing = run([program, "serve", "--listen", "127.0.0.1:0"])
-    assert missing.returncode == 1 and "serving needs loadline-http.so" in missing.stderr
-    Path("loadline-http.so").write_text("cut short")
-    broken = run([program, "serve", "--listen", "127.0.0.1:0"])
-    assert broken.returncode == 1 and "cannot load the HTTP server" in broken.stderr
-    assert "loadline-http.so: file too short" in broken.stderr
+    server = spawn([program, "serve", "--listen", "127.0.0.1:0"])
+    assert TICK in fetch(re.search(r"http://.*", server.stderr.readline())[0])
+    assert not re.findall("libssl|libcrypto|libgnutls", run(["ldd", program]).stdout)

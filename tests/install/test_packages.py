@@ -1,6 +1,7 @@
 """The two Debian packages, unpacked. clean-roots installs them."""
 
 import platform
+import re
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -15,12 +16,12 @@ def test_the_desktop_entry_and_appstream_data_are_valid(usr, output_of):
     output_of("appstreamcli", "validate", "--no-net", usr / "share/metainfo/org.loadline.Loadline.metainfo.xml")
 
 
-def test_the_recorder_needs_no_qt(packages, output_of):
+def test_the_recorder_needs_no_qt_tls_or_boost_library(packages, output_of):
     needs = output_of("dpkg-deb", "--field", packages["loadline-cli"], "Depends", "Recommends")
-    assert "libzstd" in needs and "httplib" in needs and "qt" not in needs.lower()
+    assert "libzstd" in needs and not re.search("qt|ssl|tls|boost", needs.lower())
 
 
-def test_the_installed_recorder_finds_its_http_server(usr):
+def test_the_installed_recorder_serves(usr):
     command = [usr / "bin/loadline-cli", "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         serving = any("serving http://127.0.0.1:" in line for line in server.stderr)

@@ -38,7 +38,6 @@ def test_it_has_the_recorders_files_and_none_of_the_windows(prefix):
         "bin/loadline-cli",
         "include/loadline_probe.h",
         "lib/systemd/system/loadline-exporter.service",
-        "libexec/loadline/loadline-http.so",
         "libexec/loadline/loadline-perf-helper",
         "share/bash-completion/completions/loadline-cli",
         "share/loadline/prometheus/scrape.yml",
