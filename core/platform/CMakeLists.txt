@@ -17,7 +17,6 @@ if(WIN32)
         files/user_folders_windows.cpp
         perf/gpu_adapters_windows.cpp
         perf/gpu_counters_windows.cpp
-        process/command_line_windows.cpp
         process/launch_windows.cpp
         process/signals_windows.cpp
         process/task_list_windows.cpp
@@ -54,7 +53,6 @@ target_sources(loadline_core PRIVATE
     process/launch_linux.cpp
     process/orphans_linux.cpp
     process/process_group_linux.cpp
-    process/signal_witness_linux.cpp
     process/signals_linux.cpp
     process/spawn_linux.cpp
     system/clock_linux.cpp

@@ -1,6 +1,7 @@
 #include "core/collect/dram/helper_grant.h"
 
 #include "core/model/text.h"
+#include "core/platform/system/installation.h"
 
 #include <fmt/format.h>
 
@@ -96,7 +97,7 @@ HelperGrant grantFrom(Through through, HelperRun run)
 
 HelperGrant askPerfHelper(Through through, const std::stop_token& stop)
 {
-    const auto helper = findPerfHelper();
+    const auto helper = findCompanion(perfHelperName);
     if (!helper) {
         return {.refusal =
                     denied(fmt::format("{} is not installed", perfHelperName), "Put it beside Loadline's programs")};

@@ -16,9 +16,6 @@ struct HelperRun {
 
 enum class HelperErrors : std::uint8_t { Keep, Show };
 
-/// Beside the running program, or in the libexec folder of its installation.
-std::optional<std::string> findPerfHelper();
-
 /// Runs `command`, with no shell and with a socket for its standard input and output, until it exits. On `stop` it is
 /// ended, which takes its password prompt away. It waits for no other child.
 HelperRun runPerfHelper(std::vector<std::string> command, HelperErrors errors, const std::stop_token& stop);

@@ -2,7 +2,6 @@
 
 #include "core/platform/process/fork_linux.h"
 #include "core/platform/process/spawn_linux.h"
-#include "core/platform/system/installation.h"
 
 #include <csignal>
 #include <thread>
@@ -79,11 +78,6 @@ void takeComplaint(File& pipe, HelperRun& run)
 }
 
 } // namespace
-
-std::optional<std::string> findPerfHelper()
-{
-    return findCompanion(perfHelperName);
-}
 
 HelperRun runPerfHelper(std::vector<std::string> command, HelperErrors errors, const std::stop_token& stop)
 {
