@@ -40,7 +40,7 @@ std::string seriesName(const Difference& row, std::string_view quantity)
     return row.owner.empty() ? std::string(quantity) : fmt::format("{} {}", quantity, row.owner);
 }
 
-std::string figureText(const std::optional<Reading>& reading, std::string_view unit)
+std::string figureText(const std::optional<Reading>& reading, Unit unit)
 {
     if (!reading) {
         return "-";
@@ -137,7 +137,7 @@ std::string comparisonJson(const Comparison& comparison)
             entry["change"] = row.change() ? Json(*row.change()) : Json();
             entry["occurrence"] = span.phase ? Json(span.occurrence) : Json();
             entry["metric"] = row.id;
-            entry["unit"] = row.unit;
+            entry["unit"] = symbolOf(row.unit);
             entry["statistic"] = textOrNull(row.statistic);
             entry["a_note"] = noteJson(row.a);
             entry["b_note"] = noteJson(row.b);

@@ -79,7 +79,7 @@ ExportOptions ExportCommand::checkedOptions() const
         throw UsageError(std::string(options.wide ? "--wide" : "--semicolons") + " is for CSV only");
     }
     if (!metrics_.empty()) {
-        options.chosen = [this](const SeriesInfo& series) { return anyMatches(metrics_, series.metric->id); };
+        options.chosen = [this](const SeriesInfo& series) { return anyMatches(metrics_, series.metric->id.text()); };
         options.chosenEvents = [this](Event::Kind kind) {
             return anyMatches(metrics_, eventMetrics.at(static_cast<std::size_t>(kind)));
         };

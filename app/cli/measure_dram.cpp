@@ -20,9 +20,9 @@ Bandwidth readCounters(Collector& counters, const Tick& tick)
 {
     Batch batch;
     counters.collect(tick, batch);
-    const auto reading = [&](std::string_view id) {
+    const auto reading = [&](MetricId id) {
         const Reading* found = batch.find(id, {.device = "all"});
-        return found != nullptr ? *found : Gap{GapReason::Unsupported, fmt::format("there is no {}", id)};
+        return found != nullptr ? *found : Gap{GapReason::Unsupported, fmt::format("there is no {}", id.text())};
     };
     return {reading("dram.read"), reading("dram.write"), reading("dram.total")};
 }
@@ -30,7 +30,7 @@ Bandwidth readCounters(Collector& counters, const Tick& tick)
 std::string trafficLine(const TrafficCheck& traffic)
 {
     const std::string upTo = traffic.most > traffic.least ? fmt::format(" to {:.1f}", traffic.most / giga) : "";
-    return fmt::format("    {:<10}  {:.1f} GB/s, less {:.1f} when idle; expected {:.1f}{}{}\n", traffic.metric,
+    return fmt::format("    {:<10}  {:.1f} GB/s, less {:.1f} when idle; expected {:.1f}{}{}\n", traffic.metric.text(),
                        traffic.counted / giga, traffic.idle / giga, traffic.least / giga, upTo,
                        traffic.agrees ? "" : " (differs)");
 }
@@ -80,7 +80,7 @@ nlohmann::ordered_json dramMeasurementJson(const DramMeasurement& measurement)
     const auto& [plan, threads, copiedBytes, duration, counters] = measurement;
     Json checks = Json::array();
     for (const TrafficCheck& traffic : counters.traffic) {
-        checks.push_back({{"metric", traffic.metric},
+        checks.push_back({{"metric", traffic.metric.text()},
                           {"counted", traffic.counted},
                           {"idle", traffic.idle},
                           {"expected_min", traffic.least},

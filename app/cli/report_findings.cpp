@@ -80,7 +80,8 @@ Json findingsJson(const Findings& findings)
     for (const Finding& finding : findings.found) {
         Json numbers = Json::array();
         for (const Evidence& evidence : finding.evidence) {
-            numbers.push_back({{"label", evidence.label}, {"value", evidence.value}, {"unit", evidence.unit}});
+            numbers.push_back(
+                {{"label", evidence.label}, {"value", evidence.value}, {"unit", symbolOf(evidence.unit)}});
         }
         Json ranges = Json::array();
         for (const TimeRange range : finding.ranges) {

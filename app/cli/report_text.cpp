@@ -59,8 +59,8 @@ std::string seriesLines(const SeriesStatistics& entry)
     const Summary& summary = entry.summary;
     const auto figure = [&](double value) { return summary.count > 0 ? formatValue(value, metric.unit) : "-"; };
     std::string text =
-        tableRow(printable(fmt::format("{} {}", metric.id, entry.series.subject.part)), std::to_string(summary.count),
-                 figure(summary.minimum), figure(summary.mean), figure(summary.maximum));
+        tableRow(printable(fmt::format("{} {}", metric.id.text(), entry.series.subject.part)),
+                 std::to_string(summary.count), figure(summary.minimum), figure(summary.mean), figure(summary.maximum));
     text += summary.qualifier == Qualifier::None ? "\n" : fmt::format("  {}\n", nameOf(summary.qualifier));
     for (const GapTotal& total : entry.gaps) {
         text +=
@@ -75,7 +75,7 @@ std::set<const SeriesStatistics*> middlingCores(const Statistics& statistics)
     constexpr std::size_t maxCores = 8;
     std::map<const Metric*, std::vector<const SeriesStatistics*>> byMetric;
     for (const SeriesStatistics& entry : statistics.series) {
-        if (entry.series.metric->id.starts_with("cpu.") && !entry.series.subject.part.empty() &&
+        if (entry.series.metric->scope == Metric::Scope::Core && !entry.series.subject.part.empty() &&
             entry.summary.count > 0) {
             byMetric[entry.series.metric].push_back(&entry);
         }
@@ -108,7 +108,7 @@ std::string hostText(const Statistics& statistics, const Findings& findings)
     std::optional<Subject> group;
     for (const SeriesStatistics& entry : statistics.series) {
         // The series of checkpoints can be thousands, and the phase table says what they hold.
-        if (leftOut.contains(&entry) || entry.series.metric->id.starts_with("probe.checkpoint.")) {
+        if (leftOut.contains(&entry) || entry.series.metric->scope == Metric::Scope::Checkpoint) {
             continue;
         }
         Subject subject = entry.series.subject;

@@ -108,8 +108,8 @@ void AlertEngine::findExits(Watch& watch, const Frame& frame) const
 void AlertEngine::findCrossings(Watch& watch, const Frame& frame) const
 {
     const AlertRule& rule = watch.pending.rule;
-    if (rule.ofLimit) {
-        watch.threshold.noteLimits(seriesOf(limitOf(*rule.metric)), frame);
+    if (rule.ofLimit && rule.metric->limit) {
+        watch.threshold.noteLimits(seriesOf(&metric(*rule.metric->limit)), frame);
     }
     for (const SeriesInfo* series : seriesCovered(rule, seriesOf(rule.metric), directory_)) {
         if (const auto figure = watch.threshold.fires(rule, *series, frame)) {

@@ -4,7 +4,6 @@
 #include "core/model/text.h"
 #include "core/platform/process/process_names.h"
 
-#include <array>
 #include <cmath>
 
 namespace loadline {
@@ -17,7 +16,7 @@ std::optional<RuleFault> faultOf(const AlertRule& rule)
     if (rule.metric == nullptr) {
         return RuleFault::NoMetric;
     }
-    if (rule.ofLimit && limitOf(*rule.metric) == nullptr) {
+    if (rule.ofLimit && !rule.metric->limit) {
         return RuleFault::NoLimit;
     }
     if (!std::isfinite(rule.threshold) || rule.threshold < 0) {
@@ -39,44 +38,18 @@ std::optional<double> ceilingOf(const AlertRule& rule)
         return rule.metric->maximum;
     }
     // A size cannot be exceeded; a power limit, a quota or an estimated peak can.
-    return rule.metric->unit == "B" ? std::optional(100.0) : std::nullopt;
-}
-
-const Metric* limitOf(const Metric& metric)
-{
-    static constexpr auto limits = std::to_array<std::pair<std::string_view, std::string_view>>({
-        {"gpu.memory.used", "gpu.memory.total"},
-        {"gpu.memory.free", "gpu.memory.total"},
-        {"process.gpu.memory", "gpu.memory.total"},
-        {"gpu.memory.system.used", "gpu.memory.system.total"},
-        {"process.gpu.memory.system", "gpu.memory.system.total"},
-        {"gpu.power", "gpu.power.limit"},
-        {"dram.total", "dram.peak"},
-        {"dram.read", "dram.peak"},
-        {"dram.write", "dram.peak"},
-        {"memory.used", "memory.total"},
-        {"memory.available", "memory.total"},
-        {"process.memory.rss", "memory.total"},
-        {"swap.used", "swap.total"},
-        {"cgroup.memory.used", "cgroup.memory.limit"},
-        {"tree.cpu", "tree.cpu.limit"},
-    });
-    for (const auto& [bounded, limit] : limits) {
-        if (bounded == metric.id) {
-            return findMetric(limit);
-        }
-    }
-    return nullptr;
+    return rule.metric->unit == Unit::Bytes ? std::optional(100.0) : std::nullopt;
 }
 
 bool hasDevices(const Metric& metric)
 {
-    return metric.id.starts_with("gpu.") || metric.id.starts_with("process.gpu.") || metric.id.starts_with("dram.");
+    return metric.isOfGpu() || metric.scope == Metric::Scope::Socket;
 }
 
 bool hasProcesses(const Metric& metric)
 {
-    return metric.id.starts_with("process.") || metric.id.starts_with("tree.") || metric.id.starts_with("thread.");
+    using enum Metric::Scope;
+    return metric.scope == Process || metric.scope == GpuProcess || metric.scope == Tree || metric.scope == Thread;
 }
 
 bool coversProcess(const AlertRule& rule, const ProcessInfo* process)

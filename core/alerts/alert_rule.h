@@ -14,7 +14,7 @@ struct AlertRule {
     Kind kind = Kind::Above;
     const Metric* metric = nullptr; ///< Null for Exit.
     double threshold = 0;           ///< In the metric's unit, unless `ofLimit`.
-    bool ofLimit = false;           ///< The threshold is a percentage of limitOf(metric).
+    bool ofLimit = false;           ///< The threshold is a percentage of the metric's limit.
     Nanoseconds hold{};
     std::string device;       ///< A Subject::device. Empty: any.
     std::string process;      ///< A PID, or a glob for the name. Empty: any.
@@ -30,8 +30,6 @@ enum class RuleFault : std::uint8_t { NoMetric, NoLimit, BadThreshold, NeverAbov
 std::optional<RuleFault> faultOf(const AlertRule& rule);
 /// The most that the rule's figure can be, in the unit of its threshold.
 std::optional<double> ceilingOf(const AlertRule& rule);
-/// The metric that bounds this one, or null.
-const Metric* limitOf(const Metric& metric);
 
 bool hasDevices(const Metric& metric);
 bool hasProcesses(const Metric& metric);

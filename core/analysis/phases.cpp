@@ -11,18 +11,18 @@ namespace loadline {
 namespace {
 
 constexpr auto phaseFigureTable = std::to_array<PhaseFigure>({
-    {"duration_s", "Duration", "s"},
-    {"operations", "Operations", "1"},
-    {"operations_per_s", "Operation rate", "1/s"},
-    {"syncs", "Syncs", "1"},
-    {"peak_memory", "Peak memory", "B"},
-    {"mean_gpu", "Mean GPU", "%"},
-    {"mean_cpu", "Mean CPU", "%"},
-    {"cycles", "Cycles", "1"},
-    {"ipc", "IPC", "1"},
-    {"dram_read_per_operation", "DRAM read per operation (machine-wide)", "B"},
-    {"dram_write_per_operation", "DRAM written per operation (machine-wide)", "B"},
-    {"dram_total_per_operation", "DRAM total per operation (machine-wide)", "B"},
+    {"duration_s", "Duration", Unit::Seconds},
+    {"operations", "Operations", Unit::One},
+    {"operations_per_s", "Operation rate", Unit::PerSecond},
+    {"syncs", "Syncs", Unit::One},
+    {"peak_memory", "Peak memory", Unit::Bytes},
+    {"mean_gpu", "Mean GPU", Unit::Percent},
+    {"mean_cpu", "Mean CPU", Unit::Percent},
+    {"cycles", "Cycles", Unit::One},
+    {"ipc", "IPC", Unit::One},
+    {"dram_read_per_operation", "DRAM read per operation (machine-wide)", Unit::Bytes},
+    {"dram_write_per_operation", "DRAM written per operation (machine-wide)", Unit::Bytes},
+    {"dram_total_per_operation", "DRAM total per operation (machine-wide)", Unit::Bytes},
 });
 
 Reading missing(std::string detail, std::string remedy = {})
@@ -65,7 +65,7 @@ std::vector<Checkpoint> bordersOf(std::span<const Checkpoint> checkpoints, TimeR
 }
 
 /// Of the watched processes, of whole GPUs and of all sockets together, so that nothing is counted twice.
-std::vector<SeriesId> seriesOf(const Directory& directory, std::string_view id)
+std::vector<SeriesId> seriesOf(const Directory& directory, MetricId id)
 {
     const Metric* wanted = &metric(id);
     std::vector<SeriesId> found;
@@ -86,7 +86,7 @@ std::vector<SeriesId> seriesOf(const Directory& directory, std::string_view id)
 }
 
 /// How much all probes counted between each border and the next.
-std::vector<Reading> countsBetween(const Snapshot& snapshot, std::string_view id, double ProbeCounts::* counter,
+std::vector<Reading> countsBetween(const Snapshot& snapshot, MetricId id, double ProbeCounts::* counter,
                                    std::span<const Checkpoint> checkpoints, std::span<const Checkpoint> borders)
 {
     std::vector<Reading> counts(borders.size() - 1,
@@ -135,7 +135,8 @@ std::vector<std::optional<Reading>> peakMemoryOf(const Snapshot& snapshot, std::
     const Directory& directory = *snapshot.directory();
     const Metric& rss = metric("process.memory.rss");
     std::vector<SeriesId> kinds; // proc_pid_status(5): VmRSS is the sum of these three.
-    for (const char* id : {"tree.memory.anonymous", "tree.memory.file", "tree.memory.shared"}) {
+    for (const MetricId id :
+         std::initializer_list<MetricId>{"tree.memory.anonymous", "tree.memory.file", "tree.memory.shared"}) {
         std::ranges::copy(seriesOf(directory, id), std::back_inserter(kinds));
     }
     const auto ofTrees = peaksOver(snapshot, kinds, phases);
@@ -156,7 +157,7 @@ void addFigures(std::vector<Phase>& phases, const Snapshot& snapshot, const std:
                 const std::vector<Reading>& syncs)
 {
     const Directory& directory = *snapshot.directory();
-    const auto sums = [&](std::string_view id) {
+    const auto sums = [&](MetricId id) {
         auto found = sumsOver(snapshot, seriesOf(directory, id), phases);
         const Metric& summed = metric(id);
         for (std::size_t index = 0; index < phases.size(); ++index) {
@@ -168,7 +169,7 @@ void addFigures(std::vector<Phase>& phases, const Snapshot& snapshot, const std:
     };
     const auto memory = peakMemoryOf(snapshot, phases);
     const auto gpu = sums("gpu.utilization");
-    const auto cpu = sums(seriesOf(directory, "tree.cpu").empty() ? "process.cpu" : "tree.cpu");
+    const auto cpu = seriesOf(directory, "tree.cpu").empty() ? sums("process.cpu") : sums("tree.cpu");
     const auto cycles = sums("process.cycles");
     const auto instructions = sums("process.instructions");
     const std::array dram{sums("dram.read"), sums("dram.write"), sums("dram.total")};

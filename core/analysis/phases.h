@@ -8,7 +8,7 @@ namespace loadline {
 struct PhaseFigure {
     std::string_view id;    ///< Its key in JSON.
     std::string_view label; ///< Says so if the figure is machine-wide.
-    std::string_view unit;  ///< As in the catalogue.
+    Unit unit;
 };
 
 /// The time from one marker to the next.

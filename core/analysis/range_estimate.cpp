@@ -36,7 +36,7 @@ void addSeries(RangeSeries& figures, const Snapshot& snapshot, SeriesId series, 
 std::optional<RangeStatistics> estimateRange(const Snapshot& snapshot, TimeRange range, const std::stop_token& stop)
 {
     const Directory& directory = *snapshot.directory();
-    std::map<std::pair<Subject, std::string_view>, RangeSeries> byMeaning;
+    std::map<std::pair<Subject, MetricId>, RangeSeries> byMeaning;
     for (const auto& [id, info] : directory.series()) {
         if (stop.stop_requested()) {
             return std::nullopt;

@@ -104,7 +104,7 @@ private:
         bool exited = false;
     };
     /// By meaning, since a process that is watched twice has two series of each metric.
-    using Entries = std::map<std::pair<Subject, std::string_view>, Entry>;
+    using Entries = std::map<std::pair<Subject, MetricId>, Entry>;
 
     void takeSamples(const Frame& frame, bool firstPass)
     {

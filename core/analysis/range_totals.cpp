@@ -30,16 +30,16 @@ Reading sumOf(const Group& group, TimeRange range, bool lacksMembers)
 bool isTotalled(const NamedSeries& series)
 {
     const Metric& what = *series.metric;
-    if (!series.subject.part.empty() || what.id.starts_with("process.")) {
+    if (!series.subject.part.empty() || what.scope == Metric::Scope::Process) {
         return false;
     }
-    if (what.track == "dram" && !series.subject.device.empty() && series.subject.device != "all") {
+    if (what.scope == Metric::Scope::Socket && !series.subject.device.empty() && series.subject.device != "all") {
         return false;
     }
-    return what.id == "gpu.power" || (what.unit == "B/s" && what.kind == Metric::Kind::Rate);
+    return what.id == "gpu.power" || (what.unit == Unit::BytesPerSecond && what.kind == Metric::Kind::Rate);
 }
 
-std::string_view metricOf(Ranking ranking)
+MetricId metricOf(Ranking ranking)
 {
     switch (ranking) {
     case Ranking::Cpu:

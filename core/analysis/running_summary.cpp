@@ -11,7 +11,7 @@ constexpr std::chrono::seconds forgetEvery{10};
 
 RunningSummary::RunningSummary(const Recording& recording) : analyzer_(recording)
 {
-    const auto track = [this](std::string_view label, std::string_view id) { peaks_.push_back({label, &metric(id)}); };
+    const auto track = [this](std::string_view label, MetricId id) { peaks_.push_back({label, &metric(id)}); };
     track("GPU", "gpu.utilization");
     track("GPU memory", "gpu.memory.used");
     track("DRAM", "dram.total");

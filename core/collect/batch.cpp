@@ -9,7 +9,7 @@ void Batch::add(const Metric& metric, Subject subject, Reading reading, Method m
     measurements.push_back({&metric, std::move(subject), std::move(reading), method});
 }
 
-const Reading* Batch::find(std::string_view metricId, const Subject& subject) const
+const Reading* Batch::find(MetricId metricId, const Subject& subject) const
 {
     const auto found = std::ranges::find_if(measurements, [&](const Measurement& measurement) {
         return measurement.metric->id == metricId && measurement.subject == subject;

@@ -33,7 +33,7 @@ struct Batch {
 
     void add(const Metric& metric, Subject subject, Reading reading, Method method);
     /// Null if the batch has no such measurement.
-    const Reading* find(std::string_view metricId, const Subject& subject) const;
+    const Reading* find(MetricId metricId, const Subject& subject) const;
     const SourceStatus* status(std::string_view sourceId) const;
 };
 

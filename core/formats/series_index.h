@@ -32,7 +32,7 @@ public:
 private:
     Directory directory_;
     std::unordered_map<SeriesId, std::size_t> byId_;
-    std::map<std::pair<std::string_view, Subject>, std::size_t> byMeaning_;
+    std::map<std::pair<const Metric*, Subject>, std::size_t> byMeaning_;
     std::vector<SeriesId> firstIds_;
 };
 

@@ -14,14 +14,12 @@ constexpr double checkpointTolerance = 0.003;
 
 bool isCreationTime(const Metric& which)
 {
-    static const Metric& created = metric("probe.created");
-    return &which == &created;
+    return which.id == "probe.created";
 }
 
 bool isCheckpointTime(const Metric& which)
 {
-    static const Metric& time = metric("probe.checkpoint.time");
-    return &which == &time;
+    return which.id == "probe.checkpoint.time";
 }
 
 /// One checkpoint of a frame.
@@ -65,7 +63,7 @@ void shiftTimeValue(Reading& reading, const Metric& metric, Nanoseconds offset)
 
 bool describesCheckpoints(const Metric& metric)
 {
-    return isCreationTime(metric) || metric.id.starts_with("probe.checkpoint.");
+    return isCreationTime(metric) || metric.scope == Metric::Scope::Checkpoint;
 }
 
 void RepeatedCheckpoints::removeFrom(Frame& frame, const FindSeries& findSeries, Nanoseconds origin)

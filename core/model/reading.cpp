@@ -8,6 +8,7 @@ namespace {
 
 constexpr std::array<std::string_view, 6> reasonNames{"unsupported", "denied", "asleep", "failed", "late", "partial"};
 constexpr std::array<std::string_view, 4> qualifierNames{"", "unreliable", "lower-bound", "approximate"};
+constexpr std::string_view switchedOffDetail = "switched off";
 
 template <typename Enum, typename Names>
 std::optional<Enum> lookUp(const Names& names, std::string_view name)
@@ -36,6 +37,17 @@ std::optional<GapReason> gapReasonNamed(std::string_view name)
 std::optional<Qualifier> qualifierNamed(std::string_view name)
 {
     return lookUp<Qualifier>(qualifierNames, name);
+}
+
+Gap Gap::ofSwitchedOffSource()
+{
+    return decode(GapReason::Unsupported, std::string(switchedOffDetail));
+}
+
+Gap Gap::decode(GapReason reason, std::string detail, std::string remedy)
+{
+    const bool switchedOff = reason == GapReason::Unsupported && detail == switchedOffDetail;
+    return {reason, std::move(detail), std::move(remedy), switchedOff};
 }
 
 std::string describe(const Gap& gap)

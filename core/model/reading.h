@@ -20,8 +20,13 @@ std::optional<Qualifier> qualifierNamed(std::string_view name);
 /// Why there is no value.
 struct Gap {
     GapReason reason = GapReason::Failed;
-    std::string detail; ///< A clause in lower case with no full stop: "perf_event_paranoid is 3".
-    std::string remedy; ///< A whole sentence, or empty if the user can do nothing.
+    std::string detail;       ///< A clause in lower case with no full stop: "perf_event_paranoid is 3".
+    std::string remedy;       ///< A whole sentence, or empty if the user can do nothing.
+    bool switchedOff = false; ///< The user switched the source off, so no more readings are due.
+
+    static Gap ofSwitchedOffSource();
+    /// For decoders: files and agents hold only these three, and tell `switchedOff` by its words.
+    static Gap decode(GapReason reason, std::string detail, std::string remedy = {});
 
     bool operator==(const Gap&) const = default;
 };

@@ -46,27 +46,20 @@ std::string twoUnits(long long large, std::string_view largeUnit, long long smal
 
 } // namespace
 
-std::string formatValue(double value, std::string_view unit)
+std::string formatValue(double value, Unit unit)
 {
-    if (unit == "B") {
-        return scaled(value, 1024, {"B", "KiB", "MiB", "GiB", "TiB"});
-    }
-    if (unit == "B/s") {
-        return scaled(value, 1000, {"B/s", "kB/s", "MB/s", "GB/s", "TB/s"});
-    }
-    if (unit == "1/s") {
-        return scaled(value, 1000, {"/s", "k/s", "M/s", "G/s", "T/s"});
-    }
-    if (unit == "%") {
+    switch (unit) {
+    case Unit::Percent:
         return shortNumber(value, value < 10 ? 1 : 0) + " %";
-    }
-    if (unit == "s") {
+    case Unit::Seconds:
         return formatDuration(fromSeconds(value));
+    case Unit::One: // A small one is a loss or a learning rate.
+        return value != 0 && std::abs(value) < 0.1 ? fmt::format("{:.3g}", value) : threeDigits(value);
+    default:
+        const UnitInfo& info = infoOf(unit);
+        return info.step > 0 ? scaled(value, info.step, info.multiples)
+                             : fmt::format("{} {}", threeDigits(value), info.symbol);
     }
-    if (unit == "1" && value != 0 && std::abs(value) < 0.1) { // A loss or a learning rate.
-        return fmt::format("{:.3g}", value);
-    }
-    return unit == "1" ? threeDigits(value) : fmt::format("{} {}", threeDigits(value), unit);
 }
 
 std::string formatDuration(Nanoseconds duration)

@@ -14,12 +14,6 @@ Nanoseconds wholeMicroseconds(Nanoseconds time)
     return std::chrono::floor<std::chrono::microseconds>(time);
 }
 
-bool isSwitchedOff(const Reading& reading)
-{
-    const Gap* gap = reading.gap();
-    return gap != nullptr && gap->reason == GapReason::Unsupported && gap->detail == "switched off";
-}
-
 template <typename Info>
 bool isSame(const Info* known, const Info& info)
 {
@@ -156,7 +150,7 @@ void Splicer::placeSamples(Frame& frame, const Directory& theirs, Nanoseconds th
         const Nanoseconds sinceLast = frame.time - last.time;
         const bool unbroken = last.theirTime == theirTime - sample.span;
         last = {frame.time, unbroken ? sinceLast : std::min(sample.span, sinceLast), theirTime,
-                isSwitchedOff(sample.reading)};
+                sample.reading.gap() != nullptr && sample.reading.gap()->switchedOff};
         if (const auto count = sample.reading.value(); count && info->metric == &missed) {
             missedTicks_ = missedByEarlierAgents_ + *count; // The one total that counts from the agent's own start.
             sample.reading = missedTicks_;

@@ -190,7 +190,7 @@ void FrameBuilder::switchOff(const std::function<bool(std::string_view, const Me
 void FrameBuilder::markSwitchedOff()
 {
     for (const Key& key : std::exchange(switchedOff_, {})) {
-        addGap(key, series_.at(key), Gap{GapReason::Unsupported, "switched off", {}});
+        addGap(key, series_.at(key), Gap::ofSwitchedOffSource());
     }
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 /// One figure for each process from its figures on all devices. With a gap among them it is only a lower bound.
 template <typename Combine>
-std::map<TaskId, Reading> byProcess(const FrameBuilder& frames, std::string_view metricId, Combine combine)
+std::map<TaskId, Reading> byProcess(const FrameBuilder& frames, MetricId metricId, Combine combine)
 {
     std::map<TaskId, Reading> figures;
     for (const auto& [subject, reading] : frames.newest(metric(metricId))) {

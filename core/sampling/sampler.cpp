@@ -32,7 +32,7 @@ bool showsGpuWork(const Measurement& measurement)
     if (!onWindows) {
         return true;
     }
-    const std::string_view id = measurement.metric->id;
+    const MetricId id = measurement.metric->id;
     const auto value = measurement.reading.value();
     return (id == "process.gpu.utilization" && value >= minUtilization) ||
            (id == "process.gpu.memory" && value >= minMemory);
@@ -158,7 +158,7 @@ private:
     bool isLeftOut(const Metric& metric, const Subject& subject) const
     {
         return !subject.device.empty() && (std::ranges::count(devices_.skipped(), subject.device) > 0 ||
-                                           (metric.id.starts_with("process.gpu.") && !isOn("gpu-process")));
+                                           (metric.scope == Metric::Scope::GpuProcess && !isOn("gpu-process")));
     }
 
     void markSuspend()

@@ -73,9 +73,10 @@ std::vector<SourceStatus> SourceBoard::statuses(const std::vector<std::string>& 
         if (std::ranges::find(switchedOff, id) == switchedOff.end()) {
             all.push_back(merged(id));
         } else {
+            const Gap off = Gap::ofSwitchedOffSource();
             const char* remedy =
                 id == "counters" && !onWindows ? "Switch it on with --counters, or in the window's Sources." : "";
-            all.push_back({std::string(id), GapReason::Unsupported, "switched off", remedy, false});
+            all.push_back({std::string(id), off.reason, off.detail, remedy, false});
         }
     }
     return all;

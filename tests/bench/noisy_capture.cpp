@@ -25,7 +25,7 @@ constexpr int threadsEach = 19;
 Frame declarations()
 {
     Frame frame;
-    const auto declare = [&frame](std::string_view metricId, TaskId process, TaskId thread) {
+    const auto declare = [&frame](MetricId metricId, TaskId process, TaskId thread) {
         frame.series.push_back({static_cast<SeriesId>(frame.series.size()), &metric(metricId), {"", process, thread}});
     };
     for (int rank = 0; rank < processCount; ++rank) {

@@ -62,7 +62,7 @@ void SourceRun::keep(const Batch& batch)
         const Reading& reading = measurement.reading;
         std::string note =
             reading.gap() != nullptr ? describe(*reading.gap()) : std::string(nameOf(reading.qualifier()));
-        auto& values = readings_[{std::string(measurement.metric->id), measurement.subject.device, process.id,
+        auto& values = readings_[{std::string(measurement.metric->id.text()), measurement.subject.device, process.id,
                                   measurement.subject.part, std::move(note)}];
         if (const auto value = reading.value()) {
             values.push_back(*value);

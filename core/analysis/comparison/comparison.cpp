@@ -48,7 +48,7 @@ Difference durations(const TimeRange* a, const TimeRange* b)
     const auto length = [](const TimeRange* range) {
         return range != nullptr ? std::optional<Reading>(toSeconds(range->length())) : std::nullopt;
     };
-    return {.id = "duration", .label = "duration", .unit = "s", .a = length(a), .b = length(b)};
+    return {.id = "duration", .label = "duration", .unit = Unit::Seconds, .a = length(a), .b = length(b)};
 }
 
 ComparedSpan phaseTable(const PhasePair& pair)
@@ -101,16 +101,16 @@ ComparedSpan abridged(const ComparedSpan& span, std::size_t series)
     // table.
     constexpr int maxOfMetric = 4;
     constexpr int maxOfOwnerAndUnit = 2;
-    std::map<std::string_view, int> ofMetric;
-    std::map<std::pair<std::string_view, std::string_view>, int> ofOwnerAndUnit;
+    std::map<const Metric*, int> ofMetric;
+    std::map<std::pair<std::string_view, Unit>, int> ofOwnerAndUnit;
     for (const Difference& row : span.differences) {
-        if (row.statistic.empty()) {
+        if (row.metric == nullptr) {
             if (valueOf(row.a) || valueOf(row.b)) {
                 brief.differences.push_back(row);
             }
         } else if (series > 0 && row.weight >= minTellingWeight) {
             int& alike = ofOwnerAndUnit[{row.owner, row.unit}];
-            if (alike < maxOfOwnerAndUnit && ofMetric[row.id]++ < maxOfMetric) {
+            if (alike < maxOfOwnerAndUnit && ofMetric[row.metric]++ < maxOfMetric) {
                 brief.differences.push_back(row);
                 ++alike;
                 --series;
@@ -192,7 +192,8 @@ std::string changeText(const Difference& difference)
         return "0 %"; // Rather than "-0 %".
     }
     const std::string sign = *change > 0 ? "+" : "-";
-    return *change >= 9 ? fmt::format("x{:.0f}", *change + 1) : sign + formatValue(std::abs(*change) * 100, "%");
+    return *change >= 9 ? fmt::format("x{:.0f}", *change + 1)
+                        : sign + formatValue(std::abs(*change) * 100, Unit::Percent);
 }
 
 } // namespace loadline

@@ -8,11 +8,12 @@ namespace loadline {
 
 /// One figure in run A, the baseline, and in run B.
 struct Difference {
-    std::string_view id;        ///< A metric's or a phase figure's, or "duration".
-    std::string_view label;     ///< For people: a phase figure's label, else the id.
-    std::string_view unit;      ///< As in the catalogue.
-    std::string_view statistic; ///< Of a series: "mean", "peak" or "total". Else empty.
-    std::string owner;          ///< Printable, and free of ids: "python #2, thread loader". Empty for the machine.
+    std::string_view id;    ///< A metric's or a phase figure's, or "duration".
+    std::string_view label; ///< For people: a phase figure's label, else the id.
+    Unit unit = Unit::One;
+    const Metric* metric = nullptr; ///< Of a series. Else null.
+    std::string_view statistic;     ///< Of a series: "mean", "peak" or "total". Else empty.
+    std::string owner;              ///< Printable, and free of ids: "python #2, thread loader". Empty for the machine.
     std::optional<Subject> subjectA;
     std::optional<Subject> subjectB;
     std::optional<Reading> a; ///< None if that run has no such thing.

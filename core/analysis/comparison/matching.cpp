@@ -39,7 +39,7 @@ NameMap matchDevices(const Directory& a, const Directory& b)
 
 bool isOfCgroup(const SeriesInfo& series)
 {
-    return series.metric->id.starts_with("cgroup.");
+    return series.metric->scope == Metric::Scope::Cgroup;
 }
 
 /// By path, else by the metric that first names them and the order in which it does.

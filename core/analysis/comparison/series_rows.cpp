@@ -70,15 +70,14 @@ double importanceOf(const SeriesInfo& series, const Directory& directory)
 {
     const Metric& metric = *series.metric;
     const Subject& subject = series.subject;
-    const auto track = std::ranges::find(allTracks(), metric.track, &Track::id);
-    const bool detail = metric.role == Metric::Role::Detail || (track != allTracks().end() && track->startsHidden);
+    const bool detail = metric.role == Metric::Role::Detail || (metric.track != nullptr && metric.track->startsHidden);
     const double ofMetric = detail ? 0.3 : 1;
     if (subject.process) {
         const ProcessInfo* process = directory.process(subject.process);
         const bool watched = process != nullptr && process->watched;
         return ofMetric * (!watched ? 0.2 : subject.thread ? 0.6 : 1);
     }
-    if (!subject.device.empty() || metric.id.starts_with("cgroup.")) {
+    if (!subject.device.empty() || metric.scope == Metric::Scope::Cgroup) {
         return ofMetric;
     }
     return ofMetric * (subject.part.empty() ? 0.4 : 0.04);
@@ -87,15 +86,23 @@ double importanceOf(const SeriesInfo& series, const Directory& directory)
 /// A change is measured against this much at least, so that going from almost nothing to twice that is no news.
 double minScale(const Metric& metric)
 {
-    static const std::map<std::string_view, double> byUnit{
-        {"%", 50}, {"B", 64 << 20}, {"B/s", 10e6}, {"1/s", 1000}, {"s", 1}};
+    static const std::map<Unit, double> byUnit{{Unit::Percent, 50},
+                                               {Unit::Bytes, 64 << 20},
+                                               {Unit::BytesPerSecond, 10e6},
+                                               {Unit::PerSecond, 1000},
+                                               {Unit::Seconds, 1}};
     const auto found = byUnit.find(metric.unit);
-    return found == byUnit.end() || metric.id.starts_with("probe.operations") ? 1e-9 : found->second;
+    return found == byUnit.end() || metric.id == "probe.operations" ? 1e-9 : found->second;
+}
+
+bool comparesMeans(const Metric& metric)
+{
+    return metric.kind != Metric::Kind::Total && metric.unit != Unit::Bytes;
 }
 
 std::string_view statisticOf(const Metric& metric)
 {
-    return metric.kind == Metric::Kind::Total ? "total" : metric.unit == "B" ? "peak" : "mean";
+    return comparesMeans(metric) ? "mean" : metric.kind == Metric::Kind::Total ? "total" : "peak";
 }
 
 Reading gapWithin(const Snapshot& snapshot, SeriesId series, TimeRange range)
@@ -131,7 +138,7 @@ std::optional<Reading> figureOf(const std::vector<const SeriesInfo*>& stretches,
     if (total->count == 0) {
         return gapWithin(snapshot, last, total->range);
     }
-    const bool mean = statisticOf(*stretches.front()->metric) == "mean";
+    const bool mean = comparesMeans(*stretches.front()->metric);
     const Qualifier ofGaps = mean ? Qualifier::Approximate : Qualifier::LowerBound;
     return Reading(mean ? total->mean : total->maximum,
                    total->qualifier == Qualifier::None && total->hasGap ? ofGaps : total->qualifier);
@@ -147,7 +154,11 @@ bool isTooBriefToTell(const Snapshot& snapshot, TimeRange range)
 
 std::optional<Difference> SeriesRow::over(const Snapshot& a, TimeRange inA, const Snapshot& b, TimeRange inB) const
 {
-    Difference row{.id = metric->id, .label = metric->id, .unit = metric->unit, .statistic = statisticOf(*metric)};
+    Difference row{.id = metric->id.text(),
+                   .label = metric->id.text(),
+                   .unit = metric->unit,
+                   .metric = metric,
+                   .statistic = statisticOf(*metric)};
     row.a = figureOf(match.a, a, inA);
     row.b = figureOf(match.b, b, inB);
     if (!row.a && !row.b) {
@@ -182,9 +193,8 @@ std::vector<SeriesRow> seriesRows(const Directory& a, const Directory& b)
     for (SeriesMatch& match : matchSeries(a, b)) {
         const bool inB = !match.b.empty();
         const SeriesInfo& series = *(inB ? match.b : match.a).front();
-        const std::string_view id = series.metric->id;
-        if (id == "thread.cpu.last" || id == "probe.created" || id.starts_with("probe.checkpoint.")) {
-            continue; // A CPU's number or a moment has no mean, and checkpoints' figures are in the phases.
+        if (series.metric->aggregation == Metric::Aggregation::None) {
+            continue;
         }
         rows.push_back({std::move(match), series.metric, (inB ? namesInB : namesInA).of(series.subject),
                         importanceOf(series, inB ? b : a)});

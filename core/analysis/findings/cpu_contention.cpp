@@ -16,12 +16,12 @@ constexpr double minWaitInMask = 80;     ///< % of one core for each CPU of the 
 constexpr double minShareOfOthers = 0.5; ///< Of the job's wait, or of a core if that is less.
 constexpr double minShareShown = 0.2;    ///< Of the longest wait, for a thread to be evidence.
 
-constexpr Quantity jobWait{"Wait for a core, summed over the threads", "%"};
-constexpr Quantity jobLimit{"CPU that the job may use", "%"};
-constexpr Quantity othersCpu{"CPU of other programs", "%"};
-constexpr Quantity cpusInMask{"CPUs in the mask ", "1"};
-constexpr Quantity cpusOfMachine{"CPUs of the machine", "1"};
-constexpr Quantity threadsWaiting{"Threads that wait", "1"};
+constexpr Quantity jobWait{"Wait for a core, summed over the threads", Unit::Percent};
+constexpr Quantity jobLimit{"CPU that the job may use", Unit::Percent};
+constexpr Quantity othersCpu{"CPU of other programs", Unit::Percent};
+constexpr Quantity cpusInMask{"CPUs in the mask ", Unit::One};
+constexpr Quantity cpusOfMachine{"CPUs of the machine", Unit::One};
+constexpr Quantity threadsWaiting{"Threads that wait", Unit::One};
 
 /// The narrow mask, if any, whose own threads crowd it. The job's limit will not tell: it is the union of all masks,
 /// and a launcher's is wide.

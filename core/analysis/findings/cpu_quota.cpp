@@ -12,8 +12,8 @@ constexpr double minThrottled = 20; ///< % of the quota's periods.
 constexpr double minShareOfQuota = 0.5;
 constexpr double minThrottledWait = 25; ///< % of one core.
 
-constexpr Quantity throttledPeriods{"Throttled periods of ", "%"};
-constexpr Quantity quotaSize{"Quota of ", "%"};
+constexpr Quantity throttledPeriods{"Throttled periods of ", Unit::Percent};
+constexpr Quantity quotaSize{"Quota of ", Unit::Percent};
 
 std::string judgeQuota(const Job& job, const Holds& holds)
 {

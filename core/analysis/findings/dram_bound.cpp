@@ -21,11 +21,11 @@ constexpr double workingFrom = 20;
 
 constexpr std::string_view allSockets = "all";
 
-constexpr Quantity dramTraffic{"DRAM traffic", "B/s"};
-constexpr Quantity dramPeak{"Peak", "B/s"};
-constexpr Quantity socketPeak{"An equal share of the peak", "B/s"};
-constexpr Quantity estimatedPeak{"The peak is an estimate", "1"};
-constexpr Quantity beyondPeak{"Far above the peak", "1"};
+constexpr Quantity dramTraffic{"DRAM traffic", Unit::BytesPerSecond};
+constexpr Quantity dramPeak{"Peak", Unit::BytesPerSecond};
+constexpr Quantity socketPeak{"An equal share of the peak", Unit::BytesPerSecond};
+constexpr Quantity estimatedPeak{"The peak is an estimate", Unit::One};
+constexpr Quantity beyondPeak{"Far above the peak", Unit::One};
 
 std::string judgeDram(const Job& job, const Holds& holds)
 {
@@ -83,10 +83,11 @@ Verdict describeDram(const std::string& key, const Tally& tally)
     const Figure& traffic = *tally.find(dramTraffic);
     const Figure& peak = *tally.find(whole ? dramPeak : socketPeak);
     Finding finding{.evidence = {traffic.evidence(), peak.evidence()}};
-    finding.summary = fmt::format("DRAM traffic {} was near the ceiling: {}, {:.0f} % of {} {}peak of {}.",
-                                  whole ? "of the whole machine" : "on " + key, formatValue(traffic.mean, "B/s"),
-                                  100 * traffic.mean / peak.mean, whole ? "the" : "its",
-                                  tally.mean(estimatedPeak) > 0 ? "estimated " : "", formatValue(peak.mean, "B/s"));
+    finding.summary =
+        fmt::format("DRAM traffic {} was near the ceiling: {}, {:.0f} % of {} {}peak of {}.",
+                    whole ? "of the whole machine" : "on " + key, formatValue(traffic.mean, Unit::BytesPerSecond),
+                    100 * traffic.mean / peak.mean, whole ? "the" : "its",
+                    tally.mean(estimatedPeak) > 0 ? "estimated " : "", formatValue(peak.mean, Unit::BytesPerSecond));
     if (!whole) {
         return Verdict::of(std::move(finding), {{"Spread the memory over the sockets: let each thread touch its own "
                                                  "data first, or try numactl --interleave=all."}});

@@ -8,7 +8,7 @@ namespace loadline {
 struct Evidence {
     std::string label; ///< "CPU of loader-0 (4130)"
     double value = 0;
-    std::string unit;             ///< As in the catalogue.
+    Unit unit = Unit::One;
     std::vector<SeriesId> series; ///< Where it can be seen.
 };
 

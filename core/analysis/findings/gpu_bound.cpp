@@ -17,9 +17,9 @@ constexpr double minFeedingCpu = 1;
 /// The condition that a GPU is saturated with work that cannot be put down to the job.
 constexpr std::string_view notTheJobs = "others";
 
-constexpr Quantity smActivity{"Active multiprocessors of ", "%"};
-constexpr Quantity gpuBandwidth{"Memory bandwidth of ", "%"};
-constexpr Quantity byTheJob{"Known to be the job's work", "1"};
+constexpr Quantity smActivity{"Active multiprocessors of ", Unit::Percent};
+constexpr Quantity gpuBandwidth{"Memory bandwidth of ", Unit::Percent};
+constexpr Quantity byTheJob{"Known to be the job's work", Unit::One};
 
 /// Without a figure for the job's share, a busy GPU counts only while nothing speaks against it.
 bool mayBeJobsWork(const Job& job, const GpuJob& family, const JobGpu& gpu)
@@ -66,8 +66,8 @@ void judgeSaturationOf(const Job& job, const GpuJob& family, const Holds& holds,
     for (const JobGpu* gpu : saturated) {
         gpu->note(tally);
         tally.add(byTheJob, gpu->work == JobGpu::Work::Job ? 1 : 0);
-        for (const auto& [quantity, id] :
-             {std::pair(smActivity, "gpu.sm.activity"), std::pair(gpuBandwidth, "gpu.memory.bandwidth")}) {
+        for (const auto& [quantity, id] : {std::pair(smActivity, MetricId("gpu.sm.activity")),
+                                           std::pair(gpuBandwidth, MetricId("gpu.memory.bandwidth"))}) {
             const RecentSeries* series = job.slice.find(id, gpu->subject());
             tally.add(quantity, job.slice.mean(series), {series}, gpu->name);
         }

@@ -13,8 +13,8 @@ constexpr double minShareOfMemory = 0.25;
 constexpr double pairBusyFrom = 70;
 constexpr double pairBehindBelow = 0.6;
 
-constexpr Quantity otherOfPair{"Utilization of the other", "%"};
-constexpr Quantity medianOfPeers{"Median utilization", "%"};
+constexpr Quantity otherOfPair{"Utilization of the other", Unit::Percent};
+constexpr Quantity medianOfPeers{"Median utilization", Unit::Percent};
 
 /// An imported file may give no model, and then names each device by its id.
 std::string_view modelOf(const JobGpu& gpu)

@@ -22,7 +22,7 @@ struct Leak {
 
 GpuMemoryPool poolAt(const MemoryHistory& memory, const DeviceInfo& device, Nanoseconds time)
 {
-    return memoryPoolOf(device, [&](std::string_view id, std::string part) {
+    return memoryPoolOf(device, [&](MetricId id, std::string part) {
         return memory.valueAt(memory.find(id, {.device = device.id, .part = std::move(part)}), time);
     });
 }
@@ -66,13 +66,13 @@ Draft describeLeak(const MemoryHistory& memory, const Leak& leak)
     Finding finding{.range = growth.range};
     finding.summary = fmt::format("The {}{} {} {} grew steadily by {} a minute", system ? "system memory" : "memory",
                                   owner, system ? "for" : "on", nameOf(memory.directory(), {.device = device->id}),
-                                  formatValue(growth.perSecond * 60, "B"));
-    finding.evidence.push_back({"Growth", growth.perSecond, "B/s", {series->id}});
-    finding.evidence.push_back({"In use at the end", growth.level, "B", {series->id}});
+                                  formatValue(growth.perSecond * 60, Unit::Bytes));
+    finding.evidence.push_back({"Growth", growth.perSecond, Unit::BytesPerSecond, {series->id}});
+    finding.evidence.push_back({"In use at the end", growth.level, Unit::Bytes, {series->id}});
     if (const auto left = room ? growth.timeToFill(*room) : std::nullopt) {
         finding.summary += fmt::format(", which fills the rest in {}", formatDuration(*left));
-        finding.evidence.push_back({"Memory left", *room, "B", {}});
-        finding.evidence.push_back({"Time until it is full", toSeconds(*left), "s", {}});
+        finding.evidence.push_back({"Memory left", *room, Unit::Bytes, {}});
+        finding.evidence.push_back({"Time until it is full", toSeconds(*left), Unit::Seconds, {}});
     }
     finding.summary += '.';
     finding.summary += owner.empty() && watchesAny(memory.directory()) ? wholeGpuNote : "";

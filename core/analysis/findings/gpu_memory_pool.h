@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/model/entities.h"
+#include "core/model/metric.h"
 
 #include <functional>
 #include <optional>
@@ -12,11 +13,11 @@ struct GpuMemoryPool {
     bool ofHost = false; ///< An integrated GPU's, which is system memory.
     std::optional<double> size;
     std::optional<double> room; ///< What can still be allocated.
-    std::string_view usedMetric;
+    MetricId usedMetric;
 };
 
 /// The value of one of the GPU's series at that time.
-using GpuValue = std::function<std::optional<double>(std::string_view metricId, std::string part)>;
+using GpuValue = std::function<std::optional<double>(MetricId metricId, std::string part)>;
 
 GpuMemoryPool memoryPoolOf(const DeviceInfo& device, const GpuValue& value);
 

@@ -15,11 +15,11 @@ constexpr double spilledFrom = 256.0 * (1 << 20);
 /// In points. Use that moves less than this may be one reservation.
 constexpr double levelWithin = 1;
 
-constexpr Quantity memoryTaken{"Memory taken on ", "%"};
-constexpr Quantity memoryLeft{"Memory left on ", "B"};
-constexpr Quantity pushedOut{"Pushed out of ", "B"};
-constexpr Quantity underPressure{"Under pressure: ", "1"};
-constexpr Quantity inHostPool{"In the host's memory", "1"};
+constexpr Quantity memoryTaken{"Memory taken on ", Unit::Percent};
+constexpr Quantity memoryLeft{"Memory left on ", Unit::Bytes};
+constexpr Quantity pushedOut{"Pushed out of ", Unit::Bytes};
+constexpr Quantity underPressure{"Under pressure: ", Unit::One};
+constexpr Quantity inHostPool{"In the host's memory", Unit::One};
 
 std::string judgePressure(const Job& job, const Holds& holds)
 {
@@ -27,7 +27,7 @@ std::string judgePressure(const Job& job, const Holds& holds)
     Tally* tally = nullptr;
     bool known = false;
     for (const JobGpu* gpu : job.gpus()) {
-        const GpuMemoryPool pool = memoryPoolOf(*gpu->device, [&](std::string_view id, std::string part) {
+        const GpuMemoryPool pool = memoryPoolOf(*gpu->device, [&](MetricId id, std::string part) {
             return slice.mean(slice.find(id, gpu->subject(std::move(part))));
         });
         const auto taken =
@@ -75,7 +75,7 @@ Verdict describePressure(const std::string& /*key*/, const Tally& tally)
                                {"Use a smaller batch, model or scene.", Advice::Pull::SmallerBatch}};
     if (spilled >= spilledFrom || fullest < fullFrom) {
         finding.summary = fmt::format("The job's memory on {} spilled: {} of it was pushed out to system memory.",
-                                      fewOf(gpus), formatValue(spilled, "B"));
+                                      fewOf(gpus), formatValue(spilled, Unit::Bytes));
         return Verdict::of(std::move(finding), std::move(advice));
     }
     finding.summary = fmt::format("The {} {} was {}{:.0f} % full.{}",

@@ -21,10 +21,10 @@ constexpr double diskPressureFrom = 5;
 constexpr std::size_t maxFeedersKept = 32;
 constexpr std::size_t maxFeedersShown = 4;
 
-constexpr Quantity feederWait{"Wait for a core of ", "%"};
-constexpr Quantity feederOnDisk{"Disk waits of ", "%"};
-constexpr Quantity feederWrites{"Writes more than it reads", "1"};
-constexpr Quantity memoryHeld{"Memory held on ", "B"};
+constexpr Quantity feederWait{"Wait for a core of ", Unit::Percent};
+constexpr Quantity feederOnDisk{"Disk waits of ", Unit::Percent};
+constexpr Quantity feederWrites{"Writes more than it reads", Unit::One};
+constexpr Quantity memoryHeld{"Memory held on ", Unit::Bytes};
 
 /// Threads that could be what the GPU waits for.
 struct Feeders {

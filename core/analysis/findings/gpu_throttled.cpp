@@ -16,12 +16,12 @@ constexpr double drawingFrom = 0.8;
 /// Of the power limit. An imported log does not mark such a reading as unreliable.
 constexpr double impossibleDrawFrom = 2;
 
-constexpr Quantity timeThrottled{"Time throttled, ", "%"};
-constexpr Quantity gpuClock{"Clock of ", "MHz"};
-constexpr Quantity gpuPower{"Power of ", "W"};
-constexpr Quantity gpuPowerLimit{"Power limit of ", "W"};
-constexpr Quantity gpuTemperature{"Temperature of ", "°C"};
-constexpr Quantity falsePower{"False power reading", "1"};
+constexpr Quantity timeThrottled{"Time throttled, ", Unit::Percent};
+constexpr Quantity gpuClock{"Clock of ", Unit::Megahertz};
+constexpr Quantity gpuPower{"Power of ", Unit::Watts};
+constexpr Quantity gpuPowerLimit{"Power limit of ", Unit::Watts};
+constexpr Quantity gpuTemperature{"Temperature of ", Unit::Celsius};
+constexpr Quantity falsePower{"False power reading", Unit::One};
 
 struct ThrottleCause {
     std::string_view part; ///< Of gpu.throttle.
@@ -39,7 +39,7 @@ constexpr auto throttleCauses = std::to_array<ThrottleCause>({
 });
 
 /// Clocks and power belong to the whole GPU, also for a MIG instance.
-const RecentSeries* sensor(const Slice& slice, const JobGpu& gpu, std::string_view id, std::string_view part = {})
+const RecentSeries* sensor(const Slice& slice, const JobGpu& gpu, MetricId id, std::string_view part = {})
 {
     const DeviceInfo& device = *gpu.device;
     return slice.find(id, {.device = device.parent.empty() ? device.id : device.parent, .part = std::string(part)});

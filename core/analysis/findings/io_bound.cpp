@@ -15,15 +15,15 @@ constexpr double minTraffic = 4096;     ///< B/s.
 constexpr double minPressure = 10;      ///< %, where the job's traffic cannot be read.
 constexpr double minFlushedBurst = 1e6; ///< B/s. After a write this fast, a wait with no traffic may be its flush.
 
-constexpr Quantity jobDiskWait{"Disk wait of the job", "%"};
-constexpr Quantity threadDiskWait{"Disk wait of ", "%"};
-constexpr Quantity serverWait{"Wait for file servers", "%"};
-constexpr Quantity jobQueued{"Wait for a core", "%"};
-constexpr Quantity bytesRead{"Read", "B/s"};
-constexpr Quantity bytesWritten{"Written", "B/s"};
-constexpr Quantity estimatedReads{"Passed to read calls, from pipes too", "B/s"};
-constexpr Quantity estimatedWrites{"Passed to write calls, to pipes too", "B/s"};
-constexpr Quantity diskPressure{"Disk pressure of the machine", "%"};
+constexpr Quantity jobDiskWait{"Disk wait of the job", Unit::Percent};
+constexpr Quantity threadDiskWait{"Disk wait of ", Unit::Percent};
+constexpr Quantity serverWait{"Wait for file servers", Unit::Percent};
+constexpr Quantity jobQueued{"Wait for a core", Unit::Percent};
+constexpr Quantity bytesRead{"Read", Unit::BytesPerSecond};
+constexpr Quantity bytesWritten{"Written", Unit::BytesPerSecond};
+constexpr Quantity estimatedReads{"Passed to read calls, from pipes too", Unit::BytesPerSecond};
+constexpr Quantity estimatedWrites{"Passed to write calls, to pipes too", Unit::BytesPerSecond};
+constexpr Quantity diskPressure{"Disk pressure of the machine", Unit::Percent};
 
 /// In B/s, summed over the processes.
 struct Traffic {
@@ -31,7 +31,7 @@ struct Traffic {
     std::optional<double> estimated; ///< Where the storage counter stood still during waits for files.
 };
 
-Traffic trafficOf(const Slice& slice, std::string_view metricId)
+Traffic trafficOf(const Slice& slice, MetricId metricId)
 {
     const TimeRange range = slice.range();
     Traffic traffic;
@@ -139,7 +139,7 @@ Verdict describeIo(const std::string& /*key*/, const Tally& tally)
                                        writing   ? "writing"
                                        : copying ? "moving"
                                                  : "reading",
-                                       formatValue(std::max(*read, *written), "B/s"));
+                                       formatValue(std::max(*read, *written), Unit::BytesPerSecond));
         const auto cite = [&](const Quantity& counted, const Quantity& estimated) {
             const bool isEstimate = onServer && tally.mostly(estimated) && tally.mean(estimated) >= minTraffic;
             tally.cite(finding, isEstimate ? estimated : counted);

@@ -26,7 +26,7 @@ constexpr double maxWaitOfWakeUps = 5;
 /// Of the job's CPU, and of one core at least. With this much to spare, a thread that wakes finds an idle core.
 constexpr double minSpareShare = 0.5;
 
-constexpr Quantity withoutProcessFigures{"Without figures for the job's processes", "1"};
+constexpr Quantity withoutProcessFigures{"Without figures for the job's processes", Unit::One};
 
 /// A CSV does not state the number, but has readings for each that is online.
 int logicalCpusOf(const Slice& slice)

@@ -9,9 +9,9 @@ constexpr double gpuKeptFed = 80;
 /// With this share of its periods throttled, in %, a quota may be why threads wait or do little.
 constexpr double noticeableThrottling = 5;
 
-constexpr Quantity jobCpu{"CPU of the job", "%"};
-constexpr Quantity threadCpu{"CPU of ", "%"};
-constexpr Quantity gpuUtilization{"Utilization of ", "%"};
+constexpr Quantity jobCpu{"CPU of the job", Unit::Percent};
+constexpr Quantity threadCpu{"CPU of ", Unit::Percent};
+constexpr Quantity gpuUtilization{"Utilization of ", Unit::Percent};
 
 /// A tree of watched processes, or several whose roots have one parent and one name, as a launcher's ranks do.
 using Family = std::pair<TaskId, std::string_view>;

@@ -43,7 +43,7 @@ std::optional<Grower> fastest(const MemoryHistory& memory, const SeriesList& lis
 }
 
 /// The metric's series for the tree that `process` is in, or null.
-const SeriesInfo* ofTree(const MemoryHistory& memory, std::string_view metricId, TaskId process)
+const SeriesInfo* ofTree(const MemoryHistory& memory, MetricId metricId, TaskId process)
 {
     // The count ends a loop of parents, which a damaged capture may hold.
     for (auto left = memory.directory().processes().size(); left > 0 && process; --left) {
@@ -79,7 +79,7 @@ void addForecast(const MemoryHistory& memory, const Grower& grower, Finding& fin
         const Nanoseconds rounded = *time > std::chrono::minutes{10} ? std::chrono::round<std::chrono::minutes>(*time)
                                                                      : std::chrono::round<std::chrono::seconds>(*time);
         finding.summary += fmt::format(", and at that rate would {} in {}", outcome, formatDuration(rounded));
-        finding.evidence.push_back({"Time until the limit", toSeconds(*time), "s", {bound->id}});
+        finding.evidence.push_back({"Time until the limit", toSeconds(*time), Unit::Seconds, {bound->id}});
     }
     finding.summary += '.';
 }
@@ -90,9 +90,10 @@ Finding growthFinding(const Grower& grower, const std::string& subject)
     const Growth& growth = grower.growth;
     Finding finding;
     finding.range = growth.range;
-    finding.summary = fmt::format("{} grew steadily by {} a minute", subject, formatValue(60 * growth.perSecond, "B"));
-    finding.evidence = {{"Growth", growth.perSecond, "B/s", {grower.series->id}},
-                        {"Memory at the end", growth.level, "B", {grower.series->id}}};
+    finding.summary =
+        fmt::format("{} grew steadily by {} a minute", subject, formatValue(60 * growth.perSecond, Unit::Bytes));
+    finding.evidence = {{"Growth", growth.perSecond, Unit::BytesPerSecond, {grower.series->id}},
+                        {"Memory at the end", growth.level, Unit::Bytes, {grower.series->id}}};
     return finding;
 }
 
@@ -145,7 +146,7 @@ Verdict memoryGrowth(const MemoryHistory& memory)
         "Look for a list or cache that only grows, with a heap profiler (heaptrack, memray). "
         "If the job is still loading its data, this is expected.";
     // The series of the pss source are read seldom, so they end earlier than the others.
-    const auto fastestTree = [&](std::string_view metricId) {
+    const auto fastestTree = [&](MetricId metricId) {
         const SeriesList trees = memory.series(metricId);
         return fastest(memory, trees, endOf(memory, trees));
     };

@@ -11,7 +11,7 @@ namespace {
 constexpr HistoryLimits trendLimits{.memory = std::size_t{1} << 20, .exitedTasks = 500};
 constexpr std::size_t minKeptLimit = 1000;
 
-constexpr auto trendMetrics = std::to_array<std::string_view>({
+constexpr auto trendMetrics = std::to_array<MetricId>({
     "memory.available",
     "process.memory.private",
     "process.memory.hugetlb",
@@ -64,7 +64,7 @@ void MemoryRecorder::append(const Frame& frame)
 
 MemoryHistory::MemoryHistory(SnapshotPtr snapshot, TimeRange range) : snapshot_(std::move(snapshot)), range_(range)
 {
-    for (const std::string_view id : trendMetrics) {
+    for (const MetricId id : trendMetrics) {
         byMetric_.try_emplace(id);
     }
     for (const auto& [id, info] : directory().series()) {
@@ -75,12 +75,12 @@ MemoryHistory::MemoryHistory(SnapshotPtr snapshot, TimeRange range) : snapshot_(
     }
 }
 
-SeriesList MemoryHistory::series(std::string_view metricId) const
+SeriesList MemoryHistory::series(MetricId metricId) const
 {
     return byMetric_.at(metricId);
 }
 
-const SeriesInfo* MemoryHistory::find(std::string_view metricId, const Subject& subject) const
+const SeriesInfo* MemoryHistory::find(MetricId metricId, const Subject& subject) const
 {
     const SeriesList& list = byMetric_.at(metricId);
     const auto found = std::ranges::find(list, subject, &SeriesInfo::subject);
@@ -93,7 +93,7 @@ std::optional<double> MemoryHistory::valueAt(const SeriesInfo* series, Nanosecon
     return point ? point->reading.value() : std::nullopt;
 }
 
-std::string MemoryHistory::whyMissing(std::string_view metricId, std::string_view what) const
+std::string MemoryHistory::whyMissing(MetricId metricId, std::string_view what) const
 {
     for (const SeriesInfo* info : byMetric_.at(metricId)) {
         if (const auto point = snapshot_->last(info->id); point && point->reading.gap() != nullptr) {

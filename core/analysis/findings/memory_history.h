@@ -33,19 +33,19 @@ public:
     TimeRange range() const { return range_; }
 
     /// The metric's series that are about the machine, a device or a watched process, and not about other processes.
-    SeriesList series(std::string_view metricId) const;
+    SeriesList series(MetricId metricId) const;
     /// Null if there is none.
-    const SeriesInfo* find(std::string_view metricId, const Subject& subject = {}) const;
+    const SeriesInfo* find(MetricId metricId, const Subject& subject = {}) const;
     /// None for a null series.
     std::optional<double> valueAt(const SeriesInfo* series, Nanoseconds time) const;
 
     /// "`what` was not recorded", or the reason of the gap that the metric has in its place.
-    std::string whyMissing(std::string_view metricId, std::string_view what) const;
+    std::string whyMissing(MetricId metricId, std::string_view what) const;
 
 private:
     SnapshotPtr snapshot_;
     TimeRange range_;
-    std::map<std::string_view, SeriesList> byMetric_;
+    std::map<MetricId, SeriesList> byMetric_;
 };
 
 } // namespace loadline

@@ -39,12 +39,12 @@ constexpr double minSwingOfPool = 5;
 
 enum class Turns : std::uint8_t { None, Short, Long };
 
-constexpr Quantity machineIdle{"Idle CPU of the machine", "%"};
-constexpr Quantity machineCpus{"CPUs", "1"};
-constexpr Quantity staysHot{"One thread stayed hot", "1"};
-constexpr Quantity threadsAtWork{"Threads at work", "1"};
-constexpr Quantity shortTurns{"Only wake-ups show the turns", "1"};
-constexpr Quantity inOneProcess{"In one process", "1"};
+constexpr Quantity machineIdle{"Idle CPU of the machine", Unit::Percent};
+constexpr Quantity machineCpus{"CPUs", Unit::One};
+constexpr Quantity staysHot{"One thread stayed hot", Unit::One};
+constexpr Quantity threadsAtWork{"Threads at work", Unit::One};
+constexpr Quantity shortTurns{"Only wake-ups show the turns", Unit::One};
+constexpr Quantity inOneProcess{"In one process", Unit::One};
 
 /// The CPU series of the threads that work around the slice. In a large pool none may reach `workingThread`.
 RecentList workingThreads(const Job& job)

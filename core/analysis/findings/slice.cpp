@@ -21,9 +21,8 @@ constexpr Nanoseconds forgetEvery = 10s;
 /// Most series are the details of each thread, core and interface, and no rule reads those.
 bool isReadByRules(const SeriesInfo& series, const Recording& recording)
 {
-    constexpr auto ofThreads =
-        std::to_array<std::string_view>({"thread.cpu", "thread.wait", "thread.switches.voluntary"});
-    const std::string_view id = series.metric->id;
+    constexpr auto ofThreads = std::to_array<MetricId>({"thread.cpu", "thread.wait", "thread.switches.voluntary"});
+    const MetricId id = series.metric->id;
     const std::string& part = series.subject.part;
     if (series.subject.thread) {
         return id == "thread.state" ? part == "disk" || part == "sleeping" : std::ranges::count(ofThreads, id) > 0;
@@ -84,16 +83,16 @@ Slice::Coverage Slice::coverageOf(const RecentSeries& series) const
     return coverage;
 }
 
-RecentList Slice::everySeries(std::string_view metricId) const
+RecentList Slice::everySeries(MetricId metricId) const
 {
-    RecentList list = stream_->byMetric_.at(metricId);
+    RecentList list = stream_->byMetric_[metricId.index()];
     std::erase_if(list, [this](const RecentSeries* series) { return coverageOf(*series).recorded <= 0; });
     return list;
 }
 
-RecentList Slice::series(std::string_view metricId, std::optional<std::string_view> part) const
+RecentList Slice::series(MetricId metricId, std::optional<std::string_view> part) const
 {
-    RecentList list = stream_->byMetric_.at(metricId);
+    RecentList list = stream_->byMetric_[metricId.index()];
     std::erase_if(list, [&](const RecentSeries* series) {
         const Subject& subject = series->subject();
         return (subject.process && !series->watched()) || (part && subject.part != *part) ||
@@ -102,16 +101,17 @@ RecentList Slice::series(std::string_view metricId, std::optional<std::string_vi
     return list;
 }
 
-bool Slice::isYetToBegin(std::string_view metricId) const
+bool Slice::isYetToBegin(MetricId metricId) const
 {
-    return series(metricId).empty() && std::ranges::any_of(stream_->byMetric_.at(metricId), [this](const auto* each) {
+    return series(metricId).empty() &&
+           std::ranges::any_of(stream_->byMetric_[metricId.index()], [this](const auto* each) {
                return each->watched() && !each->pieces.empty() && each->pieces.front().range.from >= range_.to;
            });
 }
 
-const RecentSeries* Slice::find(std::string_view metricId, const Subject& subject) const
+const RecentSeries* Slice::find(MetricId metricId, const Subject& subject) const
 {
-    const RecentList& list = stream_->byMetric_.at(metricId);
+    const RecentList& list = stream_->byMetric_[metricId.index()];
     const auto found = std::ranges::find_if(list, [&](const RecentSeries* series) {
         return series->subject() == subject && coverageOf(*series).recorded > 0;
     });
@@ -154,18 +154,16 @@ std::optional<double> Slice::total(const RecentList& list) const
     return sum;
 }
 
-std::string Slice::whyMissing(std::string_view metricId, std::string_view what) const
+std::string Slice::whyMissing(MetricId metricId, std::string_view what) const
 {
     const RecentList list = series(metricId);
     const auto missing = std::ranges::find_if(list, [this](const RecentSeries* each) { return !mean(each); });
     return whyNoValue(what, missing != list.end() ? (*missing)->last : std::nullopt);
 }
 
-SliceStream::SliceStream(Recording recording, Nanoseconds from) : recording_(std::move(recording)), from_(from)
+SliceStream::SliceStream(Recording recording, Nanoseconds from)
+    : recording_(std::move(recording)), from_(from), byMetric_(allMetrics().size())
 {
-    for (const Metric& each : allMetrics()) {
-        byMetric_.try_emplace(each.id);
-    }
 }
 
 void SliceStream::declare(const Frame& frame)
@@ -173,7 +171,7 @@ void SliceStream::declare(const Frame& frame)
     directory_.update(frame);
     for (const SeriesInfo& declared : frame.series) {
         if (!series_.contains(declared.id) && isReadByRules(declared, recording_)) {
-            byMetric_[declared.metric->id].push_back(&series_[declared.id]);
+            byMetric_[declared.metric->id.index()].push_back(&series_[declared.id]);
         }
         if (const auto found = series_.find(declared.id); found != series_.end()) {
             found->second.info = directory_.series(declared.id);
@@ -247,7 +245,7 @@ void SliceStream::forgetExited()
             found->second.info = nullptr;
         }
     }
-    for (auto& [id, list] : byMetric_) {
+    for (RecentList& list : byMetric_) {
         std::erase_if(list, [](const RecentSeries* series) { return series->info == nullptr; });
     }
     std::erase_if(series_, [](const auto& entry) { return entry.second.info == nullptr; });

@@ -45,13 +45,13 @@ public:
     const Directory& directory() const;
 
     /// The metric's series that were recorded in the slice, about whatever process.
-    RecentList everySeries(std::string_view metricId) const;
+    RecentList everySeries(MetricId metricId) const;
     /// Those that are about the machine, a device or a watched process; with `part`, only those that have it.
-    RecentList series(std::string_view metricId, std::optional<std::string_view> part = {}) const;
+    RecentList series(MetricId metricId, std::optional<std::string_view> part = {}) const;
     /// Whether watched processes have the metric only after the slice.
-    bool isYetToBegin(std::string_view metricId) const;
+    bool isYetToBegin(MetricId metricId) const;
     /// Null if there is none.
-    const RecentSeries* find(std::string_view metricId, const Subject& subject = {}) const;
+    const RecentSeries* find(MetricId metricId, const Subject& subject = {}) const;
 
     /// None for a null series.
     std::optional<double> mean(const RecentSeries* series) const;
@@ -63,7 +63,7 @@ public:
     std::optional<double> total(const RecentList& list) const;
 
     /// "`what` was not recorded", or the reason of the gap that the metric has in its place.
-    std::string whyMissing(std::string_view metricId, std::string_view what) const;
+    std::string whyMissing(MetricId metricId, std::string_view what) const;
 
 private:
     struct Coverage;
@@ -106,7 +106,7 @@ private:
     Nanoseconds from_;
     Directory directory_;
     std::unordered_map<SeriesId, RecentSeries> series_;
-    std::unordered_map<std::string_view, RecentList> byMetric_;
+    std::vector<RecentList> byMetric_; ///< By MetricId::index().
     std::optional<TimeRange> extent_;
     std::deque<TimeRange> closed_;
     Nanoseconds openedAt_{};

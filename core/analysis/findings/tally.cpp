@@ -19,7 +19,7 @@ auto isFigureOf(const Quantity& quantity, std::string_view owner)
 
 Evidence Figure::evidence() const
 {
-    return {std::string(quantity.label) + owner, mean, std::string(quantity.unit), series};
+    return {std::string(quantity.label) + owner, mean, quantity.unit, series};
 }
 
 void Tally::beginSlice(Nanoseconds length)

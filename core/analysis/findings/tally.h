@@ -8,7 +8,7 @@ namespace loadline {
 /// A kind of number that a rule keeps.
 struct Quantity {
     std::string_view label; ///< Identifies it. As evidence, its owner's name follows: "CPU of ".
-    std::string_view unit;
+    Unit unit;
 };
 
 /// A quantity over the slices in which it had a value.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/metric.h"
 #include "core/model/source.h"
 #include "core/platform/perf/perf_event.h"
 #include "core/platform/perf/task_counter.h"
@@ -17,7 +18,7 @@ struct CounterCalls {
 struct HardwareEvent {
     std::string_view name; ///< As perf calls it.
     std::uint64_t config;  ///< perf_hw_id in perf_event_open(2).
-    std::string_view metric;
+    MetricId metric;
     std::string_view part;
 };
 

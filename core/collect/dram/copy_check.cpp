@@ -11,7 +11,7 @@ constexpr double tolerance = 0.15;
 constexpr double quietShare = 0.25;
 
 struct Expectation {
-    std::string_view metric;
+    MetricId metric;
     Reading Bandwidth::* reading;
     double least; ///< For each byte copied.
     double most;

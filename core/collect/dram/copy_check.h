@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collect/dram/bandwidth.h"
+#include "core/model/metric.h"
 
 #include <vector>
 
@@ -8,7 +9,7 @@ namespace loadline {
 
 /// What the counters saw of a copy, and what they should have seen. In bytes a second.
 struct TrafficCheck {
-    std::string_view metric;
+    MetricId metric;
     double counted = 0; ///< During the copy.
     double idle = 0;    ///< Just before it, which is taken for other programs' traffic.
     double least = 0;   ///< What the copy itself causes, at least and at most.

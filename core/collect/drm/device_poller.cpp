@@ -123,7 +123,7 @@ void DevicePoller::addMemory(const ProcessTotals& totals, const std::optional<Ga
     if (sensors_.has("gpu.memory.used")) {
         return;
     }
-    const auto add = [&](std::string_view id, const Reading& reading, Method method) {
+    const auto add = [&](MetricId id, const Reading& reading, Method method) {
         batch.add(metric(id), subject, reading, {method.name, totals.period});
     };
     if (!sensors_.has("gpu.memory.system.used")) {

@@ -52,7 +52,7 @@ private:
 
     void addLoadAndMemory()
     {
-        const auto bytes = [&](std::string_view metric, std::string_view file) {
+        const auto bytes = [&](MetricId metric, std::string_view file) {
             add({.metric = metric, .path = own(file), .maximum = maxBytes, .asksFirmware = false});
         };
         add({.metric = "gpu.utilization", .path = own("gpu_busy_percent"), .maximum = 100, .asksFirmware = false});

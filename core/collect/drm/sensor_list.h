@@ -1,12 +1,13 @@
 #pragma once
 
 #include "core/collect/drm/devices.h"
+#include "core/model/metric.h"
 
 namespace loadline {
 
 /// A sysfs file that holds one figure.
 struct Sensor {
-    std::string_view metric;
+    MetricId metric;
     std::string part;
     std::string path;
     double scale = 1;                ///< From the file's unit to the metric's.

@@ -39,7 +39,7 @@ SensorReader::SensorReader(const Machine& machine, const DrmDevice& device)
     tellsActivity_ = has("gpu.utilization") && has("gpu.memory.used");
 }
 
-bool SensorReader::has(std::string_view metricId) const
+bool SensorReader::has(MetricId metricId) const
 {
     return std::ranges::any_of(channels_, [&](const Channel& channel) { return channel.sensor.metric == metricId; });
 }
@@ -93,7 +93,7 @@ void SensorReader::update(Channel& channel)
     if (const Gap* gap = reading.gap(); changed && gap != nullptr && gap->reason != GapReason::Partial) {
         log::fault(fmt::format("GPU {}: {}: {}", device_, channel.sensor.path, describe(*gap)));
     }
-    const std::string_view id = channel.sensor.metric;
+    const MetricId id = channel.sensor.metric;
     if (id == "gpu.utilization" || id == "gpu.engine.utilization") {
         activity_ = activity_ || reading.value() != 0;
     } else if (id == "gpu.memory.used" || id == "gpu.memory.system.used") {
@@ -102,7 +102,7 @@ void SensorReader::update(Channel& channel)
     channel.newest = reading;
 }
 
-std::optional<double> SensorReader::newest(std::string_view metricId) const
+std::optional<double> SensorReader::newest(MetricId metricId) const
 {
     const auto found = std::ranges::find(channels_, metricId, [](const Channel& each) { return each.sensor.metric; });
     return found != channels_.end() && found->newest ? found->newest->value() : std::nullopt;

@@ -17,7 +17,7 @@ class SensorReader {
 public:
     SensorReader(const Machine& machine, const DrmDevice& device);
 
-    bool has(std::string_view metricId) const;
+    bool has(MetricId metricId) const;
     void read(QueryPacer& pacer, ClientActivity clients, Batch& batch);
     /// Gives every series `gap`, without touching the device.
     void skip(const Gap& gap, Batch& batch);
@@ -41,7 +41,7 @@ private:
 
     Reading measure(Channel& channel) const;
     void update(Channel& channel);
-    std::optional<double> newest(std::string_view metricId) const;
+    std::optional<double> newest(MetricId metricId) const;
     bool contradictsOthers(const Sensor& sensor, double value, ClientActivity clients) const;
     void add(const Sensor& sensor, Reading reading, Nanoseconds period, Batch& batch) const;
 

@@ -60,7 +60,7 @@ private:
         // The kernel hands this file out a page at a time, so a KeptFile would see only its start.
         const auto file = machine_.root.read(method.name);
         const auto text = file ? Result<std::string_view>(*file) : file.error();
-        const auto report = [&](std::string_view id, KernelCounter& pages, std::string_view line) {
+        const auto report = [&](MetricId id, KernelCounter& pages, std::string_view line) {
             if (auto rate = pages.advanceTo(figureIn(text, method.name, line), machine_.clock->monotonic(),
                                             static_cast<double>(pageSize()))) {
                 batch.add(metric(id), {}, std::move(*rate), method);

@@ -17,7 +17,7 @@ constexpr double bytesPerMebibyte = 1024 * 1024;
 
 struct Wanted {
     nvml::GpmMetricId id;
-    std::string_view metric;
+    MetricId metric;
     bool traffic = false;
 };
 

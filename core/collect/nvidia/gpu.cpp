@@ -42,13 +42,13 @@ bool isUnsupported(const Reading& reading)
 }
 
 /// These have a series on every GPU, if only to say why there is no value.
-bool isEssential(std::string_view metric)
+bool isEssential(MetricId metric)
 {
     return metric == "gpu.utilization" || metric == "gpu.memory.used" || metric == "gpu.memory.total";
 }
 
 /// Of a figure that is there.
-const Reading& readingOf(const Figures& figures, std::string_view metric, std::string_view part = {})
+const Reading& readingOf(const Figures& figures, MetricId metric, std::string_view part = {})
 {
     const auto isIt = [&](const Figure& each) { return each.metric == metric && each.part == part; };
     return std::ranges::find_if(figures, isIt)->reading;
@@ -92,7 +92,7 @@ Reading Gpu::memoryActivity(const DeviceInfo& info, const nvml::Answer<nvml::Uti
     Reading activity = percentage(rates.status, rates.value.memory, "memory activity");
     memoryWasActive_ = memoryWasActive_ || activity.value() > 0;
     if (info.sharedMemory && !memoryWasActive_ && activity.value()) {
-        started_[Query::Load].emplace("gpu.memory.activity", "");
+        started_[Query::Load].emplace(MetricId("gpu.memory.activity"), "");
         return explain(Status::NotSupported, "memory activity");
     }
     return activity;
@@ -160,7 +160,9 @@ Figures Gpu::ask(Query query, const Link& link, Nanoseconds now)
         link.gpm->forget();
     }
     Figures figures = link.gpm->read(now);
-    const auto isPcie = [](const Figure& figure) { return figure.metric.starts_with("gpu.pcie."); };
+    const auto isPcie = [](const Figure& figure) {
+        return figure.metric == "gpu.pcie.rx" || figure.metric == "gpu.pcie.tx";
+    };
     if (const auto pcie = std::ranges::find_if(figures, isPcie); pcie != figures.end()) {
         gpmLacksPcie_ = gpmLacksPcie_ || (!pcie->reading.value() && !started_[query].contains({pcie->metric, ""}));
     }

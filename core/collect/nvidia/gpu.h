@@ -65,8 +65,8 @@ private:
     std::string loadFile_;
     ProcessList list_;
     ThrottleMeter throttle_;
-    std::map<Query, std::set<std::pair<std::string_view, std::string_view>>> started_; ///< Metrics and parts.
-    std::set<std::string> refusals_;                                                   ///< Those logged.
+    std::map<Query, std::set<std::pair<MetricId, std::string_view>>> started_; ///< Metrics and parts.
+    std::set<std::string> refusals_;                                           ///< Those logged.
     std::optional<Gap> deviceProblem_;
     std::optional<double> powerLimit_;
     nvml::Status status_ = nvml::Status::Success;

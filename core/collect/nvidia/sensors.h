@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/collect/nvidia/nvml_library.h"
+#include "core/model/metric.h"
 #include "core/model/reading.h"
 
 #include <vector>
@@ -9,8 +10,8 @@
 namespace loadline::nvidia {
 
 struct Figure {
-    std::string_view metric; ///< A literal, like the part.
-    std::string_view part;
+    MetricId metric;
+    std::string_view part; ///< A literal.
     Reading reading;
 };
 using Figures = std::vector<Figure>;

@@ -16,7 +16,7 @@ void placeProbeTimes(Batch& batch, Nanoseconds startSinceBoot, Nanoseconds frame
         event.time = place(event.time);
     }
     for (Measurement& measurement : batch.measurements) {
-        if (const auto seconds = measurement.reading.value(); seconds && measurement.metric->unit == "s") {
+        if (const auto seconds = measurement.reading.value(); seconds && measurement.metric->unit == Unit::Seconds) {
             measurement.reading = toSeconds(place(fromSeconds(*seconds)));
         }
     }

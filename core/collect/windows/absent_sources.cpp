@@ -6,7 +6,7 @@ namespace {
 class AbsentSource final : public Collector {
 public:
     /// Each of `metrics` is of the machine's DRAM, or else of every watched process.
-    AbsentSource(std::string id, std::string why, std::vector<std::string_view> metrics)
+    AbsentSource(std::string id, std::string why, std::vector<MetricId> metrics)
         : id_(std::move(id)), gap_(Gap{GapReason::Unsupported, std::move(why), {}}), metrics_(std::move(metrics))
     {
     }
@@ -15,9 +15,9 @@ public:
     {
         constexpr Method method{"none"};
         batch.statuses.push_back(SourceStatus::from(id_, *gap_.gap()));
-        for (const std::string_view id : metrics_) {
+        for (const MetricId id : metrics_) {
             const Metric& what = metric(id);
-            if (id.starts_with("dram.")) {
+            if (what.scope == Metric::Scope::Socket) {
                 batch.add(what, {.device = "all"}, gap_, method);
                 continue;
             }
@@ -30,10 +30,10 @@ public:
 private:
     std::string id_;
     Reading gap_;
-    std::vector<std::string_view> metrics_;
+    std::vector<MetricId> metrics_;
 };
 
-std::unique_ptr<Collector> absent(std::string id, std::string why, std::vector<std::string_view> metrics)
+std::unique_ptr<Collector> absent(std::string id, std::string why, std::vector<MetricId> metrics)
 {
     return std::make_unique<AbsentSource>(std::move(id), std::move(why), std::move(metrics));
 }

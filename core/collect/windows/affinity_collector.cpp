@@ -89,7 +89,7 @@ public:
         }
         const auto layout = readProcessorLayout();
         const auto list = layout ? listTasks() : layout.error();
-        const auto add = [&](std::string_view id, Subject subject, const std::optional<Reading>& reading) {
+        const auto add = [&](MetricId id, Subject subject, const std::optional<Reading>& reading) {
             if (reading) {
                 batch.add(metric(id), std::move(subject), *reading, {"GetThreadGroupAffinity"});
             }

@@ -27,9 +27,10 @@ std::optional<GapReason> decodeReason(std::int64_t number)
 RecordWriter encode(const Metric& metric)
 {
     RecordWriter record;
-    record.text(1, metric.id).text(2, metric.label).text(3, metric.unit);
+    record.text(1, metric.id.text()).text(2, metric.label).text(3, symbolOf(metric.unit));
     record.number(4, static_cast<std::int64_t>(metric.kind)).number(5, metric.decimals);
-    record.number(6, metric.toSteps(metric.maximum.value_or(0))).text(7, metric.track).text(8, metric.meaning);
+    record.number(6, metric.toSteps(metric.maximum.value_or(0)));
+    record.text(7, metric.track != nullptr ? metric.track->id : "").text(8, metric.meaning);
     return record;
 }
 
@@ -118,7 +119,7 @@ void decodeEvent(const Record& record, Frame& frame)
 RecordWriter encode(const SeriesInfo& series)
 {
     RecordWriter record;
-    record.number(1, series.id).text(2, series.metric->id).text(3, series.subject.device);
+    record.number(1, series.id).text(2, series.metric->id.text()).text(3, series.subject.device);
     putTask(record, 4, series.subject.process);
     putTask(record, 6, series.subject.thread);
     record.text(8, series.subject.part).text(9, series.method);
@@ -196,7 +197,7 @@ Reading decodeNote(std::string_view bytes)
 {
     const Record record(bytes);
     if (const auto reason = decodeReason(record.number(1))) {
-        return Gap{*reason, record.text(2), record.text(3)};
+        return Gap::decode(*reason, record.text(2), record.text(3));
     }
     return {0, decodeQualifier(record.number(4))};
 }

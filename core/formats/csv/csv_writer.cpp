@@ -108,8 +108,8 @@ private:
                 return;
             }
             row.metric = series->metric;
-            row.beforeValue = subjectCells(series->subject, series->metric->id);
-            row.afterValue = dialect_.separator + std::string(series->metric->unit) + dialect_.separator;
+            row.beforeValue = subjectCells(series->subject, series->metric->id.text());
+            row.afterValue = dialect_.separator + std::string(symbolOf(series->metric->unit)) + dialect_.separator;
             row.names = names_;
         }
         const Gap* gap = sample.reading.gap();

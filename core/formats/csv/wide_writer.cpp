@@ -62,7 +62,7 @@ std::set<Pid> reusedPids(const std::vector<NamedSeries>& all)
 std::string heading(const NamedSeries& series, const std::string& host, bool withStart)
 {
     const Subject& subject = series.subject;
-    std::string text(series.metric->id);
+    std::string text(series.metric->id.text());
     if (!host.empty()) {
         text += " host=" + bareOrQuoted(host);
     }
@@ -81,7 +81,7 @@ std::string heading(const NamedSeries& series, const std::string& host, bool wit
     if (!subject.part.empty()) {
         text += " part=" + bareOrQuoted(subject.part);
     }
-    return text + fmt::format(" [{}]", series.metric->unit);
+    return text + fmt::format(" [{}]", symbolOf(series.metric->unit));
 }
 
 class WideWriter final : public TextWriter {

@@ -31,7 +31,7 @@ std::optional<std::size_t> keyColumnOf(const Table& table)
 std::optional<double> maximumOfColumn(std::string_view heading)
 {
     const SmiField* field = findSmiField(columnName(heading));
-    const Metric* known = field != nullptr ? findMetric(field->metric) : headingMetric(heading);
+    const Metric* known = field != nullptr ? &metric(field->metric) : headingMetric(heading);
     return known != nullptr ? known->maximum : std::nullopt;
 }
 

@@ -119,8 +119,7 @@ Subject FrameBuilder::declare(const Entry& entry)
     if (subject.thread && rename(threadNames_, subject.thread, entry.threadName)) {
         frame_.threads.push_back({subject.thread, subject.process, entry.threadName});
     }
-    const bool aboutGpu = entry.metric != nullptr ? entry.metric->id.find("gpu.") != std::string_view::npos
-                                                  : entry.kind == Event::Kind::Device;
+    const bool aboutGpu = entry.metric != nullptr ? entry.metric->isOfGpu() : entry.kind == Event::Kind::Device;
     if (aboutGpu && !subject.device.empty() && !devices_.contains(subject.device)) {
         declare(DeviceInfo{.id = subject.device, .index = plan_.indexOf(subject.device, devices_.size())});
     }

@@ -142,9 +142,9 @@ double checkedValue(double value, const Metric& metric, std::string_view cell)
 {
     const double most = largestValue(metric);
     // A program's own values can be negative, as can the times of what it did before the recording.
-    const bool hasSign = metric.id.starts_with("probe.value") || holdsTimes(metric);
+    const bool hasSign = metric.userDefined || holdsTimes(metric);
     if (value < (hasSign ? -most : 0) || value > most) {
-        throw BadRow(fmt::format("{} is out of range for {}", shown(bare(cell)), metric.id));
+        throw BadRow(fmt::format("{} is out of range for {}", shown(bare(cell)), metric.id.text()));
     }
     return metric.fromSteps(metric.toSteps(value));
 }

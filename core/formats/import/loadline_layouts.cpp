@@ -26,8 +26,9 @@ std::chrono::milliseconds readSeconds(std::string_view cell, std::optional<char>
 
 void requireUnit(std::string_view unit, const Metric& metric)
 {
-    if (!unit.empty() && unit != metric.unit && folded(unit) != folded(metric.unit)) {
-        throw BadRow(fmt::format("the unit of {} is {}, not {}", metric.id, metric.unit, shown(unit)));
+    const std::string_view symbol = symbolOf(metric.unit);
+    if (!unit.empty() && unit != symbol && folded(unit) != folded(symbol)) {
+        throw BadRow(fmt::format("the unit of {} is {}, not {}", metric.id.text(), symbol, shown(unit)));
     }
 }
 
@@ -87,7 +88,7 @@ public:
         if (elapsed_ || !holdsTimes(metric)) {
             return true;
         }
-        notes_.add("origin", fmt::format("skipped {}, which needs the elapsed_s column", metric.id));
+        notes_.add("origin", fmt::format("skipped {}, which needs the elapsed_s column", metric.id.text()));
         return false;
     }
 
@@ -224,7 +225,7 @@ private:
         const auto colon = std::min(note.find(':'), note.size());
         if (const auto reason = gapReasonNamed(folded(note.substr(0, colon)))) {
             note.remove_prefix(std::min(colon + 1, note.size()));
-            return Gap{*reason, std::string(note.substr(note.starts_with(' ') ? 1 : 0)), {}};
+            return Gap::decode(*reason, std::string(note.substr(note.starts_with(' ') ? 1 : 0)));
         }
         notes_.add("value", "the row has neither a value nor a reason, and is read as a gap");
         return Gap{GapReason::Failed, "the imported file has no value", {}};
@@ -261,7 +262,7 @@ std::string takeHeadingValue(std::string_view& text)
 std::map<std::string, std::string> headingCells(const std::string_view heading, const Metric& metric)
 {
     std::string_view rest = heading.ends_with(']') ? heading.substr(0, heading.rfind('[')) : heading;
-    rest.remove_prefix(metric.id.size());
+    rest.remove_prefix(metric.id.text().size());
     std::map<std::string, std::string> cells;
     for (const char* name : {"host", "device", "pid", "process", "tid", "thread", "started_s", "part"}) {
         cells[name] = {};
@@ -357,7 +358,7 @@ std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& tab
             const auto [host, entry] = readHeading(heading);
             const auto& [device, process, thread, part] = entry.subject;
             const auto started = (thread ? thread : process).started.count();
-            if (!seen.insert(fmt::format("{1} {2} {3} {4}{0}{5}{0}{6}{0}{7}", '\0', entry.metric->id, process.id,
+            if (!seen.insert(fmt::format("{1} {2} {3} {4}{0}{5}{0}{6}{0}{7}", '\0', entry.metric->id.text(), process.id,
                                          thread.id, started, host, device, part))
                      .second) {
                 throw BadRow("two columns hold the series " + shown(heading) + ". Remove one");

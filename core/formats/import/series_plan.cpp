@@ -85,9 +85,10 @@ void SeriesPlan::learnFrom(const Metric& what, const Subject& subject)
 {
     if (what.id == "process.memory.rss") { // The window also records it of the machine's largest processes.
         resident_.insert(subject.process.id);
-    } else if (subject.thread || what.id.starts_with("process.memory.") || what.id.starts_with("tree.")) {
+    } else if (subject.thread || what.scope == Metric::Scope::Tree ||
+               (what.scope == Metric::Scope::Process && what.unit == Unit::Bytes)) {
         watched_.insert(subject.process.id);
-    } else if (what.id.starts_with("gpu.") && !subject.device.empty()) {
+    } else if (what.scope == Metric::Scope::Gpu && !subject.device.empty()) {
         devices_.try_emplace(subject.device, static_cast<int>(devices_.size()));
     }
 }
@@ -98,7 +99,7 @@ void SeriesPlan::addRepeat(const Entry& entry, SeriesId id, Notes& notes)
     if (ticks_ != repeatedTick_) {
         repeated_.clear();
     }
-    const std::string what = fmt::format("a second reading of {} at the same time", entry.metric->id);
+    const std::string what = fmt::format("a second reading of {} at the same time", entry.metric->id.text());
     if (format_ == Format::Smi || ticks_ == repeatedTick_ + 1 || !repeated_.insert(id).second) {
         throw BadRow("the row is ambiguous: it has " + what +
                      ". Its time has lost digits, a column that tells the two apart is missing, or the row is doubled");

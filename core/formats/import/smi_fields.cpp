@@ -294,7 +294,8 @@ std::vector<SmiColumn> SmiHeader::claimValues(const SmiOutput& output, bool ofPr
         const auto hasSeries = [&field](const SmiColumn& other) {
             return other.field.metric == field.metric && other.field.part == field.part;
         };
-        if (field.metric.starts_with("process.") == ofProcesses && std::ranges::none_of(columns, hasSeries)) {
+        if ((metric(field.metric).scope == Metric::Scope::GpuProcess) == ofProcesses &&
+            std::ranges::none_of(columns, hasSeries)) {
             if (const auto index = claim({field.name})) {
                 columns.emplace_back(output, field, *index);
             }

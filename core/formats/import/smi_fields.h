@@ -9,7 +9,7 @@ namespace loadline::importing {
 /// A field of a GPU vendor's tool that has a metric.
 struct SmiField {
     std::string_view name;
-    std::string_view metric;
+    MetricId metric;
     std::string_view part;
     std::string_view unit; ///< The one that the tool's numbers are in.
 };

@@ -12,7 +12,7 @@ constexpr Nanoseconds minStep = 1ms;
 
 bool isTree(const SeriesInfo& info)
 {
-    return info.metric->id.starts_with("tree.");
+    return info.metric->scope == Metric::Scope::Tree;
 }
 
 } // namespace
@@ -49,7 +49,7 @@ void SeriesMerge::add(InputId input, const Frame& frame, Frame& merged)
 bool SeriesMerge::counts(InputId input, const SeriesInfo& info) const
 {
     const TaskId process = info.subject.process;
-    if (info.metric->id.starts_with("probe.checkpoint.") && !tasks_.leads(input, process)) {
+    if (info.metric->scope == Metric::Scope::Checkpoint && !tasks_.leads(input, process)) {
         return false; // These go with the markers, which come from one input.
     }
     return !tasks_.isGone(info.subject) && !(isTree(info) && tasks_.isInLargerTree(input, process));

@@ -252,7 +252,7 @@ std::optional<ProcessInfo> processFrom(const Labels& labels)
 Labels labelsOf(const MethodLabels& method)
 {
     Labels labels;
-    put(labels, "metric", method.metric->id);
+    put(labels, "metric", method.metric->id.text());
     put(labels, "device", method.device);
     put(labels, "method", method.method);
     return labels;
@@ -271,7 +271,7 @@ std::optional<MethodLabels> methodFrom(const Labels& labels)
 Labels labelsOf(const GapLabels& gap)
 {
     Labels labels = labelsOf(gap.series);
-    put(labels, "metric", gap.metric->id);
+    put(labels, "metric", gap.metric->id.text());
     put(labels, "reason", nameOf(gap.gap.reason));
     put(labels, "detail", gap.gap.detail);
     return labels;
@@ -285,8 +285,7 @@ std::optional<GapLabels> gapFrom(const Labels& labels)
     gap.series = read.series();
     const auto reason = gapReasonNamed(read.text("reason"));
     read.check(reason.has_value());
-    gap.gap.reason = reason.value_or(GapReason::Failed);
-    gap.gap.detail = read.text("detail");
+    gap.gap = Gap::decode(reason.value_or(GapReason::Failed), std::string(read.text("detail")));
     return read.result(std::move(gap));
 }
 

@@ -205,8 +205,7 @@ SeriesId ScrapeFrames::declareSeries(const Key& key, const SeriesLabels& labels)
     if (subject.process && directory_.process(subject.process) == nullptr) {
         declare<ProcessInfo>(frame_.processes, {.id = subject.process, .name = labels.process}, nullptr);
     }
-    if (metric->id.find("gpu.") != std::string_view::npos && !subject.device.empty() &&
-        directory_.device(subject.device) == nullptr) {
+    if (metric->isOfGpu() && !subject.device.empty() && directory_.device(subject.device) == nullptr) {
         const auto index = static_cast<int>(directory_.devices().size() + frame_.devices.size());
         declare<DeviceInfo>(frame_.devices, {.id = subject.device, .name = subject.device, .index = index}, nullptr);
     }

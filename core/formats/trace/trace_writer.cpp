@@ -167,7 +167,7 @@ private:
     std::string counterName(const SeriesInfo& series) const
     {
         const Subject& subject = series.subject;
-        std::string name(series.metric->id);
+        std::string name(series.metric->id.text());
         const ThreadInfo* thread = directory_.thread(subject.thread);
         for (const std::string& word : {subject.device, subject.thread ? std::to_string(subject.thread.id) : "",
                                         thread ? thread->name : "", subject.part}) {
@@ -187,13 +187,13 @@ private:
         }
         const std::string name = counterName(*series);
         const std::string place = placeOf(series->subject.process);
-        const std::string_view unit = series->metric->unit;
+        const Unit unit = series->metric->unit;
         Counter& counter = counters_[id];
         counter.metric = series->metric;
         counter.process = series->subject.process;
         counter.thread = series->subject.thread;
         counter.beforeTime = fmt::format(",\n{{\"ph\":\"C\",{},\"name\":{},\"ts\":", place, jsonText(name));
-        counter.beforeValue = fmt::format(R"(,"args":{{{}:)", jsonText(unit == "1" ? "count" : unit));
+        counter.beforeValue = fmt::format(R"(,"args":{{{}:)", jsonText(unit == Unit::One ? "count" : symbolOf(unit)));
         const std::uint64_t gapId = (static_cast<std::uint64_t>(machinePid_ - firstSparePid) << 32U) + id;
         counter.gapFields =
             fmt::format(R"({},"cat":"gap","id":"{:#x}","name":{})", place, gapId, jsonText(name + ": no value"));

@@ -15,7 +15,7 @@ const Gap noAnswer{GapReason::Failed, "no answer", {}};
 
 class AlertEngineTest : public ::testing::Test {
 protected:
-    void declare(std::string_view id, const Subject& subject = {})
+    void declare(MetricId id, const Subject& subject = {})
     {
         next.series.push_back({declared++, &metric(id), subject, "script"});
     }

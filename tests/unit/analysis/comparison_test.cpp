@@ -1,6 +1,6 @@
 #include "core/analysis/comparison/comparison.h"
 #include "core/analysis/comparison/matching.h"
-#include "tests/gui/scripted_history.h"
+#include "tests/support/scripted_history.h"
 
 #include <gtest/gtest.h>
 

@@ -14,13 +14,14 @@ using Mebibytes = std::function<double(double seconds)>;
 struct Program : Scene {
     Program(double seconds, const Mebibytes& size) : Scene(seconds), root(process("train"))
     {
-        for (const char* what : {"process.memory.private", "tree.memory.anonymous", "tree.memory.pss.anonymous"}) {
+        for (const MetricId what : std::initializer_list<MetricId>{"process.memory.private", "tree.memory.anonymous",
+                                                                   "tree.memory.pss.anonymous"}) {
             follow(what, root, size);
         }
         set("memory.available", {}, 3600 * mib);
     }
 
-    void follow(std::string_view what, const Subject& subject, const Mebibytes& size)
+    void follow(MetricId what, const Subject& subject, const Mebibytes& size)
     {
         set(what, subject, [size](double time) { return size(time) * mib; });
     }
@@ -94,7 +95,8 @@ TEST(MemoryGrowth, IsNotASawtooth)
 TEST(MemoryGrowth, IsNotAMappedFile)
 {
     Program program(60, [](double) { return 100; });
-    for (const char* what : {"process.memory.rss", "process.memory.file", "tree.memory.pss"}) {
+    for (const MetricId what :
+         std::initializer_list<MetricId>{"process.memory.rss", "process.memory.file", "tree.memory.pss"}) {
         program.follow(what, program.root, leak);
     }
     EXPECT_FALSE(program.finding(growthId));

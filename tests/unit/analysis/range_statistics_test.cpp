@@ -20,8 +20,8 @@ public:
     int opened = 0;
 
     /// Samples of `span` each, the first of which starts at `from`.
-    void add(std::string_view metricId, const Subject& subject, const std::vector<Reading>& readings,
-             Nanoseconds from = 0s, Nanoseconds span = 1s)
+    void add(MetricId metricId, const Subject& subject, const std::vector<Reading>& readings, Nanoseconds from = 0s,
+             Nanoseconds span = 1s)
     {
         const SeriesId id = nextId_++;
         at(from + span).series.push_back({id, &metric(metricId), subject, "script"});
@@ -193,7 +193,7 @@ TEST(RangeStatistics, TotalsCountNothingTwice)
     using Total = std::tuple<std::string_view, std::string, Reading>;
     std::vector<Total> totals;
     for (const RangeTotal& total : totalsOf(script.measure({0s, 2s}))) {
-        totals.emplace_back(total.metric->id, total.device, total.amount);
+        totals.emplace_back(total.metric->id.text(), total.device, total.amount);
     }
     const std::vector<Total> expected{{"gpu.power", "", 500},    {"gpu.power", "a", 400}, {"gpu.power", "b", 100},
                                       {"dram.total", "all", 20}, {"network.rx", "", 14},  {"tree.disk.read", "", 8}};

@@ -41,7 +41,7 @@ DeviceInfo& Scene::device(const Subject& gpu)
     return *std::ranges::find(declared_.devices, gpu.device, &DeviceInfo::id);
 }
 
-SeriesId Scene::set(std::string_view metricId, const Subject& subject, Shape shape)
+SeriesId Scene::set(MetricId metricId, const Subject& subject, Shape shape)
 {
     const Metric* what = &metric(metricId);
     for (const SeriesInfo& known : declared_.series) {
@@ -56,7 +56,7 @@ SeriesId Scene::set(std::string_view metricId, const Subject& subject, Shape sha
     return id;
 }
 
-SeriesId Scene::set(std::string_view metricId, const Subject& subject, const Reading& constant)
+SeriesId Scene::set(MetricId metricId, const Subject& subject, const Reading& constant)
 {
     return set(metricId, subject, Shape([constant](double) { return constant; }));
 }

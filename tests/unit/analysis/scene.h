@@ -21,8 +21,8 @@ public:
     DeviceInfo& device(const Subject& gpu);
 
     /// Adds a series, or replaces its shape.
-    SeriesId set(std::string_view metricId, const Subject& subject, Shape shape);
-    SeriesId set(std::string_view metricId, const Subject& subject, const Reading& constant);
+    SeriesId set(MetricId metricId, const Subject& subject, Shape shape);
+    SeriesId set(MetricId metricId, const Subject& subject, const Reading& constant);
     /// The process exits with the last frame.
     void exits(const Subject& process);
 

@@ -145,7 +145,7 @@ TEST_F(Dram, ASocketThatCannotBeOpenedLeavesTheOtherButNoMachineTotal)
     collect();
     EXPECT_EQ(batch.status("dram")->problem, GapReason::Partial);
     collect({{{20, 0, reads}, {10}}});
-    for (const char* metricId : {"dram.read", "dram.write", "dram.total"}) {
+    for (const MetricId metricId : std::initializer_list<MetricId>{"dram.read", "dram.write", "dram.total"}) {
         EXPECT_EQ(shown(metricId), "partial: only 2 of 4 memory-controller counters answered");
     }
     EXPECT_EQ(shown("dram.total", "socket0"), "640");
@@ -180,7 +180,7 @@ TEST_F(Dram, NoControllerIsUnsupported)
 {
     collect();
     collect();
-    for (const char* metricId : {"dram.read", "dram.write", "dram.total"}) {
+    for (const MetricId metricId : std::initializer_list<MetricId>{"dram.read", "dram.write", "dram.total"}) {
         EXPECT_TRUE(shown(metricId).starts_with("unsupported"));
     }
     EXPECT_EQ(batch.status("dram")->problem, GapReason::Unsupported);

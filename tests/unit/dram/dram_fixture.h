@@ -48,7 +48,7 @@ protected:
     }
 
     /// "640", "640 unreliable", "denied: ..." or "absent".
-    std::string shown(std::string_view metricId, const std::string& device = "all") const
+    std::string shown(MetricId metricId, const std::string& device = "all") const
     {
         const Reading* reading = batch.find(metricId, {.device = device});
         if (reading == nullptr || reading->gap() != nullptr) {

@@ -60,7 +60,7 @@ protected:
             builder.add("drm", batch);
             const FramePtr frame = builder.finish({}, {});
             for (const SeriesInfo& info : frame->series) {
-                keys[info.id] = {info.metric->id, info.subject.process.id};
+                keys[info.id] = {info.metric->id.text(), info.subject.process.id};
             }
             for (const Sample& sample : frame->samples) {
                 if (const auto value = sample.reading.value()) {

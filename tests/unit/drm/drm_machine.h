@@ -76,12 +76,12 @@ protected:
     }
 
     /// "40", "40 lower-bound", "asleep" or "absent".
-    std::string shown(std::string_view metricId, const FakeTask& process = {}, std::string_view device = gpu) const
+    std::string shown(MetricId metricId, const FakeTask& process = {}, std::string_view device = gpu) const
     {
         return textOf(batch.find(
             metricId, {.device = std::string(device), .process = process.pid != 0 ? process.id() : TaskId{}}));
     }
-    std::string shownPart(std::string_view metricId, const char* part, TaskId process = {}) const
+    std::string shownPart(MetricId metricId, const char* part, TaskId process = {}) const
     {
         return textOf(batch.find(metricId, {.device = gpu, .process = process, .part = part}));
     }

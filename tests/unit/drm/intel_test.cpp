@@ -40,7 +40,7 @@ protected:
         return !batch.status("drm")->remedy.empty();
     }
     /// A stall of a virtual CPU between two reads can spoil one interval.
-    double median(std::string_view metricId, const char* part = "")
+    double median(MetricId metricId, const char* part = "")
     {
         std::vector<double> values;
         for (int interval = 0; interval < 5; ++interval) {

@@ -31,7 +31,7 @@ public:
     }
 
     /// The same reading in the frames before `end`.
-    Rank& reads(std::string_view id, const Subject& subject, const Reading& reading, std::size_t end = 1000)
+    Rank& reads(MetricId id, const Subject& subject, const Reading& reading, std::size_t end = 1000)
     {
         SeriesInfo& info = frames.front().series.emplace_back();
         info.id = static_cast<SeriesId>(frames.front().series.size());
@@ -81,7 +81,7 @@ Frames merge(const Rank& first, const Rank& second)
 }
 
 /// "FROM-TO VALUE" in milliseconds, for each sample of a metric.
-std::vector<std::string> samplesOf(const Frames& frames, std::string_view id)
+std::vector<std::string> samplesOf(const Frames& frames, MetricId id)
 {
     std::vector<std::string> found;
     Directory directory;

@@ -22,7 +22,7 @@ Subject ofThread(Pid tid)
 /// An exporter that gets a frame a second.
 class Scrapes : public testing::Test {
 protected:
-    SeriesId declare(std::string_view id, const Subject& subject = {})
+    SeriesId declare(MetricId id, const Subject& subject = {})
     {
         SeriesInfo& info = frame.series.emplace_back();
         info.id = nextId++;

@@ -56,7 +56,7 @@ private:
         declare(frame, "process.gpu.memory", {.device = "GPU-1", .process = process_}, 7);
     }
 
-    void declare(Frame& frame, std::string_view id, Subject subject, int period)
+    void declare(Frame& frame, MetricId id, Subject subject, int period)
     {
         frame.series.push_back({nextSeries_, &metric(id), std::move(subject), "made up"});
         live_.push_back({frame.series.back(), period, time_});

@@ -35,7 +35,7 @@ struct ProbedJob {
         for (int now = start + 1; now <= end; ++now) {
             Frame& frame = frames.emplace_back(Frame{.time = std::chrono::seconds(now - start)});
             const bool first = now == start + 1;
-            const auto add = [&](SeriesId id, std::string_view name, std::string part, double value) {
+            const auto add = [&](SeriesId id, MetricId name, std::string part, double value) {
                 frame.series.push_back({id, &metric(name), {.process = process, .part = std::move(part)}, "probe"});
                 frame.samples.push_back({id, 1s, value});
             };
@@ -221,7 +221,7 @@ TEST_F(PhaseBorders, RunsAlignOnTheTrueTimesOfCheckpointsAndNotOnAlerts)
 }
 
 /// One process that holds `bytes` for 10 s, with a marker at 5 s.
-Frames holdingMemory(TaskId process, std::string_view name, double bytes)
+Frames holdingMemory(TaskId process, MetricId name, double bytes)
 {
     Frames frames = steadyFrames(10, 1s, 1, [=](int, SeriesId) { return bytes; });
     frames.front().processes = {{.id = process, .name = "rank", .watched = true}};
@@ -241,7 +241,7 @@ TEST_F(PhaseBorders, PeakMemoryAddsUpRanksWhoseTicksDiffer)
 /// For 100 s, eight compilers at a time hold 1 MB and use 50 % each, beside make's 4 MB. The history keeps 40 of them.
 class ThinnedPhases : public testing::Test {
 protected:
-    void addToMake(std::string_view name, double value)
+    void addToMake(MetricId name, double value)
     {
         frames.front().series.push_back({nextId, &metric(name), {.process = {2, 0ms}}});
         for (Frame& frame : frames) {

@@ -49,7 +49,7 @@ protected:
     }
 
     /// -1 for a gap.
-    double shown(std::string_view id = "cpu.utilization", const std::string& part = "") const
+    double shown(MetricId id = "cpu.utilization", const std::string& part = "") const
     {
         const Reading* reading = batch.find(id, {.part = part});
         EXPECT_NE(reading, nullptr);

@@ -50,7 +50,7 @@ protected:
         tree.write(fmt::format("/sys/devices/system/cpu/cpu{}/cpufreq/scaling_cur_freq", cpu), text);
     }
 
-    std::size_t seriesOf(std::string_view id) const
+    std::size_t seriesOf(MetricId id) const
     {
         return static_cast<std::size_t>(
             std::ranges::count_if(directory.series(), [&](const auto& each) { return each.second.metric->id == id; }));
@@ -127,9 +127,10 @@ TEST_F(HostTest, WhatTheMachineLacksIsAGapAndAllGoesOffWithTheSource)
     startHost();
     tick();
     EXPECT_EQ(value("memory.total"), 8192);
-    for (const char* id : {"cpu.steal", "cpu.frequency", "memory.used", "swap.used", "swap.in", "pressure.cpu",
-                           "pressure.io.full", "network.rx", "infiniband.tx"}) {
-        EXPECT_EQ(gap(id), GapReason::Unsupported) << id;
+    for (const MetricId id :
+         std::initializer_list<MetricId>{"cpu.steal", "cpu.frequency", "memory.used", "swap.used", "swap.in",
+                                         "pressure.cpu", "pressure.io.full", "network.rx", "infiniband.tx"}) {
+        EXPECT_EQ(gap(id), GapReason::Unsupported) << id.text();
     }
     settings.without = {"host"};
     sampler->apply(settings);

@@ -36,9 +36,9 @@ struct Imported {
             for (const Sample& sample : frame->samples) {
                 const auto end = std::chrono::round<std::chrono::milliseconds>(frame->time).count();
                 const auto span = std::chrono::round<std::chrono::milliseconds>(sample.span).count();
-                spans[directory.series(sample.series)->metric->id] += (sample.reading.gap() != nullptr ? "gap " : "") +
-                                                                      std::to_string(end - span) + "-" +
-                                                                      std::to_string(end) + ",";
+                spans[directory.series(sample.series)->metric->id.text()] +=
+                    (sample.reading.gap() != nullptr ? "gap " : "") + std::to_string(end - span) + "-" +
+                    std::to_string(end) + ",";
             }
         }
     }

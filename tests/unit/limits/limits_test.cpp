@@ -80,7 +80,7 @@ protected:
     }
 
     /// By part, or by PID for a series without one. A gap is -1.
-    Values values(std::string_view metricId) const
+    Values values(MetricId metricId) const
     {
         Values found;
         for (const auto& [metric, subject, reading, method] : batch.measurements) {
@@ -258,8 +258,9 @@ TEST_F(Limits, ABrokenFileIsAGapThatNamesIt)
     start();
     EXPECT_EQ(describe(*batch.find("cgroup.cpu.quota", {.part = "/job"})->gap()),
               "failed: the cgroup's cpu.max is not in the expected form");
-    for (const char* metricId : {"process.cpu.affinity", "tree.cpu.limit", "tree.memory.limit"}) {
-        EXPECT_EQ(values(metricId), (Values{{"10", -1}})) << metricId;
+    for (const MetricId metricId :
+         std::initializer_list<MetricId>{"process.cpu.affinity", "tree.cpu.limit", "tree.memory.limit"}) {
+        EXPECT_EQ(values(metricId), (Values{{"10", -1}})) << metricId.text();
     }
 }
 

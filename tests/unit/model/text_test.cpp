@@ -74,12 +74,12 @@ TEST(Units, DurationsAreReadInEveryDocumentedSpelling)
 
 TEST(Units, SizesGoBy1024AndBandwidthsBy1000)
 {
-    EXPECT_EQ(formatValue(85899345920, "B"), "80 GiB");
-    EXPECT_EQ(formatValue(142.4e9, "B/s"), "142 GB/s");
-    EXPECT_EQ(formatValue(26.6, "1/s"), "26.6 /s");
-    EXPECT_EQ(formatValue(3.2e9, "1/s"), "3.2 G/s");
-    EXPECT_EQ(formatValue(-209.49, "1"), "-209");
-    EXPECT_EQ(formatValue(100, "%"), "100 %");
+    EXPECT_EQ(formatValue(85899345920, Unit::Bytes), "80 GiB");
+    EXPECT_EQ(formatValue(142.4e9, Unit::BytesPerSecond), "142 GB/s");
+    EXPECT_EQ(formatValue(26.6, Unit::PerSecond), "26.6 /s");
+    EXPECT_EQ(formatValue(3.2e9, Unit::PerSecond), "3.2 G/s");
+    EXPECT_EQ(formatValue(-209.49, Unit::One), "-209");
+    EXPECT_EQ(formatValue(100, Unit::Percent), "100 %");
     EXPECT_EQ(formatDuration(250ms), "250 ms");
     EXPECT_EQ(formatDuration(90min), "1 h 30 min");
 }

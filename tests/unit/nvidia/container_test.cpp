@@ -53,7 +53,7 @@ protected:
         return ids;
     }
 
-    Reading reading(std::string_view metricId, TaskId process) const
+    Reading reading(MetricId metricId, TaskId process) const
     {
         const Reading* found = batch.find(metricId, {"A", process});
         return found != nullptr ? *found : Gap{GapReason::Failed, "no such series", ""};

@@ -18,7 +18,7 @@ constexpr auto oneProcess = R"({"gpus": [{"processes": [{"pid": 10, "compute_mib
 
 class NvidiaFeatures : public SimulatedNvidia {
 protected:
-    std::optional<double> part(std::string_view metricId, const std::string& name, TaskId process = {}) const
+    std::optional<double> part(MetricId metricId, const std::string& name, TaskId process = {}) const
     {
         const Reading* reading = batch.find(metricId, {.device = "A", .process = process, .part = name});
         return reading != nullptr ? reading->value() : std::nullopt;

@@ -73,14 +73,13 @@ int SimulatedNvidia::calls(std::string_view text) const
         split(log, '\n'), [&](std::string_view line) { return line.find(text) != std::string_view::npos; }));
 }
 
-std::optional<double> SimulatedNvidia::value(std::string_view metricId, const std::string& device, TaskId process) const
+std::optional<double> SimulatedNvidia::value(MetricId metricId, const std::string& device, TaskId process) const
 {
     const Reading* reading = batch.find(metricId, {.device = device, .process = process});
     return reading != nullptr ? reading->value() : std::nullopt;
 }
 
-std::optional<GapReason> SimulatedNvidia::gap(std::string_view metricId, const std::string& device,
-                                              TaskId process) const
+std::optional<GapReason> SimulatedNvidia::gap(MetricId metricId, const std::string& device, TaskId process) const
 {
     const Reading* reading = batch.find(metricId, {.device = device, .process = process});
     return reading != nullptr && reading->gap() != nullptr ? std::optional(reading->gap()->reason) : std::nullopt;

@@ -30,8 +30,8 @@ protected:
     void collect(Nanoseconds after = std::chrono::seconds(1));
     /// The lines of the fake's call log that contain `text`, since the last collect() began.
     int calls(std::string_view text) const;
-    std::optional<double> value(std::string_view metricId, const std::string& device, TaskId process = {}) const;
-    std::optional<GapReason> gap(std::string_view metricId, const std::string& device, TaskId process = {}) const;
+    std::optional<double> value(MetricId metricId, const std::string& device, TaskId process = {}) const;
+    std::optional<GapReason> gap(MetricId metricId, const std::string& device, TaskId process = {}) const;
     SourceStatus status(std::string_view source) const;
 
     ScratchTree tree;

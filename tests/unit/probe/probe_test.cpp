@@ -86,7 +86,7 @@ protected:
         tick();
     }
 
-    std::optional<double> measured(std::string_view id, std::string part = {}) const
+    std::optional<double> measured(MetricId id, std::string part = {}) const
     {
         const Reading* reading = batch.find(id, {.process = process, .part = std::move(part)});
         return reading != nullptr ? reading->value() : std::nullopt;

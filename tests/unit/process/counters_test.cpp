@@ -91,7 +91,7 @@ protected:
         collector->collect({.baseline = baseline, .watched = {{.id = self}}}, batch);
     }
 
-    Reading reading(std::string_view id, std::string part = {}) const
+    Reading reading(MetricId id, std::string part = {}) const
     {
         const Reading* found = batch.find(id, {.process = self, .part = std::move(part)});
         return found != nullptr ? *found : Gap{GapReason::Late, "not in the batch", {}};

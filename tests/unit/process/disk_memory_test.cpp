@@ -89,7 +89,7 @@ protected:
         fs::permissions(tree.path(file), fs::perms::none);
     }
 
-    Reading reading(std::string_view metricId, const FakeTask& process) const
+    Reading reading(MetricId metricId, const FakeTask& process) const
     {
         const Sample* found = sample(metricId, of(process));
         return found != nullptr ? found->reading : Reading(-1);
@@ -331,7 +331,7 @@ protected:
         return runs;
     }
 
-    Reading found(std::string_view metricId, const FakeTask& process) const
+    Reading found(MetricId metricId, const FakeTask& process) const
     {
         const Reading* each = batch.find(metricId, of(process));
         return each != nullptr ? *each : Reading(-1);

@@ -48,7 +48,7 @@ protected:
         return mebibytesOf("tree.memory.tmpfs");
     }
 
-    long mebibytesOf(std::string_view metricId) const
+    long mebibytesOf(MetricId metricId) const
     {
         const Reading* found = batch.find(metricId, {.process = id});
         return found != nullptr ? std::lround(found->value().value() / mebibyte) : -1;

@@ -12,7 +12,7 @@ namespace loadline::test {
 
 using namespace std::chrono_literals;
 
-std::vector<Sample> Heard::samples(std::string_view metric, Pid process) const
+std::vector<Sample> Heard::samples(MetricId metric, Pid process) const
 {
     std::vector<Sample> found;
     for (const Frame& frame : frames) {
@@ -24,7 +24,7 @@ std::vector<Sample> Heard::samples(std::string_view metric, Pid process) const
     return found;
 }
 
-std::size_t Heard::values(std::string_view metric, Pid process) const
+std::size_t Heard::values(MetricId metric, Pid process) const
 {
     return static_cast<std::size_t>(std::ranges::count_if(
         samples(metric, process), [](const Sample& sample) { return sample.reading.value().has_value(); }));
@@ -149,7 +149,7 @@ LinkState RunningSession::waitUntilDown(std::size_t times)
     return waitUntil([&](const Heard& heard) { return heard.states(down).size() >= times; }).states(down)[times - 1];
 }
 
-Heard RunningSession::waitForValues(std::size_t count, std::string_view metric, Pid process)
+Heard RunningSession::waitForValues(std::size_t count, MetricId metric, Pid process)
 {
     return waitUntil([&](const Heard& heard) { return heard.values(metric, process) >= count; });
 }

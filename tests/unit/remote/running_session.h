@@ -20,8 +20,8 @@ struct Heard {
     std::vector<TaskId> resolved;
 
     /// The samples of a process's or the machine's metric, whichever series they are of.
-    std::vector<Sample> samples(std::string_view metric, Pid process = 0) const;
-    std::size_t values(std::string_view metric, Pid process = 0) const;
+    std::vector<Sample> samples(MetricId metric, Pid process = 0) const;
+    std::size_t values(MetricId metric, Pid process = 0) const;
     std::vector<Event> events(Event::Kind kind) const;
     std::vector<LinkState> states(LinkState::Phase phase) const;
 };
@@ -46,7 +46,7 @@ public:
     Heard waitUntil(const std::function<bool(const Heard&)>& condition);
     /// The nth time that the link is reported down.
     LinkState waitUntilDown(std::size_t times = 1);
-    Heard waitForValues(std::size_t count, std::string_view metric = "monitor.ticks.missed", Pid process = 0);
+    Heard waitForValues(std::size_t count, MetricId metric = "monitor.ticks.missed", Pid process = 0);
 
     static Command commandFor(const ScratchTree& folder, const std::string& script);
 

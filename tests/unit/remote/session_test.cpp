@@ -14,7 +14,7 @@ using namespace std::chrono_literals;
 using Cause = LinkState::Cause;
 using Phase = LinkState::Phase;
 
-constexpr std::string_view everyTick = "monitor.ticks.missed";
+constexpr MetricId everyTick = "monitor.ticks.missed";
 constexpr double mebibyte = 1 << 20;
 
 /// A process that has touched 64 MiB.

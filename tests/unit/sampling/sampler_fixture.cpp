@@ -80,7 +80,7 @@ const Frame& SamplerTest::tick(Nanoseconds after)
     return *frame;
 }
 
-const Sample* SamplerTest::sample(std::string_view metricId, const Subject& subject) const
+const Sample* SamplerTest::sample(MetricId metricId, const Subject& subject) const
 {
     const auto found = std::ranges::find_if(frame->samples, [&](const Sample& each) {
         const SeriesInfo& series = directory.series().at(each.series);
@@ -89,13 +89,13 @@ const Sample* SamplerTest::sample(std::string_view metricId, const Subject& subj
     return found == frame->samples.end() ? nullptr : &*found;
 }
 
-std::optional<double> SamplerTest::value(std::string_view metricId, const Subject& subject) const
+std::optional<double> SamplerTest::value(MetricId metricId, const Subject& subject) const
 {
     const Sample* found = sample(metricId, subject);
     return found != nullptr ? found->reading.value() : std::nullopt;
 }
 
-std::optional<GapReason> SamplerTest::gap(std::string_view metricId, const Subject& subject) const
+std::optional<GapReason> SamplerTest::gap(MetricId metricId, const Subject& subject) const
 {
     const Sample* found = sample(metricId, subject);
     return found != nullptr && found->reading.gap() != nullptr ? std::optional(found->reading.gap()->reason)

@@ -36,9 +36,9 @@ protected:
     const Frame& tick(Nanoseconds after = std::chrono::seconds(1));
 
     // Of the last frame.
-    const Sample* sample(std::string_view metricId, const Subject& subject = {}) const;
-    std::optional<double> value(std::string_view metricId, const Subject& subject = {}) const;
-    std::optional<GapReason> gap(std::string_view metricId, const Subject& subject = {}) const;
+    const Sample* sample(MetricId metricId, const Subject& subject = {}) const;
+    std::optional<double> value(MetricId metricId, const Subject& subject = {}) const;
+    std::optional<GapReason> gap(MetricId metricId, const Subject& subject = {}) const;
     bool hasEvent(Event::Kind kind, TaskId process, TaskId thread = {}) const;
     SourceStatus status(std::string_view id) const;
 

@@ -214,7 +214,7 @@ TEST_F(SamplerTest, ASourceSwitchedOffAndOnLeavesOneGapAndThenAHole)
     sampler->apply(settings);
     tick();
     ASSERT_NE(sample("cpu.utilization"), nullptr);
-    EXPECT_EQ(sample("cpu.utilization")->reading, Reading(Gap{GapReason::Unsupported, "switched off", {}}));
+    EXPECT_EQ(sample("cpu.utilization")->reading, Reading(Gap{GapReason::Unsupported, "switched off", {}, true}));
     EXPECT_EQ(sample("cpu.utilization")->span, 1s);
     sampler->apply(settings);
     tick();

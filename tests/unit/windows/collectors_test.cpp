@@ -64,15 +64,12 @@ protected:
         }
     }
 
-    Reading reading(std::string_view id, const Subject& subject) const
+    Reading reading(MetricId id, const Subject& subject) const
     {
         const Reading* found = batch.find(id, subject);
         return found != nullptr ? *found : Gap{GapReason::Late, "not in the batch", {}};
     }
-    double value(std::string_view id, const Subject& subject) const
-    {
-        return reading(id, subject).value().value_or(-1);
-    }
+    double value(MetricId id, const Subject& subject) const { return reading(id, subject).value().value_or(-1); }
 
     bool happened(Event::Kind kind, const Subject& subject) const
     {
@@ -193,8 +190,8 @@ TEST_F(Windows, AListThatFailsGivesGapsAndNoOldValues)
     tick();
     windows.listingError = std::make_error_code(std::errc::not_enough_memory);
     tick();
-    for (const char* id : {"process.cpu", "process.memory.rss", "process.threads"}) {
-        EXPECT_EQ(reading(id, of(*job)).gap()->reason, GapReason::Failed) << id;
+    for (const MetricId id : std::initializer_list<MetricId>{"process.cpu", "process.memory.rss", "process.threads"}) {
+        EXPECT_EQ(reading(id, of(*job)).gap()->reason, GapReason::Failed) << id.text();
     }
     EXPECT_EQ(batch.status("process")->problem, GapReason::Failed);
 }

@@ -80,7 +80,7 @@ public:
     {
         const auto read = readPhysicalMemory();
         const PhysicalMemory memory = read ? *read : PhysicalMemory{};
-        const auto add = [&](std::string_view id, std::uint64_t bytes) {
+        const auto add = [&](MetricId id, std::uint64_t bytes) {
             batch.add(metric(id), {},
                       read ? Reading(static_cast<double>(bytes)) : gapForRead("the memory status", read.error()),
                       {"GlobalMemoryStatusEx"});
