@@ -131,14 +131,9 @@ LiveWriter::Status LiveWriter::status() const
     return status;
 }
 
-std::vector<LiveWriter::Chunk> LiveWriter::queued() const
-{
-    return state_->queue.chunks(/*withWritten=*/false);
-}
-
 std::vector<LiveWriter::Chunk> LiveWriter::unsynced() const
 {
-    return state_->queue.chunks(/*withWritten=*/true);
+    return state_->queue.unsynced();
 }
 
 bool LiveWriter::drain(Nanoseconds timeout)

@@ -60,9 +60,7 @@ public:
     void flush() override;
     void finish() override;
     Status status() const;
-    /// In order. The destination may have taken some or all of the first.
-    std::vector<Chunk> queued() const;
-    /// The same, after those that are written and not yet known to be on the disk.
+    /// All that is not yet known to be on the disk, in order. The destination may have taken some or all of it.
     std::vector<Chunk> unsynced() const;
 
     /// Waits until all is written and synced. False if the next attempt fails, or the destination takes nothing for

@@ -182,10 +182,10 @@ LiveWriter::Status WriteQueue::status() const
             .stalled = stalled};
 }
 
-std::vector<LiveWriter::Chunk> WriteQueue::chunks(bool withWritten) const
+std::vector<LiveWriter::Chunk> WriteQueue::unsynced() const
 {
     const std::scoped_lock lock(mutex_);
-    std::vector<LiveWriter::Chunk> all(withWritten ? written_.begin() : written_.end(), written_.end());
+    std::vector<LiveWriter::Chunk> all(written_.begin(), written_.end());
     all.insert(all.end(), waiting_.begin(), waiting_.end());
     return all;
 }

@@ -25,7 +25,7 @@ public:
     /// The bytes that wait, as a share of the capacity. Throws Closed once the destination has.
     double fill() const;
     LiveWriter::Status status() const;
-    std::vector<LiveWriter::Chunk> chunks(bool withWritten) const;
+    std::vector<LiveWriter::Chunk> unsynced() const;
     bool drain(Nanoseconds timeout);
 
 private:

@@ -13,8 +13,7 @@ public:
     /// The other clock read `remote` at some time between our `sent` and `received`.
     void add(Nanoseconds sent, Nanoseconds remote, Nanoseconds received);
 
-    bool known() const { return best_.has_value(); }
-    // These need known().
+    // These need a first add().
     Nanoseconds toLocal(Nanoseconds remote) const;
     Nanoseconds roundTrip() const { return best_->roundTrip; }
     /// How many seconds the other clock gains in one of ours. 0 until the pings can tell.

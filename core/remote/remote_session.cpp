@@ -329,11 +329,6 @@ void RemoteSession::mark(std::string label, Event::Kind kind)
     });
 }
 
-void RemoteSession::hurry()
-{
-    state_->requests_.change([](Pending& pending) { pending.hurry = true; });
-}
-
 void RemoteSession::retry(std::optional<Command> command)
 {
     state_->requests_.change([&](Pending& pending) {

@@ -44,8 +44,6 @@ public:
     void apply(Settings settings);
     /// Puts a marker or an alert at the present, even while the link is down.
     void mark(std::string label, Event::Kind kind = Event::Kind::Marker);
-    /// Asks for a frame soon, however long the interval.
-    void hurry();
     /// Tries at once if the link is down, from now on with `command` if one is given.
     void retry(std::optional<Command> command = std::nullopt);
     /// Ends a try that is under way, and makes no other until retry(), such as after a cancelled password. The gap

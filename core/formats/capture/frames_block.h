@@ -29,7 +29,6 @@ public:
     Nanoseconds after() const { return after_; }
     std::size_t frames() const { return frames_; }
     std::size_t samples() const { return samples_; }
-    const std::string& changes() const { return changes_; }
 
 private:
     struct Column {

@@ -167,7 +167,7 @@ TEST_F(LiveWriting, QueuedChunksCompleteWhatIsOnTheDisk)
     writer.finish();
 
     std::string bytes = disk->bytes();
-    for (const LiveWriter::Chunk& chunk : writer.queued()) {
+    for (const LiveWriter::Chunk& chunk : writer.unsynced()) {
         EXPECT_EQ(chunk.offset, bytes.size());
         bytes += *chunk.bytes;
     }
