@@ -3,9 +3,9 @@
 #include "tests/gui/hot_thread_feed.h"
 #include "tests/gui/pointer.h"
 #include "tests/gui/registry.h"
-#include "tests/gui/scripted_history.h"
 #include "tests/gui/timeout.h"
 #include "tests/support/scratch_tree.h"
+#include "tests/support/scripted_history.h"
 #include "ui/feeds/file_feed.h"
 #include "ui/models/phase_model.h"
 #include "ui/models/threads/thread_model.h"
@@ -247,8 +247,8 @@ private slots:
         for (const auto& [id, info] : it.axis.snapshot()->directory()->series()) {
             if (info.metric->id == "process.memory.rss" || info.metric->id == "network.rx") {
                 series.push_back(id);
-                keys << QString::fromStdString(std::string(info.metric->track));
-                tracks.hideTrack(keys.back());
+                keys << QString::fromStdString(std::string(info.metric->track->id));
+                tracks.model().hideTrack(keys.back());
                 QVERIFY(tracks.find(keys.back()) == nullptr);
             }
         }

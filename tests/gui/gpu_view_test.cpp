@@ -5,12 +5,12 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
-using test::CheckedTimeline;
 using test::gib;
+using test::Timeline;
 
 namespace {
 
-void toggle(CheckedTimeline& timeline, const QString& title)
+void toggle(Timeline& timeline, const QString& title)
 {
     timeline.chart(title).header().click();
     timeline.tick();
@@ -35,7 +35,7 @@ class GpuViewTest : public QObject {
 private slots:
     void detailsStartFoldedAndOpenOnEveryPart()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 90);
         const TaskId player = timeline.history.addProcess(9, "mpv", false);
         timeline.history.hold("gpu.power", {"GPU-0"}, 320);
@@ -55,15 +55,16 @@ private slots:
     void everyGpuMetricHasAPlaceOnATrack()
     {
         for (const Metric& each : allMetrics()) {
-            if (each.id.find("gpu.") != std::string_view::npos) {
-                QVERIFY2(!each.track.empty() && each.role != Metric::Role::Detail, std::string(each.id).c_str());
+            if (each.id.text().find("gpu.") != std::string_view::npos) {
+                QVERIFY2(each.track != nullptr && each.role != Metric::Role::Detail,
+                         std::string(each.id.text()).c_str());
             }
         }
     }
 
     void eightGpusAreStripsAndOnlyTheStragglerIsMarked()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (int index = 0; const double busy : {95, 95, 95, 60, 95, 90, 95, 0}) {
             timeline.addGpu(index++, busy);
         }
@@ -84,7 +85,7 @@ private slots:
 
     void memoryIsStackedWithoutGapsAndTheRestIsUnattributed()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 90);
         timeline.history.hold("gpu.memory.used", {"GPU-0"}, 70 * gib);
         const TaskId first = timeline.history.addProcess(1, "a", false);
@@ -124,7 +125,7 @@ private slots:
 
     void throttlingIsABandThatNamesItsCause()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 90);
         timeline.history.hold("gpu.throttle", {.device = "GPU-0", .part = "thermal"}, 0);
         for (const double percent : {0, 100, 0, 0}) {
@@ -147,7 +148,7 @@ private slots:
 
     void anEventIsOnItsOwnDevicesTrackEvenWithNoValues()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 90);
         timeline.addGpu(1, Gap{GapReason::Failed, "the GPU is lost", {}});
         timeline.tick(4);
@@ -164,7 +165,7 @@ private slots:
 
     void aLongNoteLeavesTheNewestValuesInSight()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 100);
         timeline.tick(20);
         TrackChart& chart = timeline.chart("GPU 0");
@@ -177,7 +178,7 @@ private slots:
     void aStripLabelsAnEventWithoutItsExplanation()
     {
         const auto stripWith = [](const std::string& text) {
-            CheckedTimeline timeline;
+            Timeline timeline;
             for (int index = 0; index < 8; ++index) {
                 timeline.addGpu(index, 90);
             }
@@ -193,7 +194,7 @@ private slots:
 
     void instancesFollowTheirGpuAndAreNotCountedTwice()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 40);
         timeline.addGpu(1, 60);
         for (int index = 0; const char* id : {"MIG-z", "MIG-a"}) {
@@ -204,43 +205,43 @@ private slots:
         }
         timeline.tick(2);
         QCOMPARE(timeline.titles(), QStringList({"GPU 0", "GPU 0.0", "GPU 0.1", "GPU 1"}));
-        QCOMPARE(timeline.headline().first(2), QStringList({"GPU: 50 % mean of 2", "VRAM: 20 GiB / 160 GiB"}));
+        QCOMPARE(timeline.tiles().first(2), QStringList({"GPU: 50 % mean of 2", "VRAM: 20 GiB / 160 GiB"}));
 
-        for (const char* id : {"gpu.memory.used", "gpu.memory.total"}) {
+        for (const MetricId id : {MetricId("gpu.memory.used"), MetricId("gpu.memory.total")}) {
             timeline.history.hold(id, {"GPU-0"}, Gap{GapReason::Denied, "MIG is on", {}});
         }
         timeline.tick();
-        QCOMPARE(timeline.headline().at(1), "VRAM: 18 GiB / 120 GiB");
+        QCOMPARE(timeline.tiles().at(1), "VRAM: 18 GiB / 120 GiB");
     }
 
     void aSharedPoolIsLabelledAndCountedOnce()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (const int index : {0, 1}) {
             timeline.addGpu(index, 50);
             timeline.history.next.devices.back().sharedMemory = true;
         }
         timeline.tick(2);
         QCOMPARE(timeline.legend("GPU 0 memory").last(), "shared pool: 80 GiB");
-        QCOMPARE(timeline.headline().at(1), "GPU memory, shared: 20 GiB / 80 GiB");
+        QCOMPARE(timeline.tiles().at(1), "GPU memory, shared: 20 GiB / 80 GiB");
     }
 
     void anApuShowsBothPools()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.hold("gpu.memory.system.used", {"GPU-0"}, 30 * gib);
         timeline.history.hold("gpu.memory.system.total", {"GPU-0"}, 124 * gib);
         timeline.tick(2);
         QCOMPARE(timeline.titles(), QStringList({"GPU 0", "GPU 0 memory", "GPU 0 system memory"}));
         QCOMPARE(timeline.legend("GPU 0 system memory"), QStringList({"device: 30 GiB", "size: 124 GiB"}));
-        QCOMPARE(timeline.headline().mid(1, 2),
+        QCOMPARE(timeline.tiles().mid(1, 2),
                  QStringList({"VRAM: 10 GiB / 80 GiB", "GPU system memory: 30 GiB / 124 GiB"}));
     }
 
     void aNamelessProcessSaysWhy()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.next.processes.push_back({.id = {77}});
         timeline.history.hold("process.gpu.utilization", {"GPU-0", {77}}, 50);

@@ -20,7 +20,7 @@
 #include "ui/timeline/hosts/host_groups.h"
 #include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/hosts/host_lane.h"
-#include "ui/timeline/summary/headline.h"
+#include "ui/timeline/summary/summary_tiles.h"
 #include "ui/timeline/threads/thread_pane.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/tracks/track_header.h"
@@ -87,7 +87,7 @@ class HostsTest : public QObject {
     {
         QTest::mouseClick(&lane(number).heading(), Qt::LeftButton, {}, {x, 10});
     }
-    QString headlineGpu() const { return window_->findChild<Headline*>()->figures().front().value; }
+    QString gpuTile() const { return window_->findChild<SummaryTiles*>()->tiles().front().value; }
     QStringList headings() const
     {
         QStringList texts;
@@ -153,19 +153,19 @@ private slots:
         feeds_[1]->job.tick(10);
         EVENTUALLY(timeline().axis().scale().visible.to, Nanoseconds(31s));
         QVERIFY(!headings().front().contains("10"));
-        QCOMPARE(headlineGpu(), "");
+        QCOMPARE(gpuTile(), "");
     }
 
     void thePanesAndTheirKeysFollowTheCurrentHost()
     {
         show({"a", "b"});
-        QCOMPARE(headlineGpu(), "10 %");
+        QCOMPARE(gpuTile(), "10 %");
         EVENTUALLY(feeds_[0]->settings().processList, true);
         press(Qt::Key_F8);
         window_->findChild<QLineEdit*>("processFilter")->setText("only on a");
 
         clickHeading(1);
-        QCOMPARE(headlineGpu(), "20 %");
+        QCOMPARE(gpuTile(), "20 %");
         QVERIFY(!feeds_[0]->settings().processList && feeds_[1]->settings().processList);
         QCOMPARE(window_->findChild<QComboBox*>("currentHost")->currentText(), "b");
         QCOMPARE(window_->findChildren<QAction*>("inspector").size(), 1);
@@ -181,7 +181,7 @@ private slots:
         QVERIFY(feeds_[0]->settings().watch.processes.empty());
 
         press(Qt::Key_PageDown, Qt::ControlModifier);
-        QCOMPARE(headlineGpu(), "10 %");
+        QCOMPARE(gpuTile(), "10 %");
         QCOMPARE(window_->findChild<QLineEdit*>("processFilter")->text(), "only on a");
         QVERIFY(window_->findChild<QLineEdit*>("processFilter")->isVisible());
     }
@@ -273,7 +273,7 @@ private slots:
         QVERIFY(lane(0).tracks().isVisible() && !lane(2).tracks().isVisible());
         clickHeading(2, 12);
         QVERIFY(lane(2).tracks().isVisible() && !lane(2).tracks().entries().empty());
-        QCOMPARE(headlineGpu(), "10 %");
+        QCOMPARE(gpuTile(), "10 %");
         EVENTUALLY(lane(2).height() >= lane(2).briefHeight(), true);
         trigger("foldHosts");
         QVERIFY(!lane(2).tracks().isVisible());
@@ -317,14 +317,14 @@ private slots:
         const QPointer<HostFeed> feed = added.get();
         QCOMPARE(&workspace_->addHost(*window_, std::move(added)), window_);
         feed->job.tick(20);
-        EVENTUALLY(headlineGpu(), "70 %");
+        EVENTUALLY(gpuTile(), "70 %");
         emit feed->warning("It is full.");
         QCOMPARE(window_->banner().messages(), QStringList{"b: It is full."});
 
         trigger("removeHost");
         clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
         EVENTUALLY(feed.isNull(), true);
-        QCOMPARE(headlineGpu(), "10 %");
+        QCOMPARE(gpuTile(), "10 %");
         QVERIFY(headings().isEmpty());
         QCOMPARE(window_->windowTitle(), "a — Loadline");
 
@@ -338,7 +338,7 @@ private slots:
         show({"a", "b"});
         trigger("removeHost");
         clickButton(*window_->findChild<QMessageBox*>(), "&Remove");
-        EVENTUALLY(headlineGpu(), "20 %");
+        EVENTUALLY(gpuTile(), "20 %");
         window_->activateWindow(); // No window manager does it once the question has gone.
         QVERIFY(QTest::qWaitForWindowActive(window_, timeout));
         press(Qt::Key_F8);
@@ -363,7 +363,7 @@ private slots:
             QVERIFY(card->plainText().startsWith("c: "));
         }
         hotCards().front()->click();
-        QCOMPARE(headlineGpu(), "30 %");
+        QCOMPARE(gpuTile(), "30 %");
         EVENTUALLY(lane(2).isOpen(), true);
     }
 

@@ -37,7 +37,7 @@ private:
         const bool first = now_.count() == 0;
         Frame frame{.time = ++now_};
         SeriesId id = 0;
-        const auto add = [&](std::string_view name, const Subject& subject, double value) {
+        const auto add = [&](MetricId name, const Subject& subject, double value) {
             if (first) {
                 frame.series.push_back({id, &metric(name), subject, "script"});
             }

@@ -7,8 +7,8 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
-using test::CheckedTimeline;
 using test::gib;
+using test::Timeline;
 using test::Tracks;
 
 /// Which processes a crowded chart names, and what it makes of the rest.
@@ -35,7 +35,7 @@ private slots:
 
     void othersAreDrawnAsTheirSumAndAGapMakesItALowerBound()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         const auto hold = [&](Pid pid, const Reading& reading) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "p")}, reading);
         };
@@ -62,14 +62,14 @@ private slots:
     {
         QSet<QRgb> shades;
         for (const std::string kind : {"anonymous", "file", "shared", "hugetlb"}) {
-            shades << Quantity::of(metric("process.memory." + kind)).value().shade(QColor(0x1f6fd6)).rgb();
+            shades << Quantity::of(*findMetric("process.memory." + kind)).value().shade(QColor(0x1f6fd6)).rgb();
         }
         QCOMPARE(shades.size(), 4);
     }
 
     void aStackSumsItsOthersToo()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 50);
         timeline.history.hold("gpu.memory.used", {"GPU-0"}, 30 * gib);
         for (Pid pid = 1; pid <= 20; ++pid) {
@@ -106,7 +106,7 @@ private slots:
 
     void briefChildrenGiveWayToLiveOnesButASpikeIsNamed()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (Pid pid = 1; pid <= 6; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "live")}, 1);
         }
@@ -124,7 +124,7 @@ private slots:
 
     void betweenTwoTicksOthersAreThoseOfOneTick()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (Pid pid = 1; pid <= 7; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "live")}, 100);
         }
@@ -146,7 +146,7 @@ private slots:
 
     void aRestartedJobTakesOverTheLegendWithinSeconds()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (Pid pid = 10; pid < 19; ++pid) {
             timeline.history.hold("process.cpu", {.process = timeline.history.addProcess(pid, "old")}, 100);
         }
@@ -163,7 +163,7 @@ private slots:
 
     void anExitedProcessGivesUpItsColourInALegendWhereALiveOneHasIt()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         const TaskId old = timeline.history.addProcess(1, "old");
         const TaskId young = timeline.history.addProcess(2, "young");
         const QColor shared = timeline.colors.color(old);
@@ -184,7 +184,7 @@ private slots:
 
     void diskCountsProcessesAndWritesKeepTheirHues()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (Pid pid = 1; pid <= 20; ++pid) {
             const Subject process{.process = timeline.history.addProcess(pid, "dd")};
             timeline.history.hold("process.disk.read", process, 1e6);

@@ -18,9 +18,9 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
-using test::CheckedTimeline;
 using test::clickButton;
 using test::gib;
+using test::Timeline;
 using test::timeout;
 
 namespace {
@@ -76,16 +76,16 @@ void clickBox(QCheckBox* box)
 }
 
 /// As the pointer gets it over the last figure.
-QString cpuToolTip(const CheckedTimeline& timeline)
+QString cpuToolTip(const Timeline& timeline)
 {
-    auto* headline = timeline.view.findChild<Headline*>();
+    auto* headline = timeline.view.findChild<SummaryTiles*>();
     const QPoint place(headline->width() * 3 / 4 + 10, 20);
     QHelpEvent help(QEvent::ToolTip, place, headline->mapToGlobal(place));
     QApplication::sendEvent(headline, &help);
     return QToolTip::text();
 }
 
-Subject addJob(CheckedTimeline& timeline, Pid pid, double percent)
+Subject addJob(Timeline& timeline, Pid pid, double percent)
 {
     const Subject job{.process = timeline.history.addProcess(pid, "job")};
     timeline.history.hold("tree.cpu", job, percent);
@@ -177,24 +177,24 @@ private slots:
 
     void thePeakIsAnEstimateUntilTheUserSetsIt()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.history.hold("dram.total", {"all"}, {142e9, Qualifier::Approximate});
         timeline.history.hold("dram.peak", {"all"}, {204.8e9, Qualifier::Approximate});
         timeline.history.hold("dram.peak", {"socket0"}, {204.8e9, Qualifier::Approximate});
         timeline.tick(2);
         QCOMPARE(timeline.legend("DRAM bandwidth"), QStringList({"total: ≈ 142 GB/s", "peak estimate: ≈ 205 GB/s"}));
         QCOMPARE(timeline.chart("DRAM bandwidth").legend().back().style, Line::Style::Limit);
-        QCOMPARE(timeline.headline().at(2), "DRAM: ≈ 142 / 205 GB/s est.");
+        QCOMPARE(timeline.tiles().at(2), "DRAM: ≈ 142 / 205 GB/s est.");
 
         timeline.history.hold("dram.total", {"all"}, 800e6);
         timeline.history.hold("dram.peak", {"all"}, 180e9);
         timeline.tick();
         QCOMPARE(timeline.legend("DRAM bandwidth").last(), "peak: 180 GB/s");
-        QCOMPARE(timeline.headline().at(2), "DRAM: 800 MB/s / 180 GB/s");
+        QCOMPARE(timeline.tiles().at(2), "DRAM: 800 MB/s / 180 GB/s");
 
         timeline.history.hold("dram.peak", {"all"}, Gap{GapReason::Unsupported, "the memory's speed is unknown", {}});
         timeline.tick();
-        QCOMPARE(timeline.headline().at(2), "DRAM: 800 MB/s");
+        QCOMPARE(timeline.tiles().at(2), "DRAM: 800 MB/s");
         QCOMPARE(timeline.chart("DRAM bandwidth").header().note(), "");
     }
 
@@ -237,33 +237,33 @@ private slots:
 
     void theHeadlineCountsTheCoresThatTheJobMayUse()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.history.hold("cpu.utilization", {}, 75);
         addJob(timeline, 6, 120);
         const Subject second = addJob(timeline, 7, 70);
         timeline.tick(2);
-        QCOMPARE(timeline.headline().last(), "CPU: 12.0 / 16 cores");
+        QCOMPARE(timeline.tiles().last(), "CPU: 12.0 / 16 cores");
         timeline.history.hold("watched.cpu.limit", {}, 1600);
         timeline.tick();
-        QCOMPARE(timeline.headline().last(), "CPU: 12.0 / 16 cores");
+        QCOMPARE(timeline.tiles().last(), "CPU: 12.0 / 16 cores");
 
         timeline.history.hold("watched.cpu.limit", {}, 400);
         timeline.tick();
-        QCOMPARE(timeline.headline().last(), "CPU, watched: 1.9 / 4 cores");
+        QCOMPARE(timeline.tiles().last(), "CPU, watched: 1.9 / 4 cores");
         QVERIFY(cpuToolTip(timeline).contains("affinity"));
 
         timeline.history.hold("watched.cpu.limit", {}, 250);
         timeline.history.hold("cgroup.cpu.quota", {.part = "/<b>job"}, 250);
         timeline.history.hold("tree.cpu", second, Gap{GapReason::Denied, "hidepid", {}});
         timeline.tick();
-        QCOMPARE(timeline.headline().last(), "CPU, watched: ≥ 1.2 / 2.5 cores");
+        QCOMPARE(timeline.tiles().last(), "CPU, watched: ≥ 1.2 / 2.5 cores");
         QVERIFY(cpuToolTip(timeline).contains("/&lt;b&gt;job has a quota of 2.5 cores"));
         QVERIFY(!cpuToolTip(timeline).contains("affinity"));
     }
 
     void aQuotaIsALimitAndThrottlingABand()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         addJob(timeline, 6, 45);
         const Subject group{.part = "/batch/job_7-a"};
         timeline.history.hold("cgroup.cpu.quota", group, 50);
@@ -281,7 +281,7 @@ private slots:
 
     void onlyTheTightestLimitsShowAndAFarOneFlattensNothing()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (const int size : {900, 500, 700, 800}) {
             timeline.history.hold("cgroup.memory.limit", {.part = "/pod" + std::to_string(size)}, size * gib);
         }
@@ -300,7 +300,7 @@ private slots:
 
     void anOutOfMemoryKillIsMarkedOnTheMemoryTrackAlone()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         timeline.addGpu(0, 50);
         addJob(timeline, 6, 45);
         timeline.tick(4);
@@ -317,7 +317,7 @@ private slots:
 
     void diskReadsAndWritesAreToldApart()
     {
-        CheckedTimeline timeline(3000);
+        Timeline timeline(3000);
         const Subject job = addJob(timeline, 6, 45);
         timeline.history.hold("tree.disk.read", job, 40e6);
         timeline.history.hold("tree.disk.write", job, 20e6);
@@ -341,10 +341,10 @@ private slots:
 
     void tracksStartAsTheCatalogueSaysAndCoresGetNoLines()
     {
-        CheckedTimeline timeline(3000);
+        Timeline timeline(3000);
         const Subject job{.process = timeline.history.addProcess(6, "job")};
         for (const Metric& each : allMetrics()) {
-            const bool ofProcess = each.id.starts_with("process.") || each.id.starts_with("tree.");
+            const bool ofProcess = each.id.text().starts_with("process.") || each.id.text().starts_with("tree.");
             timeline.history.hold(each.id, ofProcess ? job : Subject(), 1);
         }
         timeline.history.hold("cpu.utilization", {.part = "cpu3"}, 1);
@@ -365,12 +365,12 @@ private slots:
     void aThreadWithEverySeriesIsStillOneRowAndAllCanBeExported()
     {
         constexpr int threads = 1000;
-        CheckedTimeline timeline;
+        Timeline timeline;
         const Subject job = addJob(timeline, 6, 45);
         for (Pid tid = 100; tid < 100 + threads; ++tid) {
             const Subject thread{.process = job.process, .thread = timeline.history.addThread(job.process, tid, "omp")};
             for (const Metric& each : allMetrics()) {
-                if (each.id.starts_with("thread.")) {
+                if (each.id.text().starts_with("thread.")) {
                     timeline.history.hold(each.id, thread,
                                           each.id == "thread.cpu"    ? 31
                                           : each.id == "thread.wait" ? 12

@@ -10,7 +10,7 @@
 #include "ui/theme/clock_time.h"
 #include "ui/timeline/axis/marker_lane.h"
 #include "ui/timeline/axis/ruler.h"
-#include "ui/timeline/chart/others.h"
+#include "ui/timeline/chart/pool.h"
 #include "ui/timeline/chart/trace.h"
 #include "ui/timeline/summary/overview.h"
 
@@ -140,7 +140,7 @@ private slots:
         const int before = d.overview.windowRect().right();
         d.feed.deliver(2 * day);
         QTRY_VERIFY_WITH_TIMEOUT(d.overview.windowRect().right() < before, timeout);
-        auto* back = d.view.findChild<QToolButton*>("wayBack");
+        auto* back = d.view.findChild<QToolButton*>("liveButton");
         QVERIFY(back->isVisible());
         d.click(*back, back->width() / 2);
         QTRY_VERIFY_WITH_TIMEOUT(d.axis.live() && d.visible().to == 2 * day, timeout);

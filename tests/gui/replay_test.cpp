@@ -268,7 +268,8 @@ private slots:
         QTRY_COMPARE_WITH_TIMEOUT(stateOf(imported), "FILE", timeout);
         const SnapshotPtr history = historyOf(imported);
         const auto& all = history->directory()->series();
-        const auto busy = std::ranges::find(all, "gpu.utilization", [](const auto& s) { return s.second.metric->id; });
+        const auto busy =
+            std::ranges::find(all, MetricId("gpu.utilization"), [](const auto& s) { return s.second.metric->id; });
         QVERIFY(busy != all.end());
         QCOMPARE(history->statistics(busy->first, TimeRange::everything()).maximum, 90);
     }

@@ -1,13 +1,15 @@
 #pragma once
 
-#include "tests/gui/scripted_history.h"
+#include "tests/support/scripted_history.h"
 #include "ui/session/time_axis.h"
 #include "ui/theme/process_colors.h"
 #include "ui/timeline/chart/track_chart.h"
-#include "ui/timeline/summary/headline.h"
+#include "ui/timeline/summary/summary_tiles.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/tracks/track_header.h"
+#include "ui/timeline/tracks/track_stack.h"
 
+#include <QAbstractItemModelTester>
 #include <QTest>
 
 namespace loadline::test {
@@ -20,6 +22,7 @@ struct Timeline {
     ui::ProcessColors colors;
     ui::TimeAxis axis;
     ui::TimelineView view{axis, colors};
+    QAbstractItemModelTester tester{&view.tracks().model()};
 
     explicit Timeline(int height = 900)
     {
@@ -78,11 +81,11 @@ struct Timeline {
         }
         return rows;
     }
-    QStringList headline() const
+    QStringList tiles() const
     {
         QStringList texts;
-        for (const ui::Headline::Figure& figure : view.findChild<ui::Headline*>()->figures()) {
-            texts << QStringList{figure.label + ':', figure.value, figure.tail}.join(' ').simplified();
+        for (const ui::SummaryTiles::Tile& tile : view.findChild<ui::SummaryTiles*>()->tiles()) {
+            texts << QStringList{tile.label + ':', tile.value, tile.suffix}.join(' ').simplified();
         }
         return texts;
     }

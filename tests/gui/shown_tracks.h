@@ -5,7 +5,6 @@
 #include "ui/timeline/tracks/track_controls.h"
 #include "ui/timeline/tracks/track_stack.h"
 
-#include <QAbstractItemModelTester>
 #include <QAction>
 #include <QApplication>
 #include <QContextMenuEvent>
@@ -15,14 +14,8 @@
 
 namespace loadline::test {
 
-/// A timeline whose track model is checked at every change.
-struct CheckedTimeline : Timeline {
-    using Timeline::Timeline;
-    QAbstractItemModelTester tester{&view.tracks().model()};
-};
-
 /// A machine and a job, with the actions and the stored layout that a window adds.
-struct Tracks : CheckedTimeline {
+struct Tracks : Timeline {
     ui::TrackControls controls{view.tracks(), &view};
     TaskId job = history.addProcess(6, "job");
 

@@ -61,7 +61,7 @@ private:
         const bool spike = intoSpike > 0 && intoSpike <= 10;
         Frame frame{.time = time};
         SeriesId id = 0;
-        const auto add = [&](std::string_view name, const Subject& subject, const Reading& reading, bool due = true) {
+        const auto add = [&](MetricId name, const Subject& subject, const Reading& reading, bool due = true) {
             if (declaring) {
                 frame.series.push_back({id, &metric(name), subject, "script"});
             }

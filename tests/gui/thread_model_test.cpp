@@ -1,7 +1,7 @@
 #include "ui/models/threads/thread_model.h"
 
 #include "tests/gui/registry.h"
-#include "tests/gui/scripted_history.h"
+#include "tests/support/scripted_history.h"
 #include "ui/models/threads/thread_heat.h"
 
 #include <QAbstractItemModelTester>

@@ -6,7 +6,7 @@
 #include "ui/theme/process_colors.h"
 #include "ui/timeline/chart/trace.h"
 #include "ui/timeline/chart/track_chart.h"
-#include "ui/timeline/summary/headline.h"
+#include "ui/timeline/summary/summary_tiles.h"
 #include "ui/timeline/threads/thread_table.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/timeline/tracks/empty_state.h"
@@ -60,8 +60,8 @@ private slots:
                  QStringList({"device: 10 GiB", "size: 80 GiB", "Xorg 7: 2 GiB", "unattributed: 8 GiB"}));
         QCOMPARE(timeline.chart("GPU 2 memory").scaleTop(), 80 * gib);
         QCOMPARE(timeline.chart("Machine CPU").scaleTop(), 100.0);
-        QCOMPARE(timeline.headline(), QStringList({"GPU: 70 % mean of 2", "VRAM: 20 GiB / 160 GiB",
-                                                   "DRAM: not available", "CPU: 4.0 / 16 cores"}));
+        QCOMPARE(timeline.tiles(), QStringList({"GPU: 70 % mean of 2", "VRAM: 20 GiB / 160 GiB", "DRAM: not available",
+                                                "CPU: 4.0 / 16 cores"}));
     }
 
     void theHeadlineLeavesOutADeviceWithAGap()
@@ -70,7 +70,7 @@ private slots:
         timeline.addGpu(0, Reading(90, Qualifier::LowerBound));
         timeline.addGpu(1, Gap{GapReason::Failed, "the GPU is lost", {}});
         timeline.tick();
-        QCOMPARE(timeline.headline().front(), "GPU, 1 of 2 devices: ≥ 90 %");
+        QCOMPARE(timeline.tiles().front(), "GPU, 1 of 2 devices: ≥ 90 %");
         QCOMPARE(timeline.legend("GPU 0"), QStringList({"device: ≥ 90 %"}));
     }
 

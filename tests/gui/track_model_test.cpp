@@ -1,5 +1,5 @@
 #include "tests/gui/registry.h"
-#include "tests/gui/scripted_history.h"
+#include "tests/support/scripted_history.h"
 #include "ui/models/tracks/track_model.h"
 
 #include <QAbstractItemModelTester>
@@ -46,7 +46,7 @@ struct ModelledTracks {
         history.tick();
         model.setSnapshot(*history.snapshot(), {0s, history.now()});
     }
-    void addGpu(int index, const char* metric = "gpu.utilization", bool chosen = true)
+    void addGpu(int index, MetricId metric = "gpu.utilization", bool chosen = true)
     {
         const std::string id = "GPU-" + std::to_string(index);
         history.next.devices.push_back({.id = id, .name = "H100", .index = index, .chosen = chosen});

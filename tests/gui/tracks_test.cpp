@@ -6,8 +6,8 @@
 using namespace loadline;
 using namespace loadline::ui;
 using namespace std::chrono_literals;
-using test::CheckedTimeline;
 using test::gib;
+using test::Timeline;
 using test::Tracks;
 
 namespace {
@@ -143,8 +143,9 @@ private slots:
         Tracks tracks;
         const TaskId thread = tracks.history.addThread(tracks.job, 7, "worker");
         for (const Metric& each : allMetrics()) {
-            const bool ofThread = each.id.starts_with("thread.");
-            const bool ofProcess = ofThread || each.id.starts_with("process.") || each.id.starts_with("tree.");
+            const bool ofThread = each.id.text().starts_with("thread.");
+            const bool ofProcess =
+                ofThread || each.id.text().starts_with("process.") || each.id.text().starts_with("tree.");
             tracks.history.hold(
                 each.id, {.process = ofProcess ? tracks.job : TaskId(), .thread = ofThread ? thread : TaskId()}, 3);
         }
@@ -195,7 +196,7 @@ private slots:
 
     void aStripsNoteLeavesAnEventsLabelClear()
     {
-        CheckedTimeline timeline;
+        Timeline timeline;
         for (int index = 0; index < 8; ++index) {
             timeline.addGpu(index, index == 1 ? 30 : 90);
         }

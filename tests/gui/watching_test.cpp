@@ -1,7 +1,7 @@
 #include "tests/gui/pointer.h"
 #include "tests/gui/process_rows.h"
 #include "tests/gui/registry.h"
-#include "tests/gui/scripted_history.h"
+#include "tests/support/scripted_history.h"
 #include "ui/models/processes/process_model.h"
 #include "ui/session/time_axis.h"
 #include "ui/settings/configuration.h"

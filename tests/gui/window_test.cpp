@@ -112,7 +112,7 @@ class WindowTest : public QObject {
     }
 
     /// The newest value that the charts were given.
-    std::optional<double> shownValue(qint64 pid, std::string_view metricId) const
+    std::optional<double> shownValue(qint64 pid, MetricId metricId) const
     {
         for (const auto& [id, series] : shown_->directory()->series()) {
             if (series.subject.process.id == pid && series.metric->id == metricId && shown_->last(id)) {

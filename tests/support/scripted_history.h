@@ -2,6 +2,7 @@
 
 #include "core/history/history.h"
 
+#include <functional>
 #include <utility>
 
 namespace loadline::test {
@@ -16,6 +17,8 @@ public:
 
     /// The frame that the next tick() appends.
     Frame next;
+    /// Is given each frame too.
+    std::function<void(const FramePtr&)> onFrame = [](const FramePtr&) {};
 
     TaskId addProcess(Pid pid, std::string name, bool watched = true)
     {
@@ -70,7 +73,9 @@ public:
             for (const auto& [id, reading] : held_) {
                 next.samples.push_back({id, interval_, reading});
             }
-            history_.append(std::make_shared<const Frame>(std::exchange(next, {})));
+            const auto frame = std::make_shared<const Frame>(std::exchange(next, {}));
+            history_.append(frame);
+            onFrame(frame);
         }
     }
 

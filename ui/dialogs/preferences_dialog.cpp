@@ -110,7 +110,8 @@ void PreferencesDialog::describeUse()
     const bool drops = sizeInUse_ > chosen().sizeCap;
     QString text = drops ? tr("Its oldest part will go at once.") : tr("Past the limit, the oldest part goes.");
     if (sizeInUse_) {
-        text = tr("%1 is in use. %2").arg(displayText(formatValue(static_cast<double>(*sizeInUse_), "B")), text);
+        text =
+            tr("%1 is in use. %2").arg(displayText(formatValue(static_cast<double>(*sizeInUse_), Unit::Bytes)), text);
     }
     use_->setText(text);
     followTheme(*use_, QPalette::WindowText, drops ? &Theme::warning : &Theme::dimText);

@@ -23,7 +23,7 @@ void askAboutUnwritten(QWidget& window, std::uint64_t bytes, const std::function
                                 UnwrittenText::tr("The end of this recording (%1) is only in memory, because its disk "
                                                   "is full or does not respond.\n\nIf the window closes now, that "
                                                   "part may be lost.")
-                                    .arg(displayText(formatValue(static_cast<double>(bytes), "B"))),
+                                    .arg(displayText(formatValue(static_cast<double>(bytes), Unit::Bytes))),
                                 QMessageBox::Cancel, &window);
     box->setAttribute(Qt::WA_DeleteOnClose);
     QPushButton* saveButton = box->addButton(UnwrittenText::tr("&Save Elsewhere…"), QMessageBox::AcceptRole);

@@ -229,7 +229,7 @@ void SpooledFeed::reportStorage()
         if (before.droppedUntil == Nanoseconds{0}) {
             warn(tr("The recording has reached its limit of %1, so its oldest part has gone, and more will as it "
                     "grows. The limit is under File, Preferences.")
-                     .arg(displayText(formatValue(static_cast<double>(now.cap), "B"))));
+                     .arg(displayText(formatValue(static_cast<double>(now.cap), Unit::Bytes))));
         }
     }
     reportDiskProblem(status.problem);

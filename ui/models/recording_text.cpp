@@ -79,7 +79,7 @@ QString lengthText(const KeptRecording& recording)
 
 QString sizeText(std::uint64_t bytes)
 {
-    return displayText(formatValue(static_cast<double>(bytes), "B"));
+    return displayText(formatValue(static_cast<double>(bytes), Unit::Bytes));
 }
 
 QString amountText(const std::vector<KeptRecording>& recordings)

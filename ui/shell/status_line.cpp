@@ -75,7 +75,9 @@ void StatusLine::setInterval(Nanoseconds interval)
 
 void StatusLine::setStorage(const Feed::Storage& storage)
 {
-    const auto bytes = [](std::uint64_t size) { return displayText(formatValue(static_cast<double>(size), "B")); };
+    const auto bytes = [](std::uint64_t size) {
+        return displayText(formatValue(static_cast<double>(size), Unit::Bytes));
+    };
     QString text =
         storage.failed ? tr("Not recording") : tr("Recorded %1 of %2").arg(bytes(storage.size), bytes(storage.cap));
     if (storage.droppedUntil > Nanoseconds{0}) {

@@ -1,6 +1,5 @@
 #include "ui/theme/reading_text.h"
 
-#include "core/model/units.h"
 #include "ui/theme/text.h"
 
 #include <QCoreApplication>
@@ -60,7 +59,7 @@ QString qualified(const QString& number, Qualifier qualifier)
     return number;
 }
 
-QString readingText(const Reading& reading, std::string_view unit)
+QString readingText(const Reading& reading, Unit unit)
 {
     if (const auto value = reading.value()) {
         return qualified(QString::fromStdString(formatValue(*value, unit)), reading.qualifier());

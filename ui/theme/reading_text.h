@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/model/reading.h"
-#include "core/model/time.h"
+#include "core/model/units.h"
 
 #include <QString>
 
@@ -20,7 +20,7 @@ QString reasonText(GapReason reason);
 QString qualified(const QString& number, Qualifier qualifier);
 
 /// The value with its unit and the sign of its qualifier, or the reason for the gap in one word.
-QString readingText(const Reading& reading, std::string_view unit);
+QString readingText(const Reading& reading, Unit unit);
 
 /// What a reader should know beyond readingText(): a gap's cause and remedy, or what a qualifier means.
 /// Empty where the value and its sign say it all.

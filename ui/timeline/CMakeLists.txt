@@ -5,15 +5,14 @@ target_sources(loadline_ui PRIVATE
     axis/event_index.cpp
     axis/marker_lane.cpp
     axis/navigator.cpp
+    axis/overlays.cpp
     axis/pin_control.cpp
     axis/ruler.cpp
-    axis/selection_shade.cpp
-    axis/upright_lines.cpp
     chart/baseline_overlay.cpp
     chart/chart_lines.cpp
     chart/legend.cpp
     chart/marks.cpp
-    chart/others.cpp
+    chart/pool.cpp
     chart/trace.cpp
     chart/track_chart.cpp
     chart/track_plot.cpp
@@ -21,9 +20,9 @@ target_sources(loadline_ui PRIVATE
     hosts/host_heading.cpp
     hosts/host_lane.cpp
     hosts/host_load.cpp
-    summary/headline.cpp
     summary/overview.cpp
     summary/sparklines.cpp
+    summary/summary_tiles.cpp
     threads/heat_cache.cpp
     threads/heat_painting.cpp
     threads/thread_delegate.cpp

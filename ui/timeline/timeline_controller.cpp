@@ -64,7 +64,7 @@ void TimelineController::connectNavigation() const
     connect(navigator, &Navigator::wholeRequested, actions.fitAll, &QAction::trigger);
     connect(&view_.overview(), &Overview::rangeRequested, &session_, &Session::show);
     connect(&view_.overview(), &Overview::wholeRequested, actions.fitAll, &QAction::trigger);
-    view_.overview().offerWayBack(actions.goLive);
+    view_.overview().setLiveAction(actions.goLive);
     connect(&view_, &TimelineView::plotWidthChanged, &session_, &Session::setColumns);
     connect(&view_, &TimelineView::sourcesRequested, actions.sources,
             [&actions] { actions.sources->setChecked(true); });
@@ -154,7 +154,7 @@ void TimelineController::revealSeries(const std::vector<SeriesId>& ids) const
     if (!threads.empty()) {
         view_.threads().showThreads(threads);
     }
-    view_.tracks().showSeries(charted);
+    view_.tracks().model().showSeries(charted);
 }
 
 } // namespace loadline::ui

@@ -6,14 +6,13 @@
 #include "ui/theme/theme.h"
 #include "ui/timeline/axis/marker_lane.h"
 #include "ui/timeline/axis/navigator.h"
+#include "ui/timeline/axis/overlays.h"
 #include "ui/timeline/axis/ruler.h"
-#include "ui/timeline/axis/selection_shade.h"
-#include "ui/timeline/axis/upright_lines.h"
 #include "ui/timeline/chart/track_plot.h"
 #include "ui/timeline/hosts/host_groups.h"
 #include "ui/timeline/hosts/host_lane.h"
-#include "ui/timeline/summary/headline.h"
 #include "ui/timeline/summary/overview.h"
+#include "ui/timeline/summary/summary_tiles.h"
 #include "ui/timeline/threads/thread_pane.h"
 #include "ui/timeline/tracks/track_stack.h"
 
@@ -60,13 +59,12 @@ TimelineView::TimelineView(TimeAxis& axis, ProcessColors& colors, QWidget* paren
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins({});
     layout->setSpacing(0);
-    layout->addWidget(new Headline(axis_, this));
+    layout->addWidget(new SummaryTiles(axis_, this));
     layout->addWidget(overview_);
     layout->addWidget(ruler_);
     layout->addWidget(markers_);
     layout->addWidget(splitter_, 1);
-    new SelectionShade(axis_, *ruler_, this);
-    addUprightLines(axis_, *ruler_, this);
+    addOverlays(axis_, *ruler_, this);
 
     current_->setCurrent(true);
     connect(&axis, &TimeAxis::presenting, this, [this] {
@@ -176,7 +174,7 @@ QByteArray TimelineView::picture(PictureFormat format)
         }
         threads_->paint(painter);
         painter.plain().resetTransform();
-        SelectionShade::paint(painter.plain(), axis_, ruler_->height(), size.height());
+        paintSelection(painter.plain(), axis_, ruler_->height(), size.height());
     });
     axis_.present(axis_.snapshot(), axis_.scale().visible, live, axis_.extent());
     return file;
@@ -211,7 +209,7 @@ void TimelineView::shareHeight()
     const int fair = keptShare_ ? qRound(*keptShare_ * total)
                                 : std::clamp(total - groups_->total(&HostLane::minHeight), total / 4, total / 3);
     const int forThreads =
-        std::min(threads_->wantedHeight(), std::max(fair, total - groups_->total(&HostLane::greatestHeight)));
+        std::min(threads_->wantedHeight(), std::max(fair, total - groups_->total(&HostLane::maxHeight)));
     splitter_->setSizes({total - forThreads, forThreads});
 }
 

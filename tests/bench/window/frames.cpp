@@ -138,11 +138,11 @@ void fitTracks(ui::MainWindow& window)
 {
     ui::TrackStack& tracks = window.findChild<ui::TimelineView*>()->tracks();
     ui::TrackLayout layout;
-    for (const auto& plan : tracks.plans()) {
+    for (const auto& plan : tracks.model().plans()) {
         layout.open[plan->key()] = true;
         layout.heights[plan->key()] = plan->track->stacked ? 160 : 72;
     }
-    tracks.setTrackLayout(layout);
+    tracks.model().setTrackLayout(layout);
     window.findChild<ui::ThreadModel*>()->setAllOpen(true);
     runEventsFor(300ms);
     const auto inSight = [](const ui::TrackStack::Entry& entry) {

@@ -65,7 +65,7 @@ void writeRule(Configuration& stored, const QString& entry, const AlertRule& rul
         setValue("descendants", rule.descendants);
         return;
     }
-    setText("metric", rule.metric->id);
+    setText("metric", rule.metric->id.text());
     setValue("threshold", rule.threshold);
     setValue("ofLimit", rule.ofLimit);
     setValue("hold", QString::number(toSeconds(rule.hold), 'f', 3) + u's');
@@ -79,13 +79,13 @@ std::vector<AlertRule> alertPresets()
 {
     std::vector<AlertRule> presets;
     presets.push_back({.name = AlertStore::tr("GPU memory nearly full").toStdString(),
-                       .metric = findMetric("gpu.memory.used"),
+                       .metric = &metric("gpu.memory.used"),
                        .threshold = 95,
                        .ofLimit = true,
                        .hold = 5s});
     presets.push_back({.name = AlertStore::tr("GPU idle").toStdString(),
                        .kind = AlertRule::Kind::Below,
-                       .metric = findMetric("gpu.utilization"),
+                       .metric = &metric("gpu.utilization"),
                        .threshold = 5,
                        .hold = 5min});
     presets.push_back({.name = AlertStore::tr("End of a job").toStdString(), .kind = AlertRule::Kind::Exit});

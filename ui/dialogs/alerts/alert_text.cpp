@@ -18,7 +18,7 @@ struct AlertText {
 QString figureText(const AlertRule& rule, double figure)
 {
     // formatValue() rounds to whole percent, at which 99.5 would read as 100.
-    return rule.ofLimit || rule.metric->unit == "%"
+    return rule.ofLimit || rule.metric->unit == Unit::Percent
                ? QString::number(std::round(figure * 100) / 100, 'g', 10) + QStringLiteral(" %")
                : displayText(formatValue(figure, rule.metric->unit));
 }
@@ -54,7 +54,7 @@ QString causeText(const AlertRule& rule, const Alert::Cause& cause, const Direct
     if (!subject.part.empty()) {
         words << partName(subject.part);
     }
-    const QString name = words.isEmpty() ? displayText(rule.metric->id) : words.join(u' ');
+    const QString name = words.isEmpty() ? displayText(rule.metric->id.text()) : words.join(u' ');
     return cause.figure ? AlertText::tr("%1 at %2").arg(name, figureText(rule, *cause.figure)) : name;
 }
 
@@ -77,7 +77,7 @@ QString conditionText(const AlertRule& rule, const Directory& directory)
     if (rule.metric == nullptr) {
         return AlertText::tr("no metric");
     }
-    QStringList clauses{displayText(rule.metric->id) + u' ' + thresholdText(rule)};
+    QStringList clauses{displayText(rule.metric->id.text()) + u' ' + thresholdText(rule)};
     if (!rule.device.empty()) {
         clauses << AlertText::tr("on %1").arg(deviceLabel(directory, rule.device));
     }

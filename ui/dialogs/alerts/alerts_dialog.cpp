@@ -74,7 +74,7 @@ QLayout* AlertsDialog::listWithButtons()
     auto* adding = new QPushButton(tr("&Add"));
     auto* menu = new QMenu(adding);
     menu->addAction(tr("&Threshold on Any Metric"), this, [this] {
-        add({.metric = findMetric("cpu.utilization"), .threshold = 90, .hold = std::chrono::seconds(30)});
+        add({.metric = &loadline::metric("cpu.utilization"), .threshold = 90, .hold = std::chrono::seconds(30)});
     });
     menu->addSeparator();
     for (const AlertRule& preset : alertPresets()) {

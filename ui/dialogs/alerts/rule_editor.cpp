@@ -27,18 +27,18 @@ using Kind = AlertRule::Kind;
 constexpr double shareOfLimit = -1;
 
 /// The units in which a threshold can be given, smallest first, each with its size in the metric's own.
-std::vector<std::pair<QString, double>> unitsFor(std::string_view unit)
+std::vector<std::pair<QString, double>> unitsFor(Unit unit)
 {
-    if (unit == "B") {
+    if (unit == Unit::Bytes) {
         return {{"MiB", 1024.0 * 1024}, {"GiB", 1024.0 * 1024 * 1024}};
     }
-    if (unit == "B/s") {
+    if (unit == Unit::BytesPerSecond) {
         return {{"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}};
     }
-    if (unit == "1/s") {
+    if (unit == Unit::PerSecond) {
         return {{"/s", 1}, {"k/s", 1e3}, {"M/s", 1e6}, {"G/s", 1e9}};
     }
-    return {{unit == "1" ? QString() : displayText(unit), 1}};
+    return {{unit == Unit::One ? QString() : displayText(symbolOf(unit)), 1}};
 }
 
 /// With a point or a comma for decimals. Not a number if it is none.
@@ -115,7 +115,7 @@ RuleEditor::RuleEditor(const Directory& directory, QWidget* parent)
 void RuleEditor::listMetrics()
 {
     for (const Metric& each : allMetrics()) {
-        metric_->addItem(displayText(each.id));
+        metric_->addItem(displayText(each.id.text()));
         metric_->setItemData(metric_->count() - 1, plainToolTip(catalogueText(each.meaning)), Qt::ToolTipRole);
     }
     metric_->setEditable(true);
@@ -167,7 +167,7 @@ const Metric* RuleEditor::chosenMetric() const
 void RuleEditor::setRule(const AlertRule& rule)
 {
     const QSignalBlocker blocker(metric_);
-    const QString id = rule.metric != nullptr ? displayText(rule.metric->id) : QString();
+    const QString id = rule.metric != nullptr ? displayText(rule.metric->id.text()) : QString();
     metric_->setCurrentIndex(metric_->findText(id));
     metric_->setEditText(id);
     name_->setText(QString::fromStdString(rule.name));
@@ -227,8 +227,8 @@ void RuleEditor::offerUnits()
     for (const auto& [text, size] : unitsFor(chosen->unit)) {
         unit_->addItem(text, size);
     }
-    if (const Metric* limit = limitOf(*chosen)) {
-        unit_->addItem(tr("% of %1").arg(displayText(limit->id)), shareOfLimit);
+    if (const auto& limit = chosen->limit) {
+        unit_->addItem(tr("% of %1").arg(displayText(limit->text())), shareOfLimit);
     }
     unit_->setCurrentIndex(std::max(0, unit_->findText(before)));
 }
@@ -285,7 +285,7 @@ void RuleEditor::followMetric()
     if (const Metric* chosen = chosenMetric()) {
         const std::string device = device_->currentData().toString().toStdString();
         offerUnits();
-        offerDevices(directory_.device(device) != nullptr && !chosen->id.starts_with("dram.") ? device : "");
+        offerDevices(directory_.device(device) != nullptr && chosen->scope != Metric::Scope::Socket ? device : "");
     }
     showRows();
     emit edited();

@@ -25,7 +25,7 @@ QString nameOf(const SeriesInfo& series, const Directory& directory)
         return (info ? displayText(info->name) + u' ' : QString()) + QString::number(id.id);
     };
     const DeviceInfo* device = directory.device(subject.device);
-    QStringList parts{displayText(series.metric->id),
+    QStringList parts{displayText(series.metric->id.text()),
                       device != nullptr ? SeriesChoice::tr("GPU %1").arg(deviceNumber(directory, *device))
                                         : displayText(subject.device),
                       subject.process ? task(directory.process(subject.process), subject.process) : QString(),

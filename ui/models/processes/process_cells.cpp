@@ -96,7 +96,8 @@ QString ProcessCells::text(const ProcessNode& node, ProcessColumn column, const 
         return QString::number(qRound(*number));
     }
     // Whole percentages keep the digits of a column in line.
-    return qualified(isPercentage(column) ? tr("%1 %").arg(qRound(*number)) : displayText(formatValue(*number, "B")),
+    return qualified(isPercentage(column) ? tr("%1 %").arg(qRound(*number))
+                                          : displayText(formatValue(*number, Unit::Bytes)),
                      figure->qualifier());
 }
 

@@ -362,7 +362,7 @@ QVariant ThreadModel::headerData(int section, Qt::Orientation orientation, int r
         return QStringList{tr("Name"), tr("ID"), tr("CPU %"), tr("Wait %"), tr("CPU time"), tr("Activity")}.at(section);
     }
     if (role == Qt::ToolTipRole) {
-        const auto meaning = [](std::string_view id) { return catalogueText(metric(id).meaning); };
+        const auto meaning = [](MetricId id) { return catalogueText(metric(id).meaning); };
         return plainToolTip(QStringList{QString(), tr("A process's PID, or a thread's TID."), meaning("thread.cpu"),
                                         meaning("thread.wait"), meaning("thread.cpu.time"),
                                         tr("The stronger the colour, the less of the time was idle.\n"

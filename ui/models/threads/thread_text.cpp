@@ -74,7 +74,7 @@ QString threadRowDetails(const ThreadMapRow& row, const Snapshot& snapshot, Nano
     using Part = std::pair<IndexedTask::Series, QString>;
     QStringList lines{identity(row), commandLine(row, *snapshot.directory())};
     QStringList caveats;
-    const auto add = [&](const QString& label, std::string_view unit, std::initializer_list<Part> parts) {
+    const auto add = [&](const QString& label, Unit unit, std::initializer_list<Part> parts) {
         QStringList texts;
         for (const auto& [which, pattern] : parts) {
             if (const auto reading = row.reading(snapshot, which, time)) {
@@ -87,21 +87,21 @@ QString threadRowDetails(const ThreadMapRow& row, const Snapshot& snapshot, Nano
         }
     };
     const QString plain = QStringLiteral("%1");
-    add(ThreadText::tr("Running: %1"), "%", {{Cpu, plain}});
-    add(ThreadText::tr("Waiting for a core: %1"), "%", {{Wait, plain}});
-    add(ThreadText::tr("Waiting on disk: %1"), "%", {{Disk, plain}});
+    add(ThreadText::tr("Running: %1"), Unit::Percent, {{Cpu, plain}});
+    add(ThreadText::tr("Waiting for a core: %1"), Unit::Percent, {{Wait, plain}});
+    add(ThreadText::tr("Waiting on disk: %1"), Unit::Percent, {{Disk, plain}});
     if (row.thread) {
-        add(ThreadText::tr("State: %1"), "%",
+        add(ThreadText::tr("State: %1"), Unit::Percent,
             {{Running, ThreadText::tr("%1 runnable")},
              {Sleeping, ThreadText::tr("%1 sleeping")},
              {Stopped, ThreadText::tr("%1 stopped")}});
-        add(ThreadText::tr("Mode: %1"), "%",
+        add(ThreadText::tr("Mode: %1"), Unit::Percent,
             {{User, ThreadText::tr("%1 user")}, {System, ThreadText::tr("%1 system")}});
-        add(ThreadText::tr("Last CPU: %1"), "1", {{LastCpu, plain}});
-        add(ThreadText::tr("Switches: %1"), "1/s",
+        add(ThreadText::tr("Last CPU: %1"), Unit::One, {{LastCpu, plain}});
+        add(ThreadText::tr("Switches: %1"), Unit::PerSecond,
             {{Blocked, ThreadText::tr("%1 voluntary")}, {Preempted, ThreadText::tr("%1 involuntary")}});
-        add(ThreadText::tr("Migrations: %1"), "1/s", {{Migrations, plain}});
-        add(ThreadText::tr("Faults: %1"), "1/s",
+        add(ThreadText::tr("Migrations: %1"), Unit::PerSecond, {{Migrations, plain}});
+        add(ThreadText::tr("Faults: %1"), Unit::PerSecond,
             {{MinorFaults, ThreadText::tr("%1 minor")}, {MajorFaults, ThreadText::tr("%1 major")}});
     }
     if (row.process && !row.process->watched) {

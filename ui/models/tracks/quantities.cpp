@@ -8,11 +8,11 @@
 namespace loadline::ui {
 namespace {
 
-std::vector<const Metric*> metricsOf(const Track& track, std::string_view prefix)
+std::vector<const Metric*> metricsOf(const Track& track, Metric::Scope scope)
 {
     std::vector<const Metric*> lines;
     for (const Metric& each : allMetrics()) {
-        if (each.track == track.id && each.role == Metric::Role::Line && each.id.starts_with(prefix)) {
+        if (each.track == &track && each.role == Metric::Role::Line && each.scope == scope) {
             lines.push_back(&each);
         }
     }
@@ -24,8 +24,8 @@ std::map<const Metric*, Quantity> findQuantities()
 {
     std::map<const Metric*, Quantity> found;
     for (const Track& track : allTracks()) {
-        const auto own = metricsOf(track, "process.");
-        const auto tree = metricsOf(track, "tree.");
+        const auto own = metricsOf(track, Metric::Scope::Process);
+        const auto tree = metricsOf(track, Metric::Scope::Tree);
         for (std::size_t i = 0; own.size() > 1 && i < own.size(); ++i) {
             found[own[i]] = {i, own[i]->label, false};
             if (i < tree.size()) {

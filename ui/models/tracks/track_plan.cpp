@@ -33,7 +33,7 @@ const Metric* primaryMetric(const Track& track)
 {
     const auto metrics = allMetrics();
     const auto primary = std::ranges::find_if(metrics, [&](const Metric& candidate) {
-        return candidate.track == track.id && candidate.role == Metric::Role::Line;
+        return candidate.track == &track && candidate.role == Metric::Role::Line;
     });
     return primary == metrics.end() ? nullptr : &*primary;
 }
@@ -46,7 +46,7 @@ bool isDrawn(const SeriesInfo& info, const Track& track, const Directory& direct
     if (track.layout == Track::Layout::PerDevice) {
         return true;
     }
-    const bool namedValue = info.metric->id.starts_with("probe.value");
+    const bool namedValue = info.metric->userDefined;
     if (!info.subject.part.empty() && !namedValue &&
         (info.metric->role == Metric::Role::Line || info.subject.process)) {
         return false;
@@ -70,8 +70,7 @@ SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& as
         if (info.subject.thread || info.metric->role == Metric::Role::Detail) {
             continue;
         }
-        const auto entry =
-            std::ranges::find(drawn, info.metric->track, [](const auto& each) { return each.first->id; });
+        const auto entry = std::ranges::find(drawn, info.metric->track, &SeriesByTrack::value_type::first);
         if (entry != drawn.end() && isDrawn(info, *entry->first, directory, asWatched)) {
             entry->second.push_back(&info);
         }
@@ -259,11 +258,11 @@ void planWhole(std::vector<TrackPlan>& plans, const std::shared_ptr<const Direct
 const Track* trackFor(const Metric& metric)
 {
     static const auto plain = [] {
-        std::map<std::string_view, Track> byId{{"", {.subsystem = Subsystem::Program}}};
+        std::map<const Track*, Track> byTrack{{nullptr, {.subsystem = Subsystem::Program}}};
         for (const Track& track : allTracks()) {
-            byId[track.id] = {.subsystem = track.subsystem};
+            byTrack[&track] = {.subsystem = track.subsystem};
         }
-        return byId;
+        return byTrack;
     }();
     return &plain.at(metric.track);
 }
@@ -290,10 +289,12 @@ std::vector<TrackPlan> planMetrics(const std::shared_ptr<const Directory>& direc
     if (wanted.empty()) {
         return plans;
     }
-    for (const Metric& each : allMetrics()) {
-        if (wanted.contains(keyOf(each))) {
-            plans.push_back(
-                {.directory = directory, .track = trackFor(each), .title = displayText(each.id), .metric = &each});
+    for (const Metric* each : metricsFor(*directory)) {
+        if (wanted.contains(keyOf(*each))) {
+            plans.push_back({.directory = directory,
+                             .track = trackFor(*each),
+                             .title = displayText(each->id.text()),
+                             .metric = each});
         }
     }
     for (const auto& [id, info] : directory->series()) {
@@ -346,7 +347,21 @@ QString keyOf(const Track& track)
 
 QString keyOf(const Metric& metric)
 {
-    return "metric:" + QString::fromUtf8(metric.id.data(), std::ssize(metric.id));
+    return "metric:" + displayText(metric.id.text());
+}
+
+std::vector<const Metric*> metricsFor(const Directory& directory)
+{
+    std::vector<const Metric*> metrics;
+    for (const Metric& each : allMetrics()) {
+        metrics.push_back(&each);
+    }
+    for (const auto& [id, info] : directory.series()) {
+        if (info.metric->id.index() >= allMetrics().size() && std::ranges::count(metrics, info.metric) == 0) {
+            metrics.push_back(info.metric);
+        }
+    }
+    return metrics;
 }
 
 QString TrackPlan::key() const
@@ -395,10 +410,10 @@ QString pinnedThreadsKey()
 bool needsWatching(const TrackPlan& plan)
 {
     return std::ranges::any_of(allMetrics(), [&](const Metric& each) {
-        const bool onTrack = plan.metric != nullptr ? &each == plan.metric : each.track == plan.track->id;
-        const std::string_view owner = each.id.substr(0, each.id.find('.'));
-        return onTrack && !each.id.starts_with("process.gpu.") &&
-               (owner == "process" || owner == "tree" || owner == "thread" || owner == "cgroup" || owner == "watched");
+        const bool onTrack = plan.metric != nullptr ? &each == plan.metric : each.track == plan.track;
+        using enum Metric::Scope;
+        return onTrack && (each.scope == Process || each.scope == Tree || each.scope == Thread ||
+                           each.scope == Cgroup || each.scope == Watched);
     });
 }
 

@@ -55,6 +55,8 @@ struct TrackPlan {
 
 QString keyOf(const Track& track);
 QString keyOf(const Metric& metric);
+/// Those of the catalogue, and then those that only `directory` has, from a newer Loadline.
+std::vector<const Metric*> metricsFor(const Directory& directory);
 QString pinnedThreadsKey();
 
 /// All tracks, in their default order and with their default folding. One with no lines has problems that say why, or

@@ -33,7 +33,7 @@ Report::Row rowOf(const Difference& difference)
     row.detail = details.join(QStringLiteral(", "));
 
     QStringList notes;
-    if (const Metric* metric = difference.statistic.empty() ? nullptr : findMetric(difference.id)) {
+    if (const Metric* metric = difference.statistic.empty() ? nullptr : difference.metric) {
         notes << catalogueText(metric->meaning);
     }
     const auto add = [&](const std::optional<Reading>& reading, const QString& run) {

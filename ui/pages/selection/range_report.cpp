@@ -25,7 +25,7 @@ QString energyText(double joules)
     const auto [size, unit] = joules < perWattHour          ? std::pair(1.0, "J")
                               : joules < 1000 * perWattHour ? std::pair(perWattHour, "Wh")
                                                             : std::pair(1000 * perWattHour, "kWh");
-    return QString::fromStdString(formatValue(joules / size, unit));
+    return QString::fromStdString(formatValue(joules / size, Unit::One)) + u' ' + unit;
 }
 
 QString joined(QStringList parts, const QString& separator)
@@ -62,9 +62,9 @@ public:
             addTotals();
         }
         for (const Track& track : allTracks()) {
-            addTrack(track.id, catalogueText(track.title));
+            addTrack(&track, catalogueText(track.title));
         }
-        addTrack({}, tr("Other series"));
+        addTrack(nullptr, tr("Other series"));
         addRemarks();
         std::erase_if(report_.sections, [](const Report::Section& section) { return section.rows.empty(); });
         return std::move(report_);
@@ -174,11 +174,11 @@ private:
     void addKeyFigures()
     {
         auto& rows = addSection(tr("Machine"), seriesHeadings());
-        for (const auto& key : {std::pair("gpu.utilization", tr("busy")),
-                                {"gpu.memory.used", tr("memory")},
-                                {"dram.total", tr("DRAM")},
-                                {"cpu.utilization", tr("CPU")},
-                                {"memory.used", tr("Memory")}}) {
+        for (const auto& key : {std::pair(MetricId("gpu.utilization"), tr("busy")),
+                                {MetricId("gpu.memory.used"), tr("memory")},
+                                {MetricId("dram.total"), tr("DRAM")},
+                                {MetricId("cpu.utilization"), tr("CPU")},
+                                {MetricId("memory.used"), tr("Memory")}}) {
             const auto isWhole = [&](const NamedSeries& series) {
                 return series.metric->id == key.first && series.subject.part.empty() &&
                        !series.subject.device.starts_with("socket");
@@ -197,10 +197,10 @@ private:
         if (ranking == Ranking::MemoryGrowth) {
             const double net = each.growth.net();
             const QString sign = net < 0 ? QStringLiteral("−") : QString();
-            return {valueText(each, each.growth.rise), sign + readingText(std::abs(net), "B")};
+            return {valueText(each, each.growth.rise), sign + readingText(std::abs(net), Unit::Bytes)};
         }
         const Qualifier qualifier = each.summary.hasGap ? Qualifier::LowerBound : each.summary.qualifier;
-        return {readingText({each.integral() / 100, qualifier}, "s"), valueText(each, each.summary.mean)};
+        return {readingText({each.integral() / 100, qualifier}, Unit::Seconds), valueText(each, each.summary.mean)};
     }
 
     void addTop(Ranking ranking, const QString& title, const QStringList& headings)
@@ -227,29 +227,29 @@ private:
             const Metric& what = *total.metric;
             const auto amount = total.amount.value();
             const QString label = catalogueText(what.label);
-            Report::Row row{.figures = {readingText(total.amount, "B")},
+            Report::Row row{.figures = {readingText(total.amount, Unit::Bytes)},
                             .note = joined({catalogueText(what.meaning), caveat(total.amount)}, QStringLiteral("\n")),
                             .hasGap = !amount};
-            if (what.id.starts_with("gpu.")) {
+            if (what.scope == Metric::Scope::Gpu) {
                 row.name = total.device.empty() ? tr("All GPUs") : deviceText(total.device);
-                row.detail = what.unit == "W" ? tr("energy") : label;
-            } else if (what.track == "disk") {
+                row.detail = what.unit == Unit::Watts ? tr("energy") : label;
+            } else if (what.id == "tree.disk.read" || what.id == "tree.disk.write") {
                 row.name = tr("Disk");
-                row.detail = what.id.ends_with("read") ? tr("read, watched") : tr("written, watched");
+                row.detail = what.id == "tree.disk.read" ? tr("read, watched") : tr("written, watched");
             } else {
-                const auto track = std::ranges::find(allTracks(), what.track, &Track::id);
-                const QString title = track != allTracks().end() ? catalogueText(track->title) : displayText(what.id);
-                row.name = what.track == "dram" ? tr("DRAM") : title;
+                const QString title =
+                    what.track != nullptr ? catalogueText(what.track->title) : displayText(what.id.text());
+                row.name = what.scope == Metric::Scope::Socket ? tr("DRAM") : title;
                 row.detail = label;
             }
-            if (amount && what.unit == "W") {
+            if (amount && what.unit == Unit::Watts) {
                 row.figures = {qualified(energyText(*amount), total.amount.qualifier())};
             }
             rows.push_back(std::move(row));
         }
     }
 
-    void addTrack(std::string_view track, const QString& title)
+    void addTrack(const Track* track, const QString& title)
     {
         auto& rows = addSection(title, seriesHeadings(), false);
         for (const RangeSeries* each :

@@ -187,14 +187,14 @@ std::size_t fixedRows(const TrackPlan& plan)
 }
 
 /// The least round value of `unit`, with a round half, that is not below `value`.
-double roundCeiling(double value, std::string_view unit)
+double roundCeiling(double value, Unit unit)
 {
-    if (unit == "B") {
+    if (unit == Unit::Bytes) {
         value = std::max(value, 1024.0 * 1024);
         const double power = std::exp2(std::ceil(std::log2(value)));
         return value <= power * 0.75 ? power * 0.75 : power;
     }
-    value = std::max(value, unit == "%" ? 100.0 : 1.0);
+    value = std::max(value, unit == Unit::Percent ? 100.0 : 1.0);
     const double power = std::pow(10, std::floor(std::log10(value)));
     for (const double step : {1, 2, 3, 4, 6, 8}) {
         if (value <= step * power) {
@@ -283,7 +283,7 @@ std::vector<ChartLines::ColoredLine> ChartLines::colored(const std::vector<Line>
 {
     const auto ownKey = [](const SeriesInfo& series) {
         const Subject& subject = series.subject;
-        const bool namedValue = series.metric->id.starts_with("probe.value");
+        const bool namedValue = series.metric->userDefined;
         return subject.process && !namedValue ? subject.thread : TaskId{1, std::chrono::milliseconds(series.id)};
     };
     // One that returns to the legend may find its colour taken, and then all are reassigned.

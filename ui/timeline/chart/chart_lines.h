@@ -1,7 +1,7 @@
 #pragma once
 
 #include "ui/theme/process_colors.h"
-#include "ui/timeline/chart/others.h"
+#include "ui/timeline/chart/pool.h"
 #include "ui/timeline/chart/track_plot.h"
 
 namespace loadline::ui {

@@ -61,7 +61,7 @@ void nameRow(LegendRow& row, const TrackPlan& plan, const Line& line)
         nameThreadRow(row, plan, *line.series);
         return;
     }
-    if (line.series->metric->id.starts_with("probe.value")) {
+    if (line.series->metric->userDefined) {
         row.label = displayText(subject.part);
         row.suffix = QString::number(subject.process.id);
         return;

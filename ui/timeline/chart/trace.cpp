@@ -94,7 +94,7 @@ std::vector<Trace::Band> stepsOf(const Trace& trace)
     return steps;
 }
 
-Trace TraceStack::add(const std::vector<Trace>& traces, Pooling pooling)
+Trace TraceStack::add(const std::vector<Trace>& traces, Metric::Aggregation aggregation)
 {
     Trace layer;
     std::vector<Trace::Columns> gaps;
@@ -105,7 +105,8 @@ Trace TraceStack::add(const std::vector<Trace>& traces, Pooling pooling)
             const auto end = std::min(static_cast<std::size_t>(std::max(step.columns.to, 0.0)), sums.size());
             for (auto x = static_cast<std::size_t>(std::max(step.columns.from, 0.0)); x < end; ++x) {
                 const double before = sums[x].value_or(0);
-                sums[x] = pooling == Pooling::Sum ? before + step.maximum : std::max(before, step.maximum);
+                sums[x] =
+                    aggregation == Metric::Aggregation::Sum ? before + step.maximum : std::max(before, step.maximum);
             }
         }
     }

@@ -37,16 +37,13 @@ Trace heldTraceOf(const Snapshot& snapshot, SeriesId series, const TimeScale& sc
 /// The steps of the line, each from zero to its value.
 std::vector<Trace::Band> stepsOf(const Trace& trace);
 
-/// How several values become one.
-enum class Pooling : std::uint8_t { Sum, Highest };
-
 /// Lays traces on top of each other. Where one has no value it adds nothing, and those above it move down.
 class TraceStack {
 public:
     explicit TraceStack(int width) : heights_(static_cast<std::size_t>(width)) {}
 
     /// `traces`, pooled, as the next layer: its line is the stack's new top, and its bands fill the layer.
-    Trace add(const std::vector<Trace>& traces, Pooling pooling = Pooling::Sum);
+    Trace add(const std::vector<Trace>& traces, Metric::Aggregation aggregation = Metric::Aggregation::Sum);
 
 private:
     std::vector<double> heights_; ///< By column.

@@ -179,10 +179,10 @@ void TrackChart::invalidate()
     header_->setGeometry(0, 0, width(), top);
     grip_->setGeometry(0, height() - gripHeight, width(), gripHeight);
     if (isStrip()) {
-        header_->confineTitle(axis_.left() - labelGap);
+        header_->setTitleRight(axis_.left() - labelGap);
         plot_->setGeometry(axis_.left(), 0, axis_.scale().width, height());
     } else {
-        header_->confineTitle(isOpenChart() ? std::optional(axis_.left() - scaleLabelWidth()) : std::nullopt);
+        header_->setTitleRight(isOpenChart() ? std::optional(axis_.left() - scaleLabelWidth()) : std::nullopt);
         plot_->setGeometry(axis_.left(), plotTopMargin, axis_.scale().width,
                            std::max(height() - plotTopMargin - plotBottomMargin, 1));
     }

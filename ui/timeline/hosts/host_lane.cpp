@@ -30,7 +30,7 @@ HostLane::HostLane(TimeAxis& lead, ProcessColors& colors)
     connect(heading_, &HostHeading::toggled, this, &HostLane::fit);
     connect(heading_, &HostHeading::linkChanged, this, &HostLane::fit);
     connect(tracks_, &TrackStack::heightsChanged, this, &HostLane::fit);
-    connect(threads_, &ThreadModel::pinsChanged, tracks_, &TrackStack::showPinnedThreads);
+    connect(threads_, &ThreadModel::pinsChanged, &tracks_->model(), &TrackModel::setPinnedThreads);
 }
 
 HostLane::~HostLane()
@@ -90,7 +90,7 @@ void HostLane::fit()
         setMaximumHeight(QWIDGETSIZE_MAX);
     } else {
         tracks_->setMinimumHeight(1); // In place of the room for a scroll bar.
-        setMaximumHeight(std::clamp(greatestHeight(), minHeight(), QWIDGETSIZE_MAX));
+        setMaximumHeight(std::clamp(maxHeight(), minHeight(), QWIDGETSIZE_MAX));
         setMinimumHeight(scrolling_ ? briefHeight() : minHeight());
     }
 }
@@ -110,9 +110,9 @@ int HostLane::minHeight() const
     return headingHeight() + (isOpen() ? tracks_->minHeight() : 0);
 }
 
-int HostLane::greatestHeight() const
+int HostLane::maxHeight() const
 {
-    return headingHeight() + (isOpen() ? tracks_->greatestHeight() : 0);
+    return headingHeight() + (isOpen() ? tracks_->maxHeight() : 0);
 }
 
 void HostLane::paint(PlotPainter& painter) const

@@ -45,7 +45,7 @@ public:
     int briefHeight() const;
     /// The heights below which its tracks scroll, and above which they stop growing.
     int minHeight() const;
-    int greatestHeight() const;
+    int maxHeight() const;
     /// It moves the painter's origin down past what it paints.
     void paint(PlotPainter& painter) const;
     int paintedHeight() const;

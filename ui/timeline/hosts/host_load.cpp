@@ -28,7 +28,7 @@ QString meanText(const std::vector<SeriesId>& series, const Snapshot& snapshot, 
             ++values;
             qualifier = qualifier == Qualifier::None ? point->reading.qualifier() : qualifier;
         } else if (point) {
-            absent = readingText(point->reading, "%");
+            absent = readingText(point->reading, Unit::Percent);
         }
     }
     if (values == 0) {
@@ -37,7 +37,7 @@ QString meanText(const std::vector<SeriesId>& series, const Snapshot& snapshot, 
     // A half goes to the even number, as in the headline.
     const Reading mean(std::nearbyint(sum / static_cast<double>(values)),
                        values < series.size() ? Qualifier::Approximate : qualifier);
-    return readingText(mean, "%");
+    return readingText(mean, Unit::Percent);
 }
 
 } // namespace

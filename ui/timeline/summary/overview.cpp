@@ -75,7 +75,7 @@ Overview::Overview(const TimeAxis& axis, const EventIndex& events, QWidget* pare
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
     setFont(smallFont());
     setMouseTracking(true);
-    liveButton_->setObjectName("wayBack");
+    liveButton_->setObjectName("liveButton");
     liveButton_->setToolButtonStyle(Qt::ToolButtonTextOnly);
     liveButton_->hide();
     connect(&axis, &TimeAxis::changed, this, [this] {
@@ -113,7 +113,7 @@ TimeRange Overview::extent() const
     return {otherHosts ? all.from : own.from, std::max(all.to, own.to)};
 }
 
-void Overview::offerWayBack(QAction* action)
+void Overview::setLiveAction(QAction* action)
 {
     liveButton_->setDefaultAction(action);
     connect(action, &QAction::visibleChanged, this, [this, action] {

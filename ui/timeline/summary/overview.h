@@ -24,7 +24,7 @@ public:
     /// What is presented next is another host's.
     void forget();
     /// Gives `action` a button for as long as it is visible. The toolbar's can be out of sight in a small window.
-    void offerWayBack(QAction* action);
+    void setLiveAction(QAction* action);
 
     int xOf(Nanoseconds time) const;
     /// The span in view. It is always wide enough to be grabbed.

@@ -36,7 +36,7 @@ double Sparklines::Layer::ceiling() const
         return *metric->maximum * static_cast<double>(series.size());
     }
     // An idle job should look idle, so CPU is drawn against one core at least.
-    const double least = metric->unit == "%" ? 100 : 1;
+    const double least = metric->unit == Unit::Percent ? 100 : 1;
     return cells.empty() ? least : std::max(std::ranges::max(cells).value_or(0), least);
 }
 

@@ -232,7 +232,7 @@ void ThreadPane::showParts()
     }
     notice_->setVisible(!problems.empty());
     header_->setVisible(anyThreads);
-    header_->confineTitle(axis_.left());
+    header_->setTitleRight(axis_.left());
     table_->setVisible(total > 0 && header_->isChecked());
     table_->setPlaceholder(model_->rowCount() > 0 ? QString() : tr("No thread matches “%1”.").arg(filter_->text()));
     setVisible(anyThreads || !problems.empty());

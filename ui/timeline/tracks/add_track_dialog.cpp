@@ -4,7 +4,6 @@
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
-#include "ui/timeline/tracks/track_stack.h"
 #include "ui/widgets/labels.h"
 
 #include <QCoreApplication>
@@ -32,8 +31,8 @@ TrackOffer offerOf(const QString& key, const QString& title, const Track* track,
     QStringList meanings;
     bool any = false;
     for (const Metric& each : allMetrics()) {
-        if (track != nullptr && each.track == track->id && each.role == Metric::Role::Line) {
-            ids << displayText(each.id);
+        if (track != nullptr && each.track == track && each.role == Metric::Role::Line) {
+            ids << displayText(each.id.text());
             meanings << ids.last() + QStringLiteral(": ") + catalogueText(each.meaning);
             any = any || recorded.contains(&each);
         }
@@ -47,15 +46,14 @@ TrackOffer offerOf(const QString& key, const QString& title, const Track* track,
 
 TrackOffer offerOf(const Metric& metric, const Metrics& recorded)
 {
-    const auto tracks = allTracks();
-    const auto track = std::ranges::find(tracks, metric.track, &Track::id);
     const QString meaning = catalogueText(metric.meaning);
-    const QString unit = AddTrackDialog::tr("Unit: %1").arg(displayText(metric.unit));
+    const QString unit = AddTrackDialog::tr("Unit: %1").arg(displayText(symbolOf(metric.unit)));
     return {.key = keyOf(metric),
-            .name = displayText(metric.id),
+            .name = displayText(metric.id.text()),
             .summary = meaning,
-            .meaning = metric.unit == "1" ? meaning : meaning + u'\n' + unit,
-            .keywords = catalogueText(metric.label) + u' ' + (track != tracks.end() ? catalogueText(track->title) : ""),
+            .meaning = metric.unit == Unit::One ? meaning : meaning + u'\n' + unit,
+            .keywords = catalogueText(metric.label) + u' ' +
+                        (metric.track != nullptr ? catalogueText(metric.track->title) : ""),
             .recorded = recorded.contains(&metric)};
 }
 
@@ -115,17 +113,13 @@ std::vector<TrackOffer> offersFor(const TrackModel& model)
             }
         }
     }
-    for (const Metric& each : allMetrics()) {
-        add(offerOf(each, recorded));
+    const Directory none;
+    for (const Metric* each : metricsFor(model.directory() != nullptr ? *model.directory() : none)) {
+        add(offerOf(*each, recorded));
     }
     std::ranges::stable_partition(
         offers, [](const TrackOffer& offer) { return offer.recorded || offer.state == TrackOffer::State::Hidden; });
     return offers;
-}
-
-std::vector<TrackOffer> offersFor(const TrackStack& stack)
-{
-    return offersFor(stack.model());
 }
 
 AddTrackDialog::AddTrackDialog(std::vector<TrackOffer> offers, QWidget* parent)

@@ -12,7 +12,6 @@ class QTreeWidget;
 namespace loadline::ui {
 
 class TrackModel;
-class TrackStack;
 
 /// A track or a metric that the user can put on the timeline.
 struct TrackOffer {
@@ -29,7 +28,6 @@ struct TrackOffer {
 
 /// The tracks that the user has hidden, the catalogue's other tracks, and then every metric.
 std::vector<TrackOffer> offersFor(const TrackModel& model);
-std::vector<TrackOffer> offersFor(const TrackStack& stack);
 
 /// A searchable list of tracks and metrics, from which one is chosen.
 class AddTrackDialog final : public QDialog {

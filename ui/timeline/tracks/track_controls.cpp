@@ -11,9 +11,9 @@ namespace {
 
 void askForTrack(TrackStack& stack)
 {
-    auto* dialog = new AddTrackDialog(offersFor(stack), &stack);
+    auto* dialog = new AddTrackDialog(offersFor(stack.model()), &stack);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    QObject::connect(dialog, &AddTrackDialog::chosen, &stack, &TrackStack::showTrack);
+    QObject::connect(dialog, &AddTrackDialog::chosen, &stack.model(), &TrackModel::showTrack);
     dialog->open();
 }
 
@@ -42,18 +42,18 @@ TrackControls::~TrackControls()
 
 void TrackControls::attach(TrackStack& stack)
 {
-    stack.setTrackLayout(TrackLayout::load());
+    stack.model().setTrackLayout(TrackLayout::load());
     connect(&stack, &TrackStack::addingRequested, this, [&stack] { askForTrack(stack); });
     connect(&stack, &TrackStack::resetRequested, this, [this, &stack] { resetLayout(stack); });
-    connect(&stack, &TrackStack::rearranged, this, [this, &stack] {
-        unstored_ = stack.trackLayout();
+    connect(&stack.model(), &TrackModel::layoutEdited, this, [this, &stack] {
+        unstored_ = stack.model().trackLayout();
         timer_.start();
     });
 }
 
 void TrackControls::resetLayout(TrackStack& stack)
 {
-    stack.setTrackLayout({});
+    stack.model().setTrackLayout({});
     unstored_.emplace();
     store();
 }

@@ -66,7 +66,7 @@ void TrackHeader::setTitle(const QString& title, const QString& subtitle)
     }
 }
 
-void TrackHeader::confineTitle(std::optional<int> x)
+void TrackHeader::setTitleRight(std::optional<int> x)
 {
     if (std::exchange(titleEnd_, x) != x) {
         update();

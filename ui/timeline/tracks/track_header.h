@@ -24,7 +24,7 @@ public:
     void setTitle(const QString& title, const QString& subtitle);
     const QString& subtitle() const { return subtitle_; }
     /// Keeps the title to the left of `x`, for a track whose plot reaches up behind the header. None lifts that.
-    void confineTitle(std::optional<int> x);
+    void setTitleRight(std::optional<int> x);
     /// Shown on the time axis: at the right edge, or at the left of a plot, where it hides the oldest data.
     void setNote(const QString& note, bool warning);
     const QString& note() const { return note_; }

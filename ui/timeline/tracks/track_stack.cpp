@@ -150,7 +150,6 @@ TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
                 }
             });
     connect(model_, &TrackModel::trackRequested, this, &TrackStack::scrollTo);
-    connect(model_, &TrackModel::layoutEdited, this, &TrackStack::rearranged);
 }
 
 void TrackStack::hideEmptyState()
@@ -164,7 +163,7 @@ int TrackStack::minHeight() const
     return layout_->minimumSize().height();
 }
 
-int TrackStack::greatestHeight() const
+int TrackStack::maxHeight() const
 {
     int height = 0;
     for (const Entry& entry : entries_) {

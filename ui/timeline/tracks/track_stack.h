@@ -43,7 +43,7 @@ public:
 
     /// The heights below which the tracks scroll, and above which they stop growing.
     int minHeight() const;
-    int greatestHeight() const;
+    int maxHeight() const;
 
     /// All tracks one below the other, with no scrolling. It moves the painter's origin down past them.
     void paint(PlotPainter& painter) const;
@@ -65,23 +65,13 @@ public:
     /// Scrolls until `y`, in the coordinates of widget(), is in sight with `margin` around it.
     void reveal(int y, int margin = 0);
 
-    const TrackLayout& trackLayout() const { return model_->trackLayout(); }
-    void setTrackLayout(TrackLayout layout) { model_->setTrackLayout(std::move(layout)); }
-    auto plans() const { return model_->plans(); }
-    void showTrack(const QString& key) { model_->showTrack(key); }
-    void hideTrack(const QString& key) { model_->hideTrack(key); }
-    void showSeries(const std::vector<const SeriesInfo*>& series) { model_->showSeries(series); }
-    void showPinnedThreads(const std::set<TaskId>& threads) { model_->setPinnedThreads(threads); }
-
 signals:
-    /// The user has changed trackLayout().
-    void rearranged();
     /// From a track's menu.
     void addingRequested();
     void resetRequested();
     void sourcesRequested();
     void enablingRequested();
-    /// minHeight() or greatestHeight() may have changed.
+    /// minHeight() or maxHeight() may have changed.
     void heightsChanged();
     /// For an area that scrolls in its place.
     void revealed(int y, int margin);

@@ -14,7 +14,7 @@ bool isOfTree(const Metric& metric);
 struct Pool {
     std::vector<const SeriesInfo*> series; ///< Never empty.
     std::size_t owners = 0;
-    Pooling pooling = Pooling::Sum;
+    Metric::Aggregation aggregation = Metric::Aggregation::Sum;
     Line::Style style = Line::Style::Plain;
     QString quantity; ///< Set if there are several pools.
 };

@@ -9,21 +9,21 @@ namespace loadline::ui {
 class TimeAxis;
 
 /// Summary tiles for the instant that the legends show: GPU, VRAM, DRAM and CPU.
-class Headline : public QWidget {
+class SummaryTiles : public QWidget {
     Q_OBJECT
 
 public:
-    struct Figure {
+    struct Tile {
         Subsystem subsystem;
         QString label;
-        QString value; ///< Empty if there is none.
-        QString tail;  ///< The limit after the value, or the reason in place of it.
+        QString value;  ///< Empty if there is none.
+        QString suffix; ///< The limit after the value, or the reason in place of it.
         QString toolTip;
     };
 
-    Headline(const TimeAxis& axis, QWidget* parent);
+    SummaryTiles(const TimeAxis& axis, QWidget* parent);
 
-    const std::vector<Figure>& figures() const { return figures_; }
+    const std::vector<Tile>& tiles() const { return tiles_; }
     QSize sizeHint() const override;
 
 protected:
@@ -35,11 +35,11 @@ private:
 
     void readValues();
     void findSeries();
-    Total totalOf(std::string_view metricId) const;
-    Figure gpu() const;
-    Figure memory(const QString& pool, std::string_view usedId, std::string_view sizeId) const;
-    Figure dram() const;
-    Figure cpu() const;
+    Total totalOf(MetricId metricId) const;
+    Tile gpu() const;
+    Tile memory(const QString& pool, MetricId usedId) const;
+    Tile dram() const;
+    Tile cpu() const;
     QString explainCpuLimit(double allowed) const;
     int cellWidth() const;
 
@@ -49,7 +49,7 @@ private:
     std::vector<const SeriesInfo*> cpuLimits_;
     std::vector<const SeriesInfo*> cpuQuotas_;
     std::vector<const SeriesInfo*> treeCpus_;
-    std::vector<Figure> figures_;
+    std::vector<Tile> tiles_;
 };
 
 } // namespace loadline::ui

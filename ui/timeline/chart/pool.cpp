@@ -1,4 +1,4 @@
-#include "ui/timeline/chart/others.h"
+#include "ui/timeline/chart/pool.h"
 
 #include "core/history/memory_snapshot.h"
 #include "ui/theme/names.h"
@@ -13,33 +13,18 @@
 namespace loadline::ui {
 namespace {
 
-struct Others {
-    Q_DECLARE_TR_FUNCTIONS(Others)
+struct PoolText {
+    Q_DECLARE_TR_FUNCTIONS(PoolText)
 };
 
 /// A pool is read the more coarsely the more series it has, so that a frame's cost has a bound.
 constexpr std::size_t seriesAtFullDetail = 48;
 constexpr std::size_t coarsest = 32;
 
-/// Amounts add up. Limits, clocks, ratios and shares of different wholes do not, and cgroups can be nested.
-Pooling poolingOf(const SeriesInfo& series)
-{
-    const Metric& metric = *series.metric;
-    const Subject& subject = series.subject;
-    if (metric.role == Metric::Role::Limit || metric.id.ends_with(".limit") || metric.id.ends_with(".peak") ||
-        isCgroupPath(subject.part)) {
-        return Pooling::Highest;
-    }
-    constexpr std::array<std::string_view, 5> amounts{"B", "B/s", "1/s", "s", "W"};
-    const bool adds = std::ranges::count(amounts, metric.unit) > 0 || metric.id.starts_with("process.threads") ||
-                      (metric.unit == "%" && subject.process && !subject.thread);
-    return adds ? Pooling::Sum : Pooling::Highest;
-}
-
 /// An engine or a state of a task, as against a part that is itself the owner, or a list of CPUs.
 std::string_view kindOf(const SeriesInfo& series)
 {
-    return series.subject.process && series.metric->unit != "1" ? series.subject.part : std::string_view();
+    return series.subject.process && series.metric->unit != Unit::One ? series.subject.part : std::string_view();
 }
 
 /// The one that asks for more caution.
@@ -75,7 +60,8 @@ PoolAtInstant readPool(const Pool& pool, const Snapshot& snapshot, Nanoseconds i
         previous = series;
         tick.to = std::max(tick.to, point->time);
         if (const auto value = point->reading.value()) {
-            total = pool.pooling == Pooling::Sum ? total.value_or(0) + *value : std::max(total.value_or(0), *value);
+            total = pool.aggregation == Metric::Aggregation::Sum ? total.value_or(0) + *value
+                                                                 : std::max(total.value_or(0), *value);
             qualifier = weaker(qualifier, point->reading.qualifier());
         } else {
             gap = point->reading;
@@ -102,7 +88,7 @@ bool sameOwner(const SeriesInfo& one, const SeriesInfo& other)
 
 bool isOfTree(const Metric& metric)
 {
-    return metric.id.starts_with("tree.");
+    return metric.scope == Metric::Scope::Tree;
 }
 
 std::vector<Pool> poolsOf(const std::vector<const Line*>& lines)
@@ -119,7 +105,8 @@ std::vector<Pool> poolsOf(const std::vector<const Line*>& lines)
         });
         if (pool == pools.end()) {
             const bool kept = line->style == Line::Style::Layer || line->style == Line::Style::Dotted;
-            pool = pools.insert(pool, {.pooling = poolingOf(series), .style = kept ? line->style : Line::Style::Plain});
+            pool = pools.insert(
+                pool, {.aggregation = series.metric->aggregation, .style = kept ? line->style : Line::Style::Plain});
         }
         pool->owners += pool->series.empty() || !sameOwner(*pool->series.back(), series) ? 1 : 0;
         pool->series.push_back(&series);
@@ -143,7 +130,7 @@ Trace pooledTrace(const Pool& pool, TraceStack& stack, const TimeAxis& axis)
     for (const SeriesInfo* series : pool.series) {
         traces.push_back(heldTraceOf(*axis.snapshot(), series->id, axis.scale(), axis.newest(), coarseness));
     }
-    Trace trace = stack.add(traces, pool.pooling);
+    Trace trace = stack.add(traces, pool.aggregation);
     if (pool.style != Line::Style::Layer) {
         trace.bands.clear();
     }
@@ -154,19 +141,19 @@ LegendRow pooledRow(const Pool& pool, const Snapshot& snapshot, Nanoseconds inst
 {
     const auto [reading, alive] = readPool(pool, snapshot, instant);
     const std::size_t owners = reading ? alive : pool.owners; // A row with no reading still names its line.
-    const bool summed = pool.pooling == Pooling::Sum;
-    QStringList suffixes{pool.quantity, summed ? QString() : Others::tr("highest")};
+    const bool summed = pool.aggregation == Metric::Aggregation::Sum;
+    QStringList suffixes{pool.quantity, summed ? QString() : PoolText::tr("highest")};
     if (reading && reading->value().value_or(0) > top && pool.style != Line::Style::Layer) {
-        suffixes << Others::tr("off scale");
+        suffixes << PoolText::tr("off scale");
     }
     suffixes.removeAll(QString());
     LegendRow row{.style = pool.style,
                   .color = pooledColor(pool),
-                  .label = owners == 1 ? Others::tr("1 other") : Others::tr("%1 others").arg(owners),
+                  .label = owners == 1 ? PoolText::tr("1 other") : PoolText::tr("%1 others").arg(owners),
                   .suffix = suffixes.join(QStringLiteral(", ")),
                   .value = noReading(),
-                  .description = summed ? Others::tr("The sum of those in view that have no line of their own.")
-                                        : Others::tr("The highest of those in view that have no line of their own.")};
+                  .description = summed ? PoolText::tr("The sum of those in view that have no line of their own.")
+                                        : PoolText::tr("The highest of those in view that have no line of their own.")};
     row.absent = !reading;
     if (reading) {
         row.value = readingText(*reading, pool.series.front()->metric->unit);

@@ -1,4 +1,4 @@
-#include "ui/timeline/summary/headline.h"
+#include "ui/timeline/summary/summary_tiles.h"
 
 #include "core/model/units.h"
 #include "ui/session/time_axis.h"
@@ -28,14 +28,14 @@ QFont valueFont(bool wide)
     return scaledFont(wide ? 1.6 : 1.15, QFont::DemiBold);
 }
 
-QString valueText(double value, std::string_view unit)
+QString valueText(double value, Unit unit)
 {
     return QString::fromStdString(formatValue(value, unit));
 }
 
 QString coresText(double cores)
 {
-    return cores == 1 ? Headline::tr("1 core") : Headline::tr("%1 cores").arg(valueText(cores, "1"));
+    return cores == 1 ? SummaryTiles::tr("1 core") : SummaryTiles::tr("%1 cores").arg(valueText(cores, Unit::One));
 }
 
 /// Of percentages of one core. With some missing, the sum of the rest is a lower bound.
@@ -59,38 +59,38 @@ std::optional<Reading> coresOf(std::span<const SeriesInfo* const> series, const 
     return sum ? Reading(*sum, gap ? Qualifier::LowerBound : qualifier) : gap;
 }
 
-void paintFigure(QPainter& painter, const QRect& cell, const Headline::Figure& figure, bool wide)
+void paintFigure(QPainter& painter, const QRect& cell, const SummaryTiles::Tile& tile, bool wide)
 {
     const Theme theme = Theme::current();
-    const bool known = !figure.value.isEmpty();
+    const bool known = !tile.value.isEmpty();
     painter.setPen(Qt::NoPen);
-    painter.setBrush(known ? theme.hue(figure.subsystem) : theme.rule);
+    painter.setBrush(known ? theme.hue(tile.subsystem) : theme.rule);
     painter.drawRoundedRect(QRect(cell.left(), cell.top(), tileAccentWidth, cell.height()), 1.5, 1.5);
 
     const QRect text = cell.adjusted(textIndent, 0, -2, 0);
     const QFontMetrics small(smallFont());
     painter.setFont(smallFont());
     painter.setPen(theme.dimText);
-    painter.drawText(text, Qt::AlignTop, small.elidedText(figure.label, Qt::ElideRight, text.width()));
+    painter.drawText(text, Qt::AlignTop, small.elidedText(tile.label, Qt::ElideRight, text.width()));
 
     const QFontMetrics large(valueFont(wide));
     QPoint pen(text.left(), text.bottom() - large.descent() + 1);
     if (known) {
         painter.setFont(valueFont(wide));
         painter.setPen(theme.text);
-        painter.drawText(pen, figure.value);
-        pen.rx() += large.horizontalAdvance(figure.value) + 5;
+        painter.drawText(pen, tile.value);
+        pen.rx() += large.horizontalAdvance(tile.value) + 5;
     }
     painter.setFont(smallFont());
     painter.setPen(theme.dimText);
     // Beside a value, a remnant such as "/ …" says nothing.
-    const QString tail = small.elidedText(figure.tail, Qt::ElideRight, text.right() - pen.x());
-    if (!known || tail == figure.tail) {
-        painter.drawText(pen, tail);
+    const QString suffix = small.elidedText(tile.suffix, Qt::ElideRight, text.right() - pen.x());
+    if (!known || suffix == tile.suffix) {
+        painter.drawText(pen, suffix);
     }
 }
 
-/// A GPU's figure includes its parts. They stand in for it only where it has none.
+/// A GPU's tile includes its parts. They stand in for it only where it has none.
 void dropDoubleCounts(std::map<std::string, std::optional<Point>>& points, const Directory& directory)
 {
     const auto hasValue = [&](const std::string& id) {
@@ -108,7 +108,7 @@ void dropDoubleCounts(std::map<std::string, std::optional<Point>>& points, const
 } // namespace
 
 /// One metric at one instant, added up over the devices that gave a value.
-struct Headline::Total {
+struct SummaryTiles::Total {
     double sum = 0;
     int values = 0;
     int series = 0;
@@ -116,7 +116,7 @@ struct Headline::Total {
     std::optional<GapReason> gap;
     std::vector<double> shared; ///< The values of the devices whose memory is the host's.
 
-    Figure figure(Subsystem subsystem, QString label, const QString& number, const QString& tail = {}) const
+    Tile tile(Subsystem subsystem, QString label, const QString& number, const QString& suffix = {}) const
     {
         if (values == 0) {
             return {subsystem, label, {}, gap ? reasonText(*gap) : series == 0 ? tr("not available") : noReading()};
@@ -124,39 +124,38 @@ struct Headline::Total {
         if (values < series) {
             label = tr("%1, %2 of %3 devices").arg(label).arg(values).arg(series);
         }
-        return {subsystem, label, qualified(number, qualifier), tail};
+        return {subsystem, label, qualified(number, qualifier), suffix};
     }
 };
 
-Headline::Headline(const TimeAxis& axis, QWidget* parent) : QWidget(parent), axis_(axis)
+SummaryTiles::SummaryTiles(const TimeAxis& axis, QWidget* parent) : QWidget(parent), axis_(axis)
 {
     setAccessibleName(tr("Summary"));
     setSizePolicy(QSizePolicy::Preferred, QSizePolicy::Fixed);
-    connect(&axis, &TimeAxis::changed, this, &Headline::readValues);
-    connect(&axis, &TimeAxis::cursorMoved, this, &Headline::readValues);
+    connect(&axis, &TimeAxis::changed, this, &SummaryTiles::readValues);
+    connect(&axis, &TimeAxis::cursorMoved, this, &SummaryTiles::readValues);
 }
 
-QSize Headline::sizeHint() const
+QSize SummaryTiles::sizeHint() const
 {
     return {0,
             QFontMetrics(smallFont()).height() + QFontMetrics(valueFont(true)).height() + tileMargin + tileMargin / 2};
 }
 
-void Headline::readValues()
+void SummaryTiles::readValues()
 {
     if (axis_.snapshot()->directory() != directory_) {
         directory_ = axis_.snapshot()->directory();
         findSeries();
     }
-    figures_ = {gpu(), memory(tr("VRAM"), "gpu.memory.used", "gpu.memory.total"), dram(), cpu()};
+    tiles_ = {gpu(), memory(tr("VRAM"), "gpu.memory.used"), dram(), cpu()};
     if (totalOf("gpu.memory.system.used").series > 0) { // On an APU this is the pool that fills up.
-        figures_.insert(figures_.begin() + 2,
-                        memory(tr("GPU system memory"), "gpu.memory.system.used", "gpu.memory.system.total"));
+        tiles_.insert(tiles_.begin() + 2, memory(tr("GPU system memory"), "gpu.memory.system.used"));
     }
     update();
 }
 
-void Headline::findSeries()
+void SummaryTiles::findSeries()
 {
     static const Metric* const limit = &loadline::metric("watched.cpu.limit");
     static const Metric* const quota = &loadline::metric("cgroup.cpu.quota");
@@ -181,7 +180,7 @@ void Headline::findSeries()
     }
 }
 
-Headline::Total Headline::totalOf(std::string_view metricId) const
+SummaryTiles::Total SummaryTiles::totalOf(MetricId metricId) const
 {
     std::map<std::string, std::optional<Point>> points; // By device.
     for (const SeriesInfo* info : series_) {
@@ -208,17 +207,17 @@ Headline::Total Headline::totalOf(std::string_view metricId) const
     return total;
 }
 
-Headline::Figure Headline::gpu() const
+SummaryTiles::Tile SummaryTiles::gpu() const
 {
     const Total busy = totalOf("gpu.utilization");
-    return busy.figure(Subsystem::Gpu, tr("GPU"), valueText(busy.sum / std::max(busy.values, 1), "%"),
-                       busy.values > 1 ? tr("mean of %1").arg(busy.values) : QString());
+    return busy.tile(Subsystem::Gpu, tr("GPU"), valueText(busy.sum / std::max(busy.values, 1), Unit::Percent),
+                     busy.values > 1 ? tr("mean of %1").arg(busy.values) : QString());
 }
 
-Headline::Figure Headline::memory(const QString& pool, std::string_view usedId, std::string_view sizeId) const
+SummaryTiles::Tile SummaryTiles::memory(const QString& pool, MetricId usedId) const
 {
     const Total used = totalOf(usedId);
-    Total size = totalOf(sizeId);
+    Total size = totalOf(*loadline::metric(usedId).limit);
     if (!size.shared.empty()) { // They all draw on one pool.
         size.sum += std::ranges::max(size.shared) - std::accumulate(size.shared.begin(), size.shared.end(), 0.0);
     }
@@ -226,58 +225,59 @@ Headline::Figure Headline::memory(const QString& pool, std::string_view usedId, 
                           : std::ssize(used.shared) == used.values ? tr("GPU memory, shared")
                                                                    : tr("%1, partly shared").arg(pool);
     // A size that counts other devices than the use does would mislead.
-    const QString limit = size.values == used.values ? QStringLiteral("/ ") + valueText(size.sum, "B") : QString();
-    return used.figure(Subsystem::GpuMemory, label, valueText(used.sum, "B"), limit);
+    const QString limit =
+        size.values == used.values ? QStringLiteral("/ ") + valueText(size.sum, Unit::Bytes) : QString();
+    return used.tile(Subsystem::GpuMemory, label, valueText(used.sum, Unit::Bytes), limit);
 }
 
-Headline::Figure Headline::dram() const
+SummaryTiles::Tile SummaryTiles::dram() const
 {
     const Total traffic = totalOf("dram.total");
     const Total peak = totalOf("dram.peak");
-    QString number = valueText(traffic.sum, "B/s");
+    QString number = valueText(traffic.sum, Unit::BytesPerSecond);
     if (traffic.values == 0 || peak.values == 0) {
-        return traffic.figure(Subsystem::Dram, tr("DRAM"), number);
+        return traffic.tile(Subsystem::Dram, tr("DRAM"), number);
     }
     const bool estimate = std::ranges::any_of(series_, [this](const SeriesInfo* info) {
         return info->metric->id == "dram.peak" && isEstimate(*axis_.snapshot(), info->id, axis_.instant());
     });
-    const QString limit = valueText(peak.sum, "B/s");
+    const QString limit = valueText(peak.sum, Unit::BytesPerSecond);
     if (number.section(u' ', 1) == limit.section(u' ', 1)) {
         number = number.section(u' ', 0, 0);
     }
-    Figure figure = traffic.figure(Subsystem::Dram, tr("DRAM"), number,
-                                   (estimate ? tr("/ %1 est.") : QStringLiteral("/ %1")).arg(limit));
-    figure.toolTip = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
-                              : tr("Of the peak that was set in Preferences or with --dram-peak.");
-    return figure;
+    Tile tile = traffic.tile(Subsystem::Dram, tr("DRAM"), number,
+                             (estimate ? tr("/ %1 est.") : QStringLiteral("/ %1")).arg(limit));
+    tile.toolTip = estimate ? tr("Of a theoretical peak that is only an estimate. Preferences can set the true one.")
+                            : tr("Of the peak that was set in Preferences or with --dram-peak.");
+    return tile;
 }
 
-Headline::Figure Headline::cpu() const
+SummaryTiles::Tile SummaryTiles::cpu() const
 {
     const Total busy = totalOf("cpu.utilization");
     const int cores = axis_.snapshot()->recording().logicalCpus;
     const auto limit = coresOf(cpuLimits_, *axis_.snapshot(), axis_.instant());
     const auto allowed = limit ? limit->value() : std::nullopt;
-    // The watched processes' own figure is shown where they may use fewer cores than the machine has.
+    // The watched processes' own tile is shown where they may use fewer cores than the machine has.
     const bool limited = allowed && (cores <= 0 || *allowed < cores);
     if (const auto use = limited ? coresOf(treeCpus_, *axis_.snapshot(), axis_.instant()) : std::nullopt) {
-        Figure figure{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .toolTip = explainCpuLimit(*allowed)};
+        Tile tile{.subsystem = Subsystem::Cpu, .label = tr("CPU, watched"), .toolTip = explainCpuLimit(*allowed)};
         if (const auto used = use->value()) {
-            figure.value = qualified(QString::number(*used, 'f', *allowed < 1 ? 2 : 1), use->qualifier());
-            figure.tail = QStringLiteral("/ ") + coresText(*allowed);
+            tile.value = qualified(QString::number(*used, 'f', *allowed < 1 ? 2 : 1), use->qualifier());
+            tile.suffix = QStringLiteral("/ ") + coresText(*allowed);
         } else {
-            figure.tail = reasonText(use->gap()->reason);
+            tile.suffix = reasonText(use->gap()->reason);
         }
-        return figure;
+        return tile;
     }
     if (cores == 0) {
-        return busy.figure(Subsystem::Cpu, tr("CPU"), valueText(busy.sum, "%"));
+        return busy.tile(Subsystem::Cpu, tr("CPU"), valueText(busy.sum, Unit::Percent));
     }
-    return busy.figure(Subsystem::Cpu, tr("CPU"), QString::number(busy.sum * cores / 100, 'f', 1),
-                       QStringLiteral("/ ") + coresText(cores));
+    return busy.tile(Subsystem::Cpu, tr("CPU"), QString::number(busy.sum * cores / 100, 'f', 1),
+                     QStringLiteral("/ ") + coresText(cores));
 }
 
-QString Headline::explainCpuLimit(double allowed) const
+QString SummaryTiles::explainCpuLimit(double allowed) const
 {
     const Snapshot& snapshot = *axis_.snapshot();
     const int machine = snapshot.recording().logicalCpus;
@@ -301,35 +301,35 @@ QString Headline::explainCpuLimit(double allowed) const
     return lines.join(u'\n');
 }
 
-int Headline::cellWidth() const
+int SummaryTiles::cellWidth() const
 {
-    const int cells = std::max(static_cast<int>(figures_.size()), 1);
+    const int cells = std::max(static_cast<int>(tiles_.size()), 1);
     return std::clamp((width() - tileMargin) / cells, 1, 32 * fontMetrics().horizontalAdvance(u'0'));
 }
 
-bool Headline::event(QEvent* event)
+bool SummaryTiles::event(QEvent* event)
 {
     if (event->type() != QEvent::ToolTip) {
         return QWidget::event(event);
     }
     const auto* help = static_cast<QHelpEvent*>(event);
     const auto index = static_cast<std::size_t>(std::max(help->x() - tileMargin, 0) / cellWidth());
-    QToolTip::showText(help->globalPos(), plainToolTip(index < figures_.size() ? figures_[index].toolTip : QString()),
+    QToolTip::showText(help->globalPos(), plainToolTip(index < tiles_.size() ? tiles_[index].toolTip : QString()),
                        this);
     return true;
 }
 
-void Headline::paintEvent(QPaintEvent* /*event*/)
+void SummaryTiles::paintEvent(QPaintEvent* /*event*/)
 {
-    if (figures_.empty()) {
+    if (tiles_.empty()) {
         return;
     }
     QPainter painter(this);
     painter.setRenderHint(QPainter::Antialiasing);
     const int digit = fontMetrics().horizontalAdvance(u'0');
     QRect cell(tileMargin, tileMargin, cellWidth(), height() - tileMargin - tileMargin / 2);
-    for (const Figure& figure : figures_) {
-        paintFigure(painter, cell, figure, cell.width() >= 23 * digit);
+    for (const Tile& tile : tiles_) {
+        paintFigure(painter, cell, tile, cell.width() >= 23 * digit);
         cell.translate(cell.width(), 0);
     }
 }
