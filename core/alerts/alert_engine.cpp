@@ -42,7 +42,7 @@ void AlertEngine::setRules(const std::vector<AlertRule>& rules)
 
 std::vector<Alert> AlertEngine::take(const Frame& frame)
 {
-    directory_.update(frame);
+    forget(directory_.advance(frame));
     for (const SeriesInfo& series : frame.series) {
         series_[series.metric][series.subject] = series.id;
     }
@@ -56,7 +56,6 @@ std::vector<Alert> AlertEngine::take(const Frame& frame)
             watch.quietUntil = frame.time + quietTime;
         }
     }
-    forgetExited(frame.time);
     return alerts;
 }
 
@@ -98,8 +97,7 @@ void AlertEngine::findExits(Watch& watch, const Frame& frame) const
 {
     for (const Event& event : frame.events) {
         const ProcessInfo* process = directory_.process(event.process);
-        if (event.kind == Event::Kind::Exit && !event.thread && process != nullptr &&
-            coversExit(watch.pending.rule, *process)) {
+        if (event.isProcessExit() && process != nullptr && coversExit(watch.pending.rule, *process)) {
             watch.pending.add(cause({.process = event.process}, std::nullopt), event.time);
         }
     }
@@ -118,15 +116,8 @@ void AlertEngine::findCrossings(Watch& watch, const Frame& frame) const
     }
 }
 
-void AlertEngine::forgetExited(Nanoseconds now)
+void AlertEngine::forget(const std::vector<SeriesId>& ended)
 {
-    // Children that end just after their parent are still known as its descendants.
-    constexpr std::chrono::seconds remembered{10};
-    if (now - forgottenAt_ < remembered) {
-        return;
-    }
-    forgottenAt_ = now;
-    const std::vector<SeriesId> ended = directory_.forgetExited(now - remembered);
     if (ended.empty()) {
         return;
     }

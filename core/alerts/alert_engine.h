@@ -52,12 +52,11 @@ private:
     Alert::Cause cause(const Subject& subject, std::optional<double> figure) const;
     void findExits(Watch& watch, const Frame& frame) const;
     void findCrossings(Watch& watch, const Frame& frame) const;
-    void forgetExited(Nanoseconds now);
+    void forget(const std::vector<SeriesId>& ended);
 
     Directory directory_;
     std::map<const Metric*, SeriesBySubject> series_;
     std::vector<Watch> watches_;
-    Nanoseconds forgottenAt_{};
 };
 
 } // namespace loadline

@@ -1,6 +1,5 @@
 #include "core/alerts/threshold_watch.h"
 
-#include "core/model/find_sample.h"
 #include "core/model/program_names.h"
 #include "core/platform/system/system.h"
 
@@ -53,7 +52,7 @@ void ThresholdWatch::noteLimits(const SeriesBySubject& limits, const Frame& fram
     // Limits are read at a slower pace than what they bound, and one that is lifted just stops coming.
     constexpr Nanoseconds shortestValidity = std::chrono::seconds(10);
     for (const auto& [subject, id] : limits) {
-        if (const Sample* sample = findSample(frame, id)) {
+        if (const Sample* sample = frame.sampleOf(id)) {
             limits_[subject] = {sample->reading.value(), frame.time + std::max(2 * sample->span, shortestValidity)};
         }
     }
@@ -79,7 +78,7 @@ std::optional<double> ThresholdWatch::figure(const AlertRule& rule, const Subjec
 
 std::optional<double> ThresholdWatch::fires(const AlertRule& rule, const SeriesInfo& series, const Frame& frame)
 {
-    const Sample* sample = findSample(frame, series.id);
+    const Sample* sample = frame.sampleOf(series.id);
     if (sample == nullptr) {
         return std::nullopt;
     }

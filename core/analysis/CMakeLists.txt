@@ -1,5 +1,4 @@
 target_sources(loadline_core PRIVATE
-    checkpoints.cpp
     percentile_search.cpp
     phase_sums.cpp
     phases.cpp

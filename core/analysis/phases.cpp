@@ -1,11 +1,12 @@
 #include "core/analysis/phases.h"
 
-#include "core/analysis/checkpoints.h"
 #include "core/analysis/phase_sums.h"
 #include "core/history/memory_snapshot.h"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <limits>
 
 namespace loadline {
 namespace {
@@ -48,18 +49,18 @@ TimeRange measuredPartOf(const Snapshot& snapshot)
 }
 
 /// The markers within `range`, and its ends. A range that begins with the recording takes in earlier checkpoints too.
-std::vector<Checkpoint> bordersOf(std::span<const Checkpoint> checkpoints, TimeRange range, TimeRange extent)
+std::vector<Event> bordersOf(std::span<const Event> markers, TimeRange range, TimeRange extent)
 {
     const TimeRange held{std::max(range.from, extent.from), std::min(range.to, extent.to)};
-    std::vector<Checkpoint> borders;
-    std::ranges::copy_if(checkpoints, std::back_inserter(borders), [&](const Checkpoint& each) {
+    std::vector<Event> borders;
+    std::ranges::copy_if(markers, std::back_inserter(borders), [&](const Event& each) {
         return each.time <= held.to && (each.time >= held.from || range.from <= extent.from);
     });
     if (!borders.empty() && borders.front().time > held.from) {
-        borders.insert(borders.begin(), {"start", held.from, {}, std::nullopt});
+        borders.insert(borders.begin(), {.time = held.from, .text = "start"});
     }
     if (!borders.empty() && borders.back().time < held.to) {
-        borders.push_back({"end", held.to, {}, std::nullopt});
+        borders.push_back({.time = held.to, .text = "end"});
     }
     return borders;
 }
@@ -85,9 +86,82 @@ std::vector<SeriesId> seriesOf(const Directory& directory, MetricId id)
     return found;
 }
 
+/// One counter of one process's probe, at any time.
+class CountCurve {
+public:
+    CountCurve(const Snapshot& snapshot, const SeriesInfo& total, Reading Checkpoint::* counter,
+               std::span<const Event> markers)
+        : process_(total.subject.process),
+          counter_(counter),
+          ended_(snapshot.directory()->exitTime(process_).has_value())
+    {
+        for (const Summary& summary :
+             snapshot.summaries(total.id, TimeRange::everything(), std::numeric_limits<int>::max())) {
+            if (summary.count > 0) {
+                known_[summary.range.to] = summary.maximum;
+            }
+        }
+        for (const Event& marker : markers) {
+            if (const auto count = exactAt(marker)) {
+                known_.emplace(marker.time, *count);
+            }
+        }
+        for (const auto& [id, info] : snapshot.directory()->series()) {
+            const auto point =
+                info.metric->id == "probe.created" && info.subject == total.subject ? snapshot.last(id) : std::nullopt;
+            if (point && point->reading.value() && !known_.empty()) {
+                known_.emplace(std::min(timeFromValue(*point->reading.value()), known_.begin()->first - Nanoseconds{1}),
+                               0);
+                startsAtZero_ = true;
+            }
+        }
+    }
+
+    /// Approximate between two readings that differ. None if there are no readings.
+    std::optional<Reading> at(const Event& marker) const
+    {
+        if (const auto count = exactAt(marker)) {
+            return *count;
+        }
+        if (known_.empty()) {
+            return std::nullopt;
+        }
+        const auto after = known_.lower_bound(marker.time);
+        if (after == known_.end()) {
+            return Reading(known_.rbegin()->second, ended_ ? Qualifier::None : Qualifier::LowerBound);
+        }
+        if (after->first == marker.time) {
+            return after->second;
+        }
+        if (after == known_.begin()) {
+            return Reading(after->second,
+                           startsAtZero_ || after->second == 0 ? Qualifier::None : Qualifier::LowerBound);
+        }
+        const auto before = std::prev(after);
+        const double share = toSeconds(marker.time - before->first) / toSeconds(after->first - before->first);
+        return Reading(std::round(std::lerp(before->second, after->second, share)),
+                       before->second == after->second ? Qualifier::None : Qualifier::Approximate);
+    }
+
+private:
+    std::optional<double> exactAt(const Event& marker) const
+    {
+        const auto isExact = [](const Reading& count) { return count.value() && count.qualifier() == Qualifier::None; };
+        const auto& read = marker.checkpoint;
+        const bool known = marker.process == process_ && read && isExact(read->operations) && isExact(read->syncs);
+        return known ? (*read.*counter_).value() : std::nullopt;
+    }
+
+    TaskId process_;
+    Reading Checkpoint::* counter_;
+    std::map<Nanoseconds, double> known_;
+    bool startsAtZero_ = false;
+    bool ended_ = false;
+};
+
 /// How much all probes counted between each border and the next.
-std::vector<Reading> countsBetween(const Snapshot& snapshot, MetricId id, double ProbeCounts::* counter,
-                                   std::span<const Checkpoint> checkpoints, std::span<const Checkpoint> borders)
+std::vector<Reading> countsBetween(const Snapshot& snapshot, MetricId id, Reading Checkpoint::* counter,
+                                   std::span<const Event> markers, std::span<const Event> borders)
 {
     std::vector<Reading> counts(borders.size() - 1,
                                 missing("no process has a probe", "Count operations with Loadline's probe."));
@@ -96,7 +170,7 @@ std::vector<Reading> countsBetween(const Snapshot& snapshot, MetricId id, double
         if (info.metric != total) {
             continue;
         }
-        const CountCurve curve(snapshot, info, counter, checkpoints);
+        const CountCurve curve(snapshot, info, counter, markers);
         std::optional<Reading> before = curve.at(borders.front());
         for (std::size_t index = 0; index < counts.size() && before; ++index) {
             const std::optional<Reading> after = curve.at(borders[index + 1]);
@@ -213,20 +287,33 @@ std::span<const PhaseFigure> phaseFigures()
     return phaseFigureTable;
 }
 
+std::vector<Event> markersOf(const Snapshot& snapshot)
+{
+    std::vector<Event> markers = snapshot.events(TimeRange::everything());
+    std::erase_if(markers, [](const Event& event) { return event.kind != Event::Kind::Marker; });
+    for (Event& marker : markers) {
+        if (marker.checkpoint) {
+            marker.time = std::min(marker.checkpoint->time, marker.checkpoint->tick.to);
+        }
+    }
+    std::ranges::stable_sort(markers, {}, &Event::time);
+    return markers;
+}
+
 std::vector<Phase> phasesOf(const Snapshot& snapshot, TimeRange range)
 {
-    const std::vector<Checkpoint> checkpoints = checkpointsOf(snapshot);
-    const std::vector<Checkpoint> borders = bordersOf(checkpoints, range, measuredPartOf(snapshot));
+    const std::vector<Event> markers = markersOf(snapshot);
+    const std::vector<Event> borders = bordersOf(markers, range, measuredPartOf(snapshot));
     std::vector<Phase> phases;
     for (std::size_t index = 1; index < borders.size(); ++index) {
-        const Checkpoint& from = borders[index - 1];
-        const Checkpoint& to = borders[index];
-        phases.push_back({from.label + " → " + to.label, {from.time, to.time}, {}});
+        const Event& from = borders[index - 1];
+        const Event& to = borders[index];
+        phases.push_back({from.text + " → " + to.text, {from.time, to.time}, {}});
     }
     if (!phases.empty()) {
         addFigures(phases, snapshot,
-                   countsBetween(snapshot, "probe.operations.total", &ProbeCounts::operations, checkpoints, borders),
-                   countsBetween(snapshot, "probe.syncs.total", &ProbeCounts::syncs, checkpoints, borders));
+                   countsBetween(snapshot, "probe.operations.total", &Checkpoint::operations, markers, borders),
+                   countsBetween(snapshot, "probe.syncs.total", &Checkpoint::syncs, markers, borders));
     }
     return phases;
 }

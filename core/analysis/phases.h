@@ -20,6 +20,9 @@ struct Phase {
 
 std::span<const PhaseFigure> phaseFigures();
 
+/// All markers, in order of time. A checkpoint's has the time at which it was made.
+std::vector<Event> markersOf(const Snapshot& snapshot);
+
 /// The phases within `range`, in order of time. Empty if it has no marker.
 std::vector<Phase> phasesOf(const Snapshot& snapshot, TimeRange range);
 

@@ -138,6 +138,7 @@ private:
         }
     }
 
+    /// The limit on series decides when tasks are forgotten, since all are named only at the end.
     void thin(Nanoseconds now)
     {
         takeNames();

@@ -3,11 +3,6 @@
 #include <algorithm>
 
 namespace loadline {
-namespace {
-
-constexpr std::chrono::seconds forgetEvery{10};
-
-} // namespace
 
 RunningSummary::RunningSummary(const Recording& recording) : analyzer_(recording)
 {
@@ -31,19 +26,14 @@ Peak* RunningSummary::peakOf(const SeriesInfo& series)
 
 void RunningSummary::declare(const Frame& frame)
 {
-    if (frame.time - forgottenAt_ > forgetEvery) {
-        for (const SeriesId id : living_.forgetExited(Nanoseconds::max())) {
-            peakOfSeries_.erase(id);
-        }
-        forgottenAt_ = frame.time;
-    }
-    Frame ofPeaks{.processes = frame.processes};
-    std::ranges::copy_if(frame.events, std::back_inserter(ofPeaks.events),
-                         [](const Event& event) { return !event.thread; });
+    Frame ofPeaks{.time = frame.time, .processes = frame.processes};
+    std::ranges::copy_if(frame.events, std::back_inserter(ofPeaks.events), &Event::isProcessExit);
     std::ranges::copy_if(frame.series, std::back_inserter(ofPeaks.series), [this](const SeriesInfo& series) {
         return std::ranges::count(peaks_, series.metric, &Peak::metric) > 0;
     });
-    living_.update(ofPeaks);
+    for (const SeriesId id : living_.advance(ofPeaks)) {
+        peakOfSeries_.erase(id);
+    }
     for (const SeriesInfo& series : ofPeaks.series) {
         if (Peak* peak = peakOf(series)) {
             peakOfSeries_[series.id] = peak;

@@ -34,7 +34,6 @@ private:
     std::vector<Peak> peaks_;
     Directory living_;
     std::unordered_map<SeriesId, Peak*> peakOfSeries_;
-    Nanoseconds forgottenAt_{};
 };
 
 } // namespace loadline

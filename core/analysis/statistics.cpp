@@ -1,5 +1,7 @@
 #include "core/analysis/statistics.h"
 
+#include "core/formats/checkpoint_series.h"
+
 #include <algorithm>
 #include <tuple>
 #include <utility>
@@ -59,16 +61,18 @@ Statistics gatherStatistics(FrameSource& source, Nanoseconds from)
 {
     Statistics statistics{.recording = source.recording()};
     SeriesIndex index;
+    CheckpointEncoder checkpoints;
     bool first = true;
-    while (const FramePtr frame = source.next()) {
+    while (const FramePtr next = source.next()) {
+        const Frame& frame = checkpoints.encode(*next);
         if (std::exchange(first, false)) {
-            statistics.times.from = startOf(*frame);
+            statistics.times.from = startOf(frame);
         }
-        statistics.times.to = frame->time;
-        index.declare(*frame);
-        for (const Sample& sample : frame->samples) {
+        statistics.times.to = frame.time;
+        index.declare(frame);
+        for (const Sample& sample : frame.samples) {
             if (const auto number = index.numberOf(sample.series)) {
-                addSample(statistics.series, *number, frame->time, sample, from);
+                addSample(statistics.series, *number, frame.time, sample, from);
             }
         }
     }

@@ -9,6 +9,7 @@ if(NOT WIN32)
 endif()
 
 target_sources(loadline_core PRIVATE
+    checkpoint_series.cpp
     combine.cpp
     export.cpp
     export_excerpt.cpp

@@ -1,6 +1,7 @@
 #include "core/formats/export.h"
 
 #include "core/formats/capture/capture_writer.h"
+#include "core/formats/checkpoint_series.h"
 #include "core/formats/combine.h"
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/csv/wide_writer.h"
@@ -34,6 +35,27 @@ public:
 private:
     std::function<void(double)> tell_;
     double told_ = 0;
+};
+
+/// Checkpoints become series before an Excerpt chooses, so a range or a pattern of metrics applies to them too.
+class EncodedSource final : public FrameSource {
+public:
+    explicit EncodedSource(std::unique_ptr<FrameSource> source) : source_(std::move(source)) {}
+
+    const Recording& recording() const override { return source_->recording(); }
+    double progress() const override { return source_->progress(); }
+    std::vector<std::string> warnings() const override { return source_->warnings(); }
+
+    FramePtr next() override
+    {
+        const FramePtr frame = source_->next();
+        const Frame* encoded = frame ? &checkpoints_.encode(*frame) : nullptr;
+        return encoded == frame.get() ? frame : std::make_shared<const Frame>(*encoded);
+    }
+
+private:
+    std::unique_ptr<FrameSource> source_;
+    CheckpointEncoder checkpoints_;
 };
 
 /// Finds a host's columns of a wide CSV. It ends the range at the last frame that it saw, since the recording may grow.
@@ -128,7 +150,8 @@ ExportResult exportHosts(const std::vector<OpenFrames>& hosts, ByteSink& output,
     std::vector<FrameSource*> sources;
     std::vector<Recording> recordings;
     std::set<std::string> names; // Live hosts can share one, as cloned virtual machines do.
-    for (const OpenFrames& open : hosts) {
+    for (const OpenFrames& host : hosts) {
+        const OpenFrames open = [&](Nanoseconds from) { return std::make_unique<EncodedSource>(host(from)); };
         ExportOptions settled = options;
         if (wide) {
             columns.push_back(survey(open, settled, stop, [&](double share) {

@@ -1,6 +1,6 @@
 #include "core/formats/export_excerpt.h"
 
-#include "core/model/digest.h"
+#include "core/formats/checkpoint_series.h"
 
 #include <algorithm>
 
@@ -70,11 +70,7 @@ double Excerpt::progress() const
 
 void Excerpt::learn(const Frame& frame)
 {
-    if (frame.time - forgottenAt_ > 1min) {
-        forget();
-        forgottenAt_ = frame.time;
-    }
-    directory_.update(frame);
+    forget(directory_.advance(frame));
     for (const SeriesInfo& series : frame.series) {
         if (options_.chosen && !options_.chosen(series)) {
             unwanted_.insert(series.id);
@@ -82,9 +78,9 @@ void Excerpt::learn(const Frame& frame)
     }
 }
 
-void Excerpt::forget()
+void Excerpt::forget(const std::vector<SeriesId>& series)
 {
-    for (const SeriesId id : directory_.forgetExited(Nanoseconds::max())) {
+    for (const SeriesId id : series) {
         unwanted_.erase(id);
         openGaps_.erase(id);
     }
@@ -104,11 +100,15 @@ void Excerpt::noteGaps(const Frame& frame)
 /// The first frame past the range can tell of events that lie within it. Null if it does not.
 FramePtr Excerpt::lastEvents(const Frame& frame) const
 {
-    Frame last{
-        .devices = frame.devices, .processes = frame.processes, .threads = frame.threads, .events = frame.events};
+    Frame last = frame.changes();
+    last.sources.clear();
+    last.series.clear();
     std::erase_if(last.events, [this](const Event& event) { return isAfter(event.time, options_.range); });
     if (last.events.empty()) {
         return nullptr;
+    }
+    for (Event& event : last.events) {
+        event.checkpoint.reset(); // Like any reading, it counts at the end of its tick.
     }
     last.time = std::max(last.events.back().time, time_.value_or(-1us) + 1us);
     return std::make_shared<const Frame>(std::move(last));
@@ -116,11 +116,10 @@ FramePtr Excerpt::lastEvents(const Frame& frame) const
 
 Frame Excerpt::opening(const Frame& frame)
 {
-    forget();
+    forget(directory_.forgetExited());
     learn(frame);
-    Frame first = declarationsOf(directory_);
-    first.time = frame.time;
-    first.samples = frame.samples;
+    Frame first = frame;
+    first.setDeclarations(directory_.declarations());
     for (const Sample& sample : frame.samples) {
         openGaps_.erase(sample.series);
     }
@@ -128,6 +127,10 @@ Frame Excerpt::opening(const Frame& frame)
         first.samples.push_back({series, 0s, gap});
     }
     std::ranges::sort(first.samples, {}, &Sample::series);
+    // A checkpoint that was read in the range stays among the readings, though its marker is cut off.
+    std::erase_if(first.events, [this](const Event& event) { return !isBefore(event.time, options_.range); });
+    first = Frame(CheckpointEncoder().encode(first));
+    first.events.clear();
     for (Event event : frame.events) {
         if (!isBefore(event.time, options_.range)) {
             first.events.push_back(std::move(event));

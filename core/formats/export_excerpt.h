@@ -21,7 +21,7 @@ public:
 
 private:
     void learn(const Frame& frame);
-    void forget();
+    void forget(const std::vector<SeriesId>& series);
     void noteGaps(const Frame& frame);
     FramePtr lastEvents(const Frame& frame) const;
     Frame opening(const Frame& frame);
@@ -33,7 +33,6 @@ private:
     Directory directory_;
     std::unordered_set<SeriesId> unwanted_;
     std::map<SeriesId, Reading> openGaps_;
-    Nanoseconds forgottenAt_{};
     std::optional<Nanoseconds> time_; ///< Of the last frame that was given.
     bool ended_ = false;
 };

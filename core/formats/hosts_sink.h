@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/checkpoint_series.h"
 #include "core/model/frame_stream.h"
 
 namespace loadline {
@@ -7,9 +8,12 @@ namespace loadline {
 /// Takes the frames of one or more hosts, in order of time, into one file. As a FrameSink, it takes the first host's.
 class HostsSink : public FrameSink {
 public:
-    /// `host` is its place among those that the sink was made for.
+    /// `host` is its place among those that the sink was made for. The frame has been through a CheckpointEncoder.
     virtual void writeFor(std::size_t host, const Frame& frame) = 0;
-    void write(const Frame& frame) final { writeFor(0, frame); }
+    void write(const Frame& frame) final { writeFor(0, checkpoints_.encode(frame)); }
+
+private:
+    CheckpointEncoder checkpoints_;
 };
 
 /// Gathers the text of a format, and hands it on in large pieces.

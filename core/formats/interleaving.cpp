@@ -12,9 +12,7 @@ std::deque<FramePtr> piecesOf(const FramePtr& frame)
         return {frame};
     }
     std::deque<FramePtr> pieces;
-    Frame piece = *frame;
-    piece.samples.clear();
-    piece.events.clear();
+    Frame piece = frame->declarations();
     piece.time = frame->events.front().time;
     const auto moveTo = [&](Nanoseconds time) {
         if (time > piece.time) {
@@ -27,8 +25,10 @@ std::deque<FramePtr> piecesOf(const FramePtr& frame)
         piece.events.push_back(event);
     }
     moveTo(frame->time);
-    piece.samples = frame->samples;
-    pieces.push_back(std::make_shared<const Frame>(std::move(piece)));
+    Frame rest = *frame;
+    rest.setDeclarations({});
+    rest.events = std::move(piece.events);
+    pieces.push_back(std::make_shared<const Frame>(std::move(rest)));
     return pieces;
 }
 

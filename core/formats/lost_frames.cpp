@@ -22,7 +22,7 @@ void LostFrames::add(const Frame& frame)
     }
 }
 
-/// Those whose whole life lies in the gap.
+/// Those whose whole life lies in the gap. Memory decides when, since up to then take() can still tell of them.
 void LostFrames::forgetShortLived()
 {
     std::set<std::pair<TaskId, TaskId>> shortLived;
@@ -35,23 +35,16 @@ void LostFrames::forgetShortLived()
         return (event.kind == Event::Kind::Start || event.kind == Event::Kind::Exit) &&
                shortLived.contains({event.process, event.thread});
     });
-    for (const SeriesId id : declared_.forgetExited(Nanoseconds::max())) {
+    for (const SeriesId id : declared_.forgetExited()) {
         lostSince_.erase(id);
     }
 }
 
 Frame LostFrames::take(const Gap& gap)
 {
-    Frame frame{.time = until_.value_or(Nanoseconds{}), .sources = declared_.sources(), .events = std::move(events_)};
-    const auto list = [](const auto& map, auto& values) {
-        for (const auto& entry : map) {
-            values.push_back(entry.second);
-        }
-    };
-    list(declared_.devices(), frame.devices);
-    list(declared_.processes(), frame.processes);
-    list(declared_.threads(), frame.threads);
-    list(declared_.series(), frame.series);
+    Frame frame = declared_.declarations();
+    frame.time = until_.value_or(Nanoseconds{});
+    frame.events = std::move(events_);
     const Reading reading = gap;
     for (const auto& [series, since] : lostSince_) {
         frame.samples.push_back({series, frame.time - since, reading});

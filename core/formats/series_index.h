@@ -30,7 +30,7 @@ public:
     std::vector<NamedSeries> series() const;
 
 private:
-    Directory directory_;
+    Directory directory_; ///< Forgets nothing, since series() names every series at the end.
     std::unordered_map<SeriesId, std::size_t> byId_;
     std::map<std::pair<const Metric*, Subject>, std::size_t> byMeaning_;
     std::vector<SeriesId> firstIds_;

@@ -100,7 +100,7 @@ private:
     void append(const Frame& frame)
     {
         reached_ = frame.time;
-        appendChanges(*detail_.tasks, frame);
+        detail_.tasks->mergeChanges(frame);
         std::vector<Event>& events = detail_.tasks->events;
         events.erase(std::remove_if(events.end() - std::ssize(frame.events), events.end(), std::not_fn(isStartOrExit)),
                      events.end());
@@ -108,7 +108,7 @@ private:
             Directory alive;
             alive.update(*detail_.tasks);
             alive.forgetExited(view_.from);
-            detail_.tasks = declarationsOf(alive);
+            detail_.tasks = alive.declarations();
             detail_.taskTimes.from = std::max(detail_.asked.from, frame.time + Nanoseconds{1});
             exits_ = 0;
         }

@@ -1,7 +1,5 @@
 #include "core/history/pyramid.h"
 
-#include "core/model/find_sample.h"
-
 #include <algorithm>
 #include <ranges>
 
@@ -201,7 +199,7 @@ bool Pyramid::cutLeastUseful()
 bool Pyramid::search(const Search& search, const Visit& visit) const
 {
     const auto searchFrame = [&](const FramePtr& frame) {
-        const Sample* sample = search.ends.contains(frame->time) ? findSample(*frame, search.series) : nullptr;
+        const Sample* sample = search.ends.contains(frame->time) ? frame->sampleOf(search.series) : nullptr;
         if (sample == nullptr) {
             return true;
         }
@@ -215,7 +213,7 @@ bool Pyramid::search(const Search& search, const Visit& visit) const
 std::optional<Point> Pyramid::last(SeriesId series) const
 {
     for (const FramePtr& frame : std::views::reverse(open_)) {
-        if (const Sample* sample = findSample(*frame, series)) {
+        if (const Sample* sample = frame->sampleOf(series)) {
             return Point{frame->time, sample->span, sample->reading};
         }
     }

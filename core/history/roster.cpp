@@ -1,7 +1,5 @@
 #include "core/history/roster.h"
 
-#include "core/model/digest.h"
-
 #include <algorithm>
 #include <atomic>
 #include <set>
@@ -59,8 +57,7 @@ void Roster::apply(const Frame& frame)
     current_.update(frame);
     shared_.reset();
     std::erase_if(copies_, [](const auto& copy) { return copy->missed.size() >= maxMissedFrames; });
-    const auto changes = std::make_shared<Frame>();
-    appendChanges(*changes, frame);
+    const auto changes = std::make_shared<const Frame>(frame.changes());
     for (const auto& copy : copies_) {
         copy->missed.push_back(changes);
     }
@@ -110,17 +107,7 @@ void Roster::forget(std::vector<Task> tasks)
     };
     std::erase_if(firstSeen_, [&](const auto& entry) { return gone(entry.first); });
     std::erase_if(exited_, [&](const auto& entry) { return gone(entry.first); });
-
-    Frame kept = declarationsOf(current_);
-    std::erase_if(kept.processes, [&](const ProcessInfo& process) { return gone({process.id, {}}); });
-    std::erase_if(kept.threads, [&](const ThreadInfo& thread) { return gone({thread.process, thread.id}); });
-    std::erase_if(kept.series,
-                  [&](const SeriesInfo& info) { return gone({info.subject.process, info.subject.thread}); });
-    for (const auto& [task, life] : exited_) {
-        kept.events.push_back({Event::Kind::Exit, life.to, task.first, task.second, {}});
-    }
-    current_ = {};
-    current_.update(kept);
+    current_.forget([&](TaskId process, TaskId thread) { return gone({process, thread}); });
     copies_.clear();
     shared_.reset();
 }

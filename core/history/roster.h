@@ -4,7 +4,8 @@
 
 namespace loadline {
 
-/// A history's directory: it stays bounded while tasks come and go, and hands out copies that never change.
+/// A history's directory: it stays bounded while tasks come and go, and hands out copies that never change. An exited
+/// task can still be in view, so it is forgotten when the history says so, and not by Directory::advance().
 class Roster {
 public:
     using Task = std::pair<TaskId, TaskId>; ///< A process, and a thread or none.

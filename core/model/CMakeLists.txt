@@ -3,9 +3,10 @@ target_sources(loadline_core PRIVATE
     cgroup_path.cpp
     digest.cpp
     directory.cpp
+    frame.cpp
     program_names.cpp
-    probe_series.cpp
     reading.cpp
+    repeated_checkpoints.cpp
     secrets.cpp
     source.cpp
     summary.cpp

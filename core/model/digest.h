@@ -36,11 +36,4 @@ private:
     std::size_t frames_ = 0;
 };
 
-/// How many declarations and events `frame` has.
-std::size_t countChanges(const Frame& frame);
-/// Adds the declarations and events of `later` after those of `frame`.
-void appendChanges(Frame& frame, const Frame& later);
-/// A frame that declares all that is in `directory`.
-Frame declarationsOf(const Directory& directory);
-
 } // namespace loadline

@@ -9,6 +9,8 @@
 
 namespace loadline {
 
+class Directory;
+
 /// How a host's logical CPUs are grouped. Each count is 0 if unknown.
 struct Topology {
     int cores = 0;
@@ -44,6 +46,11 @@ struct SeriesInfo {
     bool operator==(const SeriesInfo&) const = default;
 };
 
+/// True if the metric's values are times from the start of the recording.
+bool holdsTimes(const Metric& metric);
+/// Such a value as a time. One from a file can be anything, so it is limited to a range in which differences fit.
+Nanoseconds timeFromValue(double seconds);
+
 /// One series' reading, over the `span` that ends at its frame's time. Spans of an unbroken series touch. A gap is
 /// repeated whenever a value was due, so time that no sample covers means only that the series was not recorded.
 struct Sample {
@@ -52,6 +59,16 @@ struct Sample {
     Reading reading;
 
     bool operator==(const Sample&) const = default;
+};
+
+/// What a probe had counted when its program made a checkpoint.
+struct Checkpoint {
+    Nanoseconds time{}; ///< When it was made, which is before its marker if the probe was found late.
+    TimeRange tick;     ///< The span of the tick that read it.
+    Reading operations = 0.0;
+    Reading syncs = 0.0;
+
+    bool operator==(const Checkpoint&) const = default;
 };
 
 struct Event {
@@ -63,14 +80,20 @@ struct Event {
     TaskId process;
     TaskId thread;
     std::string text;
-    std::string device; ///< For a Device event, which says that it came, went or reported an error.
+    std::string device;                   ///< For a Device event, which says that it came, went or reported an error.
+    std::optional<Checkpoint> checkpoint; ///< For a Marker that a probe made.
 
+    bool isProcessExit() const { return kind == Kind::Exit && !thread; }
+    void shift(Nanoseconds offset);
     bool operator==(const Event&) const = default;
 };
 
 /// One tick. Entities, series and statuses are listed when they first appear and again when they change, no later
 /// than the first sample or event that refers to them. Times and spans are whole microseconds, and values whole
 /// steps of their metric's resolution.
+///
+/// Code that must know every field, here and of an Event, takes them apart with a structured binding, and so stops
+/// compiling when one is added. All other code copies a frame or uses the operations below.
 struct Frame {
     Nanoseconds time{}; ///< Since Recording::start. Rises from frame to frame.
     std::vector<SourceStatus> sources;
@@ -80,6 +103,25 @@ struct Frame {
     std::vector<SeriesInfo> series;
     std::vector<Sample> samples; ///< In order of series id, at most one for each.
     std::vector<Event> events;   ///< In order of time. After its Exit, a task has no samples in later frames.
+
+    bool empty() const;
+    /// Of sources, devices, processes, threads and series.
+    std::size_t declarationCount() const;
+    /// Changes are declarations and events: all that still matters where the samples are summarised or lost.
+    std::size_t changeCount() const;
+    /// Null if there is none.
+    const Sample* sampleOf(SeriesId id) const;
+
+    // Each is a frame of the same time with only that part.
+    Frame declarations() const;
+    Frame changes() const;
+
+    /// Replaces the declarations with those of `other`.
+    void setDeclarations(const Frame& other);
+    /// Adds the changes of `later` after its own.
+    void mergeChanges(const Frame& later);
+    /// Moves every time that it holds. `directory` declares its series.
+    void shift(Nanoseconds offset, const Directory& directory);
 
     bool operator==(const Frame&) const = default;
 };

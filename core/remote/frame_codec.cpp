@@ -6,11 +6,12 @@ namespace loadline::remote {
 
 using namespace capture;
 
-Message FrameEncoder::encode(const Frame& frame)
+Message FrameEncoder::encode(const Frame& original)
 {
-    directory_.update(frame);
+    const Frame& frame = checkpoints_.encode(original);
+    directory_.advance(frame);
     FramesEncoder block(time_, {});
-    block.add(frame, encodeChanges(frame, described_).bytes(), *directory_);
+    block.add(frame, encodeChanges(frame, described_).bytes(), directory_);
     Message message{MessageKind::Frame, {}, std::exchange(time_, frame.time), frame.time};
     for (const std::string& part : block.contents()) {
         message.contents += part;
@@ -26,10 +27,11 @@ Frame FrameDecoder::decode(const Message& message)
     std::vector<Frame> frames = decodeFrames(header, message.contents, false, changes);
     require(frames.size() == 1);
     directory_.requireRoomFor(frames.front());
-    directory_.update(frames.front());
-    decodeSamples(header, message.contents, *directory_, frames);
+    directory_.advance(frames.front());
+    decodeSamples(header, message.contents, directory_, frames);
     time_ = message.until;
-    return std::move(frames.front());
+    checkpoints_.add(std::move(frames.front()));
+    return *checkpoints_.take(true);
 }
 
 } // namespace loadline::remote

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/formats/checkpoint_series.h"
 #include "core/remote/bounded_directory.h"
 #include "core/remote/message_stream.h"
 
@@ -10,10 +11,11 @@ namespace loadline::remote {
 /// Makes each frame a message of its own, laid out as a capture's frames block.
 class FrameEncoder {
 public:
-    Message encode(const Frame& frame);
+    Message encode(const Frame& original);
 
 private:
-    BoundedDirectory directory_;
+    CheckpointEncoder checkpoints_;
+    Directory directory_;
     std::set<const Metric*> described_;
     Nanoseconds time_ = capture::beforeFirstFrame;
 };
@@ -23,11 +25,12 @@ public:
     /// Each of its samples is of a series that has been declared. Throws capture::Malformed or capture::OverLimit.
     Frame decode(const Message& message);
 
-    const Directory& directory() const { return *directory_; }
+    const Directory& directory() const { return directory_; }
     /// Their series are left out.
     const std::set<std::string>& unknownMetrics() const { return unknownMetrics_; }
 
 private:
+    CheckpointDecoder checkpoints_;
     BoundedDirectory directory_;
     std::set<std::string> unknownMetrics_;
     Nanoseconds time_ = capture::beforeFirstFrame;

@@ -14,16 +14,11 @@ Nanoseconds wholeMicroseconds(Nanoseconds time)
     return std::chrono::floor<std::chrono::microseconds>(time);
 }
 
-template <typename Info>
-bool isSame(const Info* known, const Info& info)
-{
-    return known != nullptr && *known == info;
-}
-
 } // namespace
 
 void Splicer::beginAgent(std::vector<Task> gone, Nanoseconds startSinceBoot)
 {
+    ++agents_;
     agentStart_ = startSinceBoot;
     gone_ = std::move(gone);
     missedByEarlierAgents_ = missedTicks_;
@@ -35,17 +30,17 @@ void Splicer::beginAgent(std::vector<Task> gone, Nanoseconds startSinceBoot)
 FramePtr Splicer::add(Frame frame, const Directory& theirs, Nanoseconds time)
 {
     directory_.requireRoomFor(frame);
-    const Nanoseconds theirTime = std::exchange(frame.time, nextTime(time));
-    for (Event& event : frame.events) {
-        event.time += frame.time - theirTime;
-    }
+    const Nanoseconds theirTime = frame.time;
+    const Nanoseconds offset = nextTime(time) - theirTime;
+    frame.shift(offset, theirs);
     catchUp(frame);
-    repeats_.removeFrom(frame, [&](SeriesId id) { return theirs.series(id); }, agentStart_);
+    repeats_.removeFrom(frame, agents_, agentStart_ - offset);
     declareSeries(frame);
-    dropWhatIsKnown(frame);
+    std::erase_if(frame.events, [](const Event& event) { return event.kind == Event::Kind::Exit && !event.process; });
+    directory_.removeKnownFrom(frame);
     placeEvents(frame);
     placeSamples(frame, theirs, theirTime);
-    forget(directory_.update(frame));
+    forget(directory_.advance(frame));
     time_ = frame.time;
     return std::make_shared<const Frame>(std::move(frame));
 }
@@ -56,7 +51,7 @@ FramePtr Splicer::interrupt(const Gap& gap, Nanoseconds time)
     const Reading reading = gap;
     for (auto& [id, last] : last_) {
         // As in FrameBuilder, a series is being fed until it has missed its period.
-        if (!last.off && last.time + last.span / 10 * 19 >= time_ && !hasExited(directory_->series(id)->subject)) {
+        if (!last.off && last.time + last.span / 10 * 19 >= time_ && !hasExited(directory_.series(id)->subject)) {
             last = {frame.time, frame.time - last.time};
             frame.samples.push_back({id, last.span, reading});
         }
@@ -75,13 +70,13 @@ void Splicer::mark(Event marker, Nanoseconds slack)
 std::vector<Task> Splicer::alive() const
 {
     std::vector<Task> tasks;
-    for (const auto& [id, process] : directory_->processes()) {
+    for (const auto& [id, process] : directory_.processes()) {
         tasks.push_back({id, {}});
     }
-    for (const auto& [id, thread] : directory_->threads()) {
+    for (const auto& [id, thread] : directory_.threads()) {
         tasks.push_back({thread.process, id});
     }
-    std::erase_if(tasks, [this](const Task& task) { return directory_->exitTime(task.process, task.thread); });
+    std::erase_if(tasks, [this](const Task& task) { return directory_.exitTime(task.process, task.thread); });
     return tasks;
 }
 
@@ -101,8 +96,8 @@ void Splicer::catchUp(Frame& frame)
     for (const ProcessInfo& process : frame.processes) {
         accountedFor.insert(process.id);
     }
-    for (const auto& [id, process] : directory_->processes()) {
-        if (process.watched && !accountedFor.contains(id) && !directory_->exitTime(id)) {
+    for (const auto& [id, process] : directory_.processes()) {
+        if (process.watched && !accountedFor.contains(id) && !directory_.exitTime(id)) {
             frame.processes.push_back({id, process.parent, process.name});
         }
     }
@@ -117,20 +112,6 @@ void Splicer::declareSeries(Frame& frame)
         nextId_ += isNew ? 1 : 0;
         series.id = entry->second;
     }
-}
-
-void Splicer::dropWhatIsKnown(Frame& frame) const
-{
-    const Directory& known = *directory_;
-    std::erase_if(frame.sources,
-                  [&](const SourceStatus& status) { return std::ranges::count(known.sources(), status) > 0; });
-    std::erase_if(frame.devices, [&](const DeviceInfo& info) { return isSame(known.device(info.id), info); });
-    std::erase_if(frame.processes, [&](const ProcessInfo& info) { return isSame(known.process(info.id), info); });
-    std::erase_if(frame.threads, [&](const ThreadInfo& info) { return isSame(known.thread(info.id), info); });
-    std::erase_if(frame.series, [&](const SeriesInfo& info) { return isSame(known.series(info.id), info); });
-    std::erase_if(frame.events, [&](const Event& event) {
-        return event.kind == Event::Kind::Exit && (!event.process || known.exitTime(event.process, event.thread));
-    });
 }
 
 void Splicer::placeSamples(Frame& frame, const Directory& theirs, Nanoseconds theirTime)
@@ -155,7 +136,6 @@ void Splicer::placeSamples(Frame& frame, const Directory& theirs, Nanoseconds th
             missedTicks_ = missedByEarlierAgents_ + *count; // The one total that counts from the agent's own start.
             sample.reading = missedTicks_;
         }
-        shiftTimeValue(sample.reading, *info->metric, frame.time - theirTime);
         frame.samples.push_back({id->second, last.span, std::move(sample.reading)});
     }
     std::ranges::sort(frame.samples, {}, &Sample::series);
@@ -186,7 +166,7 @@ void Splicer::forget(const std::vector<SeriesId>& series)
 
 bool Splicer::hasExited(const Subject& subject) const
 {
-    return subject.process && directory_->exitTime(subject.process, subject.thread);
+    return subject.process && directory_.exitTime(subject.process, subject.thread);
 }
 
 Nanoseconds Splicer::nextTime(Nanoseconds wanted) const

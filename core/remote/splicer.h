@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/probe_series.h"
+#include "core/model/repeated_checkpoints.h"
 #include "core/remote/bounded_directory.h"
 #include "core/remote/messages.h"
 
@@ -39,7 +39,6 @@ private:
         Nanoseconds slack{};
     };
 
-    void dropWhatIsKnown(Frame& frame) const;
     void catchUp(Frame& frame);
     void declareSeries(Frame& frame);
     void placeSamples(Frame& frame, const Directory& theirs, Nanoseconds theirTime);
@@ -56,6 +55,7 @@ private:
     std::vector<Marker> markers_;
     std::optional<std::vector<Task>> gone_; ///< Until the new agent's first frame.
     Nanoseconds agentStart_{};              ///< Since its host booted.
+    std::size_t agents_ = 0;
     RepeatedCheckpoints repeats_;
     double missedTicks_ = 0;
     double missedByEarlierAgents_ = 0;

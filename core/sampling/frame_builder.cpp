@@ -1,7 +1,5 @@
 #include "core/sampling/frame_builder.h"
 
-#include "core/collect/probe/probe_times.h"
-
 #include <algorithm>
 #include <cmath>
 #include <set>
@@ -11,9 +9,6 @@ namespace loadline {
 namespace {
 
 using namespace std::chrono_literals;
-
-/// A slow source may still name a process that has exited. This is long enough to recognise it.
-constexpr Nanoseconds exitsRemembered = 10s;
 
 Nanoseconds wholeMicroseconds(Nanoseconds time)
 {
@@ -67,15 +62,37 @@ void FrameBuilder::begin(Nanoseconds time)
 
 void FrameBuilder::add(std::string_view source, Batch batch)
 {
+    Feed& feed = feeds_[source];
+    const TimeRange tick{std::max(feed.time, feed.baseline), frame_.time};
     if (source == "probe") {
-        placeProbeTimes(batch, startSinceBoot_, frame_.time);
+        placeProbeTimes(batch, tick);
     }
     addDescriptions(source, batch);
-    Feed& feed = feeds_[source];
     for (Measurement& measurement : batch.measurements) {
-        addMeasurement(source, frame_.time - std::max(feed.time, feed.baseline), measurement);
+        addMeasurement(source, tick.length(), measurement);
     }
     feed.time = frame_.time;
+}
+
+/// The probe source gives its times since boot, since a collector does not know when the recording began.
+void FrameBuilder::placeProbeTimes(Batch& batch, TimeRange tick)
+{
+    const auto place = [&](Nanoseconds sinceBoot) {
+        return std::min(wholeMicroseconds(sinceBoot) - wholeMicroseconds(startSinceBoot_), tick.to);
+    };
+    for (Event& event : batch.events) {
+        event.time = place(event.time);
+        if (const auto& read = event.checkpoint) {
+            event.checkpoint = {event.time, tick, atResolution(metric("probe.checkpoint.operations"), read->operations),
+                                atResolution(metric("probe.checkpoint.syncs"), read->syncs)};
+        }
+    }
+    for (Measurement& measurement : batch.measurements) {
+        if (const auto seconds = measurement.reading.value(); seconds && measurement.metric->id == "probe.created") {
+            measurement.reading = toSeconds(place(fromSeconds(*seconds)));
+            repeats_.expectRepeats(measurement.subject.process);
+        }
+    }
 }
 
 void FrameBuilder::addBaseline(std::string_view source, Batch batch)
@@ -225,13 +242,8 @@ void FrameBuilder::placeEvents()
     std::ranges::stable_sort(frame_.events, {}, &Event::time);
 }
 
-void FrameBuilder::forgetExited()
+void FrameBuilder::forget(const std::vector<SeriesId>& ended)
 {
-    if (frame_.time - forgottenAt_ < exitsRemembered) {
-        return;
-    }
-    forgottenAt_ = frame_.time;
-    const std::vector<SeriesId> ended = directory_.forgetExited(frame_.time - exitsRemembered);
     if (!ended.empty()) {
         std::erase_if(series_, [&](const auto& entry) { return std::ranges::binary_search(ended, entry.second.id); });
         measuredLast_ = nullptr;
@@ -262,9 +274,8 @@ FramePtr FrameBuilder::finish(const std::vector<SourceStatus>& sources, const st
     if (!std::ranges::is_sorted(frame_.samples, {}, &Sample::series)) {
         std::ranges::sort(frame_.samples, {}, &Sample::series);
     }
-    directory_.update(frame_);
-    repeats_.removeFrom(frame_, [this](SeriesId id) { return directory_.series(id); });
-    forgetExited();
+    repeats_.removeFrom(frame_);
+    forget(directory_.advance(frame_));
     previousTime_ = frame_.time;
 
     auto frame = std::make_shared<const Frame>(std::exchange(frame_, {}));

@@ -2,7 +2,7 @@
 
 #include "core/collect/batch.h"
 #include "core/model/directory.h"
-#include "core/model/probe_series.h"
+#include "core/model/repeated_checkpoints.h"
 
 #include <functional>
 #include <unordered_map>
@@ -56,6 +56,7 @@ private:
         Nanoseconds baseline{};
     };
 
+    void placeProbeTimes(Batch& batch, TimeRange tick);
     void addDescriptions(std::string_view source, Batch& batch);
     void addMeasurement(std::string_view source, Nanoseconds sinceLastBatch, Measurement& measurement);
     /// Says too whether the series is new.
@@ -64,12 +65,11 @@ private:
     void addGap(const Key& key, Series& series, const Reading& gap);
     void markSwitchedOff();
     void placeEvents();
-    void forgetExited();
+    void forget(const std::vector<SeriesId>& ended);
     bool isCurrent(const Series& series) const;
 
     Nanoseconds startSinceBoot_{};
     Nanoseconds previousTime_{};
-    Nanoseconds forgottenAt_{};
     Frame frame_;
     std::map<TaskId, ProcessInfo> processes_; ///< Described for the open frame.
     std::map<TaskId, ThreadInfo> threads_;

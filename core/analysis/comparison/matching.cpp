@@ -1,8 +1,8 @@
 #include "core/analysis/comparison/matching.h"
 
-#include "core/analysis/checkpoints.h"
 #include "core/analysis/comparison/pairing.h"
 #include "core/analysis/comparison/task_matching.h"
+#include "core/analysis/phases.h"
 
 #include <algorithm>
 #include <set>
@@ -123,13 +123,13 @@ std::vector<SeriesMatch> matchSeries(const Directory& a, const Directory& b)
 std::vector<SharedMarker> sharedMarkers(const Snapshot& a, const Snapshot& b)
 {
     std::map<std::string, Nanoseconds> firstInA;
-    for (const Checkpoint& checkpoint : checkpointsOf(a)) {
-        firstInA.try_emplace(checkpoint.label, checkpoint.time);
+    for (const Event& marker : markersOf(a)) {
+        firstInA.try_emplace(marker.text, marker.time);
     }
     std::vector<SharedMarker> shared;
-    for (const Checkpoint& checkpoint : checkpointsOf(b)) {
-        if (const auto found = firstInA.find(checkpoint.label); found != firstInA.end()) {
-            shared.push_back({checkpoint.label, found->second, checkpoint.time});
+    for (const Event& marker : markersOf(b)) {
+        if (const auto found = firstInA.find(marker.text); found != firstInA.end()) {
+            shared.push_back({marker.text, found->second, marker.time});
             firstInA.erase(found);
         }
     }

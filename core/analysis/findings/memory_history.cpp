@@ -55,8 +55,7 @@ void MemoryRecorder::append(const Frame& frame)
             kept_.insert(series.id);
         }
     }
-    std::ranges::copy_if(frame.events, std::back_inserter(kept->events),
-                         [](const Event& event) { return event.kind == Event::Kind::Exit && !event.thread; });
+    std::ranges::copy_if(frame.events, std::back_inserter(kept->events), &Event::isProcessExit);
     std::ranges::copy_if(frame.samples, std::back_inserter(kept->samples),
                          [this](const Sample& sample) { return kept_.contains(sample.series); });
     history_.append(kept);

@@ -16,7 +16,6 @@ constexpr Nanoseconds minSlice = 950ms;
 constexpr Nanoseconds widening = 2s;
 /// Most series are read at least every 2 s. For a slower one, its last value stands in.
 constexpr Nanoseconds holdBack = widening + 2s;
-constexpr Nanoseconds forgetEvery = 10s;
 
 /// Most series are the details of each thread, core and interface, and no rule reads those.
 bool isReadByRules(const SeriesInfo& series, const Recording& recording)
@@ -168,7 +167,7 @@ SliceStream::SliceStream(Recording recording, Nanoseconds from)
 
 void SliceStream::declare(const Frame& frame)
 {
-    directory_.update(frame);
+    forget(directory_.advance(frame, horizon())); // With long ticks, the slices still to be judged reach far back.
     for (const SeriesInfo& declared : frame.series) {
         if (!series_.contains(declared.id) && isReadByRules(declared, recording_)) {
             byMetric_[declared.metric->id.index()].push_back(&series_[declared.id]);
@@ -234,9 +233,8 @@ void SliceStream::add(RecentSeries& series, Nanoseconds time, const Sample& samp
     pieces.push_back({range, value, square, qualified});
 }
 
-void SliceStream::forgetExited()
+void SliceStream::forget(const std::vector<SeriesId>& gone)
 {
-    const std::vector<SeriesId> gone = directory_.forgetExited(horizon());
     if (gone.empty()) {
         return;
     }
@@ -268,10 +266,6 @@ void SliceStream::append(const Frame& frame, const Visit& visit)
     }
     for (; !closed_.empty() && closed_.front().to + holdBack <= frame.time; closed_.pop_front()) {
         visit({*this, closed_.front()});
-    }
-    if (frame.time - forgottenAt_ > forgetEvery) {
-        forgetExited();
-        forgottenAt_ = frame.time;
     }
 }
 

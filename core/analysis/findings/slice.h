@@ -98,7 +98,7 @@ private:
     void advanceTo(const Frame& frame);
     void add(RecentSeries& series, Nanoseconds time, const Sample& sample) const;
     void closeSlice();
-    void forgetExited();
+    void forget(const std::vector<SeriesId>& gone);
     /// No slice that is still to come looks further back.
     Nanoseconds horizon() const;
 
@@ -110,7 +110,6 @@ private:
     std::optional<TimeRange> extent_;
     std::deque<TimeRange> closed_;
     Nanoseconds openedAt_{};
-    Nanoseconds forgottenAt_{};
 };
 
 } // namespace loadline

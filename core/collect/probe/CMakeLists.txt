@@ -2,7 +2,6 @@ target_sources(loadline_core PRIVATE
     block_reader.cpp
     probe_collector.cpp
     probe_meter.cpp
-    probe_times.cpp
 )
 if(WIN32)
     target_sources(loadline_core PRIVATE descriptor_search_windows.cpp)

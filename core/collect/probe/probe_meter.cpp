@@ -32,7 +32,6 @@ struct ProbeMeter::Round {
     std::optional<double> heapUsed;
     std::optional<double> heapReserved;
     std::map<std::string, double> values;
-    int markers = 0;
 
     /// A block's time as one since boot, from `earliest` to now.
     Nanoseconds sinceBoot(std::uint64_t time, Nanoseconds earliest) const
@@ -150,9 +149,6 @@ void ProbeMeter::readBlock(Block& block, Round& round, Batch& batch)
 
 void ProbeMeter::addCheckpoints(Block& block, BlockContents& contents, Round& round, Batch& batch) const
 {
-    static const Metric& time = metric("probe.checkpoint.time");
-    static const Metric& operations = metric("probe.checkpoint.operations");
-    static const Metric& syncs = metric("probe.checkpoint.syncs");
     // What other blocks had counted at that moment is not known.
     const auto countAt = [&](double total, std::uint64_t ownNow, std::uint64_t ownThen) {
         const bool exact = blocks_.size() == 1 || total == static_cast<double>(ownNow);
@@ -161,14 +157,14 @@ void ProbeMeter::addCheckpoints(Block& block, BlockContents& contents, Round& ro
     };
     for (BlockContents::Mark& mark : contents.checkpoints) {
         block.lastCheckpoint = round.sinceBoot(mark.time, block.lastCheckpoint);
-        batch.events.push_back({.kind = Event::Kind::Marker,
-                                .time = block.lastCheckpoint,
-                                .process = process_,
-                                .text = std::move(mark.label)});
-        const std::string place = std::to_string(round.markers++);
-        add(batch, time, toSeconds(block.lastCheckpoint), place);
-        add(batch, operations, countAt(total_.operations, block.operations, mark.operations), place);
-        add(batch, syncs, countAt(total_.syncs, block.syncs, mark.syncs), place);
+        batch.events.push_back(
+            {.kind = Event::Kind::Marker,
+             .time = block.lastCheckpoint,
+             .process = process_,
+             .text = std::move(mark.label),
+             .checkpoint = Checkpoint{.time = block.lastCheckpoint,
+                                      .operations = countAt(total_.operations, block.operations, mark.operations),
+                                      .syncs = countAt(total_.syncs, block.syncs, mark.syncs)}});
     }
 }
 

@@ -4,6 +4,7 @@
 #include "core/formats/capture/directory_block.h"
 #include "core/formats/capture/frames_block.h"
 #include "core/formats/capture/summary_block.h"
+#include "core/formats/checkpoint_series.h"
 #include "core/model/error.h"
 #include "core/model/text.h"
 
@@ -56,25 +57,18 @@ public:
         }
     }
 
-    FramePtr next()
+    /// It reads no further block once it has the frames up to `until`.
+    FramePtr next(Nanoseconds until = Nanoseconds::max())
     {
-        while (true) {
-            while (ready_.empty()) {
-                const auto block = nextBlock();
-                if (!block) {
-                    return nullptr;
-                }
-                take(*block);
+        auto frame = checkpoints_.take(false);
+        for (bool atEnd = false; !frame && !atEnd; frame = checkpoints_.take(atEnd)) {
+            auto stored = !ready_.empty() || !synchronised_ || time_ < until ? nextStored() : std::nullopt;
+            atEnd = !stored;
+            if (stored) {
+                checkpoints_.add(std::move(*stored));
             }
-            Frame frame = std::move(ready_.front());
-            ready_.pop_front();
-            if (frame.time >= from_) {
-                admit(frame);
-                return std::make_shared<const Frame>(std::move(frame));
-            }
-            declare(frame);
-            declareAll_ = true;
         }
+        return frame ? std::make_shared<const Frame>(std::move(*frame)) : nullptr;
     }
 
     std::optional<Digest> nextDigest()
@@ -82,7 +76,7 @@ public:
         if (!source_->size()) {
             return std::nullopt;
         }
-        if (!ready_.empty() || !synchronised_) {
+        if (!ready_.empty() || !checkpoints_.empty() || !synchronised_) {
             return digestFramesUntil(time_);
         }
         std::uint64_t start = scanner_.position();
@@ -105,6 +99,7 @@ public:
             origin_ = findDirectoryBefore(*source_, from);
             scanner_.moveTo(origin_);
             ready_.clear();
+            checkpoints_ = {};
             textBytes_ = 0;
             time_ = beforeFirstFrame;
             synchronised_ = false;
@@ -143,9 +138,30 @@ public:
     }
 
     const Recording& recording() const { return *recording_; }
-    bool finished() const { return finished_; }
+    bool finished() const { return finished_ && checkpoints_.empty(); }
 
 private:
+    std::optional<Frame> nextStored()
+    {
+        while (true) {
+            while (ready_.empty()) {
+                const auto block = nextBlock();
+                if (!block) {
+                    return std::nullopt;
+                }
+                take(*block);
+            }
+            Frame frame = std::move(ready_.front());
+            ready_.pop_front();
+            if (frame.time >= from_) {
+                admit(frame);
+                return frame;
+            }
+            declare(frame);
+            declareAll_ = true;
+        }
+    }
+
     std::optional<Block> nextBlock(std::uint64_t limit = std::numeric_limits<std::uint64_t>::max())
     {
         const auto block = scanner_.next(limit);
@@ -205,7 +221,7 @@ private:
         }
         require(!synchronised_ || block.until >= time_);
         if (!synchronised_ || lostChanges_ || block.until > time_) {
-            declareAll_ = countChanges(declarationsOf(contents.directory)) > 0;
+            declareAll_ = contents.directory.size() + contents.directory.sources().size() > 0;
         }
         if (!synchronised_) {
             time_ = block.until;
@@ -261,6 +277,7 @@ private:
             admit(digest->changes);
             std::erase_if(digest->series,
                           [&](const SeriesDigest& series) { return directory_.series(series.series) == nullptr; });
+            checkpoints_.decode(*digest);
         }
         return digest;
     }
@@ -268,11 +285,7 @@ private:
     std::optional<Digest> digestFramesUntil(Nanoseconds until)
     {
         Digester digester;
-        while (!ready_.empty() || !synchronised_ || time_ < until) {
-            const FramePtr frame = next();
-            if (!frame) {
-                break;
-            }
+        while (const FramePtr frame = next(until)) {
             digester.add(*frame);
         }
         return digester.frames() > 0 ? std::optional(digester.take()) : std::nullopt;
@@ -285,22 +298,16 @@ private:
             declare(frame);
             return;
         }
-        directory_.forgetExited(Nanoseconds::max());
+        directory_.forgetExited();
         declare(frame);
-        Frame whole = declarationsOf(directory_);
-        whole.time = frame.time;
-        whole.samples = std::move(frame.samples);
-        whole.events = std::move(frame.events);
-        frame = std::move(whole);
+        frame.setDeclarations(directory_.declarations());
     }
 
     void declare(const Frame& frame)
     {
         directory_.update(frame);
         requireAtMost(directory_.sources().size(), maxSources, "sources");
-        requireAtMost(directory_.devices().size() + directory_.processes().size() + directory_.threads().size() +
-                          directory_.series().size(),
-                      maxRecords, "devices, processes, threads and series at one time");
+        requireAtMost(directory_.size(), maxRecords, "devices, processes, threads and series at one time");
     }
 
     std::unique_ptr<ByteSource> source_;
@@ -313,7 +320,8 @@ private:
     bool synchronised_ = false;           ///< A directory block has been read since the start or the last seek.
     Nanoseconds time_ = beforeFirstFrame; ///< Of the last frame decoded.
     std::deque<Frame> ready_;
-    Directory directory_;
+    CheckpointDecoder checkpoints_;
+    Directory directory_; ///< Each directory block replaces it, so it needs no forgetting of its own.
     std::size_t changeBytes_ = 0;
     std::uint64_t textBytes_ = 0; ///< Expanded since origin_.
     bool declareAll_ = false;

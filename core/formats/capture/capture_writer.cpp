@@ -3,6 +3,7 @@
 #include "core/formats/capture/directory_block.h"
 #include "core/formats/capture/frames_block.h"
 #include "core/formats/capture/summary_block.h"
+#include "core/formats/checkpoint_series.h"
 
 #include <algorithm>
 
@@ -25,8 +26,9 @@ class CaptureWriter final : public FrameSink {
 public:
     CaptureWriter(Recording recording, ByteSink& output) : recording_(std::move(recording)), output_(output) {}
 
-    void write(const Frame& frame) override
+    void write(const Frame& original) override
     {
+        const Frame& frame = checkpoints_.encode(original);
         if (toMicroseconds(frame.time) <= toMicroseconds(time_)) {
             throw std::logic_error("the frames of a capture must rise in time");
         }
@@ -46,7 +48,7 @@ public:
         if ((period_.length() >= shortestPeriod && period_.frames() >= fewestFramesInPeriod) ||
             periodChangeBytes_ >= enoughChangeBytes) {
             endPeriod();
-            directory_.forgetExited(Nanoseconds::max());
+            directory_.forgetExited(); // The summary needed them; the directory block declares what is alive.
             block_.forgetSeries();
             writeDirectory();
         } else if (first || time_ + pace - block_.after() > longestBlock || block_.frames() >= enoughFrames ||
@@ -105,6 +107,7 @@ private:
     ByteSink& output_;
     Compressor compressor_;
     bool started_ = false;
+    CheckpointEncoder checkpoints_;
     Directory directory_;
     std::set<const Metric*> described_;
     Nanoseconds time_ = beforeFirstFrame;

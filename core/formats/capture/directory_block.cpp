@@ -1,7 +1,5 @@
 #include "core/formats/capture/directory_block.h"
 
-#include "core/model/digest.h"
-
 namespace loadline::capture {
 namespace {
 
@@ -14,7 +12,7 @@ std::string encodeDirectory(const Recording& recording, const Directory& directo
     described.clear();
     RecordWriter record;
     record.record(TheRecording, encodeRecording(recording));
-    record.record(Declarations, encodeChanges(declarationsOf(directory), described));
+    record.record(Declarations, encodeChanges(directory.declarations(), described));
     return record.bytes();
 }
 

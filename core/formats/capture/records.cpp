@@ -99,11 +99,13 @@ ThreadInfo decodeThread(const Record& record)
 
 RecordWriter encode(const Event& event)
 {
+    // A checkpoint has been through a CheckpointEncoder. Any other attribute takes the next free tag.
+    const auto& [kind, time, process, thread, text, device, checkpoint] = event;
     RecordWriter record;
-    record.number(1, static_cast<std::int64_t>(event.kind)).number(2, toMicroseconds(event.time));
-    putTask(record, 3, event.process);
-    putTask(record, 5, event.thread);
-    record.text(7, event.text).text(8, event.device);
+    record.number(1, static_cast<std::int64_t>(kind)).number(2, toMicroseconds(time));
+    putTask(record, 3, process);
+    putTask(record, 5, thread);
+    record.text(7, text).text(8, device);
     return record;
 }
 
@@ -210,18 +212,19 @@ Qualifier decodeQualifier(std::int64_t number)
 
 RecordWriter encodeChanges(const Frame& frame, std::set<const Metric*>& described)
 {
+    const auto& [time, sources, devices, processes, threads, series, samples, events] = frame;
     RecordWriter record;
-    for (const SeriesInfo& series : frame.series) {
-        if (described.insert(series.metric).second) {
-            record.record(MetricTag, encode(*series.metric));
+    for (const SeriesInfo& info : series) {
+        if (described.insert(info.metric).second) {
+            record.record(MetricTag, encode(*info.metric));
         }
     }
-    encodeAll(record, SourceTag, frame.sources);
-    encodeAll(record, DeviceTag, frame.devices);
-    encodeAll(record, ProcessTag, frame.processes);
-    encodeAll(record, ThreadTag, frame.threads);
-    encodeAll(record, SeriesTag, frame.series);
-    encodeAll(record, EventTag, frame.events);
+    encodeAll(record, SourceTag, sources);
+    encodeAll(record, DeviceTag, devices);
+    encodeAll(record, ProcessTag, processes);
+    encodeAll(record, ThreadTag, threads);
+    encodeAll(record, SeriesTag, series);
+    encodeAll(record, EventTag, events);
     return record;
 }
 

@@ -54,12 +54,6 @@ private:
 
     void learn(const Frame& frame)
     {
-        if (frame.time - forgottenAt_ > 1min) {
-            forgottenAt_ = frame.time;
-            for (const SeriesId id : directory_.forgetExited(frame.time - 1min)) {
-                rows_.erase(id);
-            }
-        }
         const auto renamed = [](const auto& info, const auto* known) { return known && known->name != info.name; };
         for (const ProcessInfo& process : frame.processes) {
             names_ += renamed(process, directory_.process(process.id)) ? 1 : 0;
@@ -67,7 +61,9 @@ private:
         for (const ThreadInfo& thread : frame.threads) {
             names_ += renamed(thread, directory_.thread(thread.id)) ? 1 : 0;
         }
-        directory_.update(frame);
+        for (const SeriesId id : directory_.advance(frame)) {
+            rows_.erase(id);
+        }
     }
 
     std::string timeCells(Nanoseconds time) const
@@ -149,7 +145,6 @@ private:
     Directory directory_;
     std::unordered_map<SeriesId, Row> rows_;
     std::uint64_t names_ = 1; ///< Rises when a process or thread is renamed.
-    Nanoseconds forgottenAt_{};
 };
 
 class CsvWriter final : public TextWriter {

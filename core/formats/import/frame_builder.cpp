@@ -31,12 +31,14 @@ FrameBuilder::FrameBuilder(const SeriesPlan& plan, Format format, Nanoseconds sh
 
 FramePtr FrameBuilder::take()
 {
-    if (ready_.empty()) {
-        return nullptr;
-    }
-    FramePtr frame = std::move(ready_.front());
-    ready_.pop_front();
-    return frame;
+    auto frame = ready_.take(finished_);
+    return frame ? std::make_shared<const Frame>(std::move(*frame)) : nullptr;
+}
+
+void FrameBuilder::finish()
+{
+    close();
+    finished_ = true;
 }
 
 void FrameBuilder::add(const Record& record)
@@ -149,8 +151,9 @@ void FrameBuilder::close()
     }
     previous_ = frame_.time;
     eventText_ = 0;
-    ready_.push_back(std::make_shared<const Frame>(std::exchange(frame_, {})));
-    frame_.samples.reserve(ready_.back()->samples.size());
+    const std::size_t samples = frame_.samples.size();
+    ready_.add(std::exchange(frame_, {}));
+    frame_.samples.reserve(samples);
     forgetDropped();
 }
 
@@ -193,7 +196,7 @@ void FrameBuilder::sendAhead(Frame early)
     early.processes.swap(frame_.processes);
     early.threads.swap(frame_.threads);
     sentAhead_ = early.time;
-    ready_.push_back(std::make_shared<const Frame>(std::move(early)));
+    ready_.add(std::move(early));
 }
 
 /// Names hold for a whole frame, so events from before a change of name need a frame of their own.

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "core/formats/checkpoint_series.h"
 #include "core/formats/import/series_plan.h"
-
-#include <deque>
 
 namespace loadline::importing {
 
@@ -14,7 +13,7 @@ public:
 
     void add(const Record& record);
     /// After the last record.
-    void finish() { close(); }
+    void finish();
     /// The next complete frame, or null.
     FramePtr take();
 
@@ -58,7 +57,8 @@ private:
     std::size_t eventText_ = 0;
     std::optional<Nanoseconds> previous_; ///< The time of the last frame that was closed.
     Nanoseconds sentAhead_ = Nanoseconds::min();
-    std::deque<FramePtr> ready_;
+    CheckpointDecoder ready_;
+    bool finished_ = false;
 };
 
 } // namespace loadline::importing

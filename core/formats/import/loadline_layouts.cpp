@@ -1,7 +1,6 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/import/layout.h"
 #include "core/formats/import/numbers.h"
-#include "core/model/probe_series.h"
 
 #include <fmt/format.h>
 

@@ -3,11 +3,9 @@
 #include "core/formats/merge/event_merge.h"
 #include "core/formats/merge/machine_merge.h"
 #include "core/formats/merge/series_merge.h"
-#include "core/model/directory.h"
-#include "core/model/probe_series.h"
+#include "core/model/repeated_checkpoints.h"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 namespace loadline::merging {
@@ -52,7 +50,7 @@ public:
     {
         while (const auto time = nextTime()) {
             Frame frame = frameAt(*time);
-            if (!frame.samples.empty() || !frame.events.empty() || Directory::changedBy(frame)) {
+            if (!frame.empty()) {
                 previous_ = frame.time;
                 return std::make_shared<const Frame>(std::move(frame));
             }
@@ -68,7 +66,6 @@ private:
         Nanoseconds tick{};         ///< From the frame before to that one.
         bool declared = false;      ///< The frame's devices and tasks have been taken in.
         std::size_t eventsDone = 0; ///< Of the frame's.
-        std::unordered_map<SeriesId, SeriesInfo> checkpointSeries;
     };
 
     std::optional<Nanoseconds> nextTime() const
@@ -94,8 +91,10 @@ private:
                 takeFrame(input, frame);
             }
         }
-        std::ranges::sort(frame.samples, {}, &Sample::series);
-        std::ranges::stable_sort(frame.events, {}, &Event::time);
+        // Each of these has been merged by rules of its own, which a new field needs too.
+        auto& [end, sources, devices, processes, threads, series, samples, events] = frame;
+        std::ranges::sort(samples, {}, &Sample::series);
+        std::ranges::stable_sort(events, {}, &Event::time);
         tasks_.addExits(frame);
         return frame;
     }
@@ -105,29 +104,7 @@ private:
         if (!std::exchange(input.declared, true)) {
             machine_.declare(input.id, *input.frame, frame);
             tasks_.declare(input.id, *input.frame, frame);
-            removeRepeatedCheckpoints(input);
         }
-    }
-
-    /// For a recording that takes up a process after another has ended.
-    void removeRepeatedCheckpoints(Input& input)
-    {
-        for (const SeriesInfo& series : input.frame->series) {
-            if (describesCheckpoints(*series.metric)) {
-                input.checkpointSeries[series.id] = series;
-            }
-        }
-        if (input.checkpointSeries.empty()) {
-            return;
-        }
-        Frame frame = *input.frame;
-        repeats_.removeFrom(frame, [&](SeriesId id) -> const SeriesInfo* {
-            const auto found = input.checkpointSeries.find(id);
-            const bool counts =
-                found != input.checkpointSeries.end() && tasks_.leads(input.id, found->second.subject.process);
-            return counts ? &found->second : nullptr;
-        });
-        input.frame = std::make_shared<const Frame>(std::move(frame));
     }
 
     /// An event keeps its time by going into the first frame after it, whichever input that is of.
@@ -135,10 +112,7 @@ private:
     {
         while (input.frame && input.eventsDone < input.frame->events.size() &&
                input.frame->events[input.eventsDone].time <= frame.time) {
-            if (!input.declared) {
-                declare(input, frame); // It may take events out.
-                continue;
-            }
+            declare(input, frame);
             const Event& event = input.frame->events[input.eventsDone++];
             if (isNew(input, event)) {
                 frame.events.emplace_back(event).time = std::max(event.time, previous_);
@@ -156,7 +130,7 @@ private:
         }
         // A recorder that finds a probe late gives its earlier checkpoints other times.
         const bool echo = event.kind == Event::Kind::Marker && !tasks_.leads(input.id, event.process);
-        return !echo && events_.isNew(input.id, event, input.tick);
+        return !echo && !repeats_.isRepeat(event, input.id) && events_.isNew(input.id, event, input.tick);
     }
 
     void takeFrame(Input& input, Frame& frame)
@@ -166,6 +140,9 @@ private:
         for (const Event& event : input.frame->events) {
             if (event.kind == Event::Kind::Exit) {
                 tasks_.noteExit(input.id, event);
+            }
+            if (event.isProcessExit()) {
+                repeats_.forget(event.process);
             }
         }
         input.frame = input.source->next();
@@ -180,6 +157,7 @@ private:
         }
     }
 
+    /// Later than a Directory would, since another input may tell of the task for the first time only now.
     void forgetExited(Nanoseconds now)
     {
         if (now - forgottenAt_ > 1min) {

@@ -49,9 +49,6 @@ void SeriesMerge::add(InputId input, const Frame& frame, Frame& merged)
 bool SeriesMerge::counts(InputId input, const SeriesInfo& info) const
 {
     const TaskId process = info.subject.process;
-    if (info.metric->scope == Metric::Scope::Checkpoint && !tasks_.leads(input, process)) {
-        return false; // These go with the markers, which come from one input.
-    }
     return !tasks_.isGone(info.subject) && !(isTree(info) && tasks_.isInLargerTree(input, process));
 }
 

@@ -1,8 +1,6 @@
 #include "core/formats/merge/shifted_source.h"
 
-#include "core/model/probe_series.h"
-
-#include <unordered_map>
+#include "core/model/directory.h"
 
 namespace loadline::merging {
 namespace {
@@ -32,34 +30,17 @@ public:
             return original;
         }
         auto frame = std::make_shared<Frame>(*original);
-        frame->time += offset_;
-        for (Event& event : frame->events) {
-            event.time += offset_;
-        }
-        shiftValues(*frame);
+        directory_.advance(*original);
+        frame->shift(offset_, directory_);
         return frame;
     }
 
 private:
-    void shiftValues(Frame& frame)
-    {
-        for (const SeriesInfo& series : frame.series) {
-            if (holdsTimes(*series.metric)) {
-                times_[series.id] = series.metric;
-            }
-        }
-        for (Sample& sample : frame.samples) {
-            if (const auto series = times_.find(sample.series); series != times_.end()) {
-                shiftTimeValue(sample.reading, *series->second, offset_);
-            }
-        }
-    }
-
     std::unique_ptr<FrameSource> source_;
     Recording recording_;
     Nanoseconds offset_;
     std::vector<std::string> notes_;
-    std::unordered_map<SeriesId, const Metric*> times_;
+    Directory directory_;
 };
 
 } // namespace

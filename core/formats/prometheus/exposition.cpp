@@ -39,7 +39,7 @@ void Exposition::append(const Frame& frame, WallTime taken)
 {
     time_ = frame.time;
     taken_ = taken;
-    directory_.update(frame);
+    directory_.advance(frame);
     for (const Sample& sample : frame.samples) {
         addSample(sample);
     }
@@ -89,9 +89,6 @@ void Exposition::dropEnded(bool anyExit)
         }
         return ended;
     });
-    if (anyExit) {
-        directory_.forgetExited(time_);
-    }
 }
 
 bool Exposition::isLate(Nanoseconds age) const

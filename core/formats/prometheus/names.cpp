@@ -1,6 +1,6 @@
 #include "core/formats/prometheus/names.h"
 
-#include "core/model/probe_series.h"
+#include "core/model/frame.h"
 
 #include <algorithm>
 
@@ -47,7 +47,7 @@ std::span<const Family> allFamilies()
     static const std::vector<Family> families = [] {
         std::vector<Family> made;
         for (const Metric& metric : allMetrics()) {
-            if (!describesCheckpoints(metric)) {
+            if (!holdsTimes(metric) && metric.scope != Metric::Scope::Checkpoint) {
                 made.push_back(makeFamily(metric));
             }
         }

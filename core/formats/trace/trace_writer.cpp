@@ -64,8 +64,10 @@ public:
 
     void write(const Frame& frame)
     {
-        forgetExited(frame.time);
-        directory_.update(frame);
+        directory_.advance(frame);
+        if (pids_.size() > 2 * directory_.processes().size()) {
+            std::erase_if(pids_, [this](const auto& entry) { return directory_.process(entry.first) == nullptr; });
+        }
         for (const ProcessInfo& process : frame.processes) {
             writeProcess(process);
         }
@@ -118,16 +120,6 @@ private:
 
     /// Begins an event, which the caller completes.
     void begin(char phase, std::string_view fields) { add(",\n{{\"ph\":\"{}\",{}", phase, fields); }
-
-    void forgetExited(Nanoseconds now)
-    {
-        if (now - forgottenAt_ < 1min) {
-            return;
-        }
-        forgottenAt_ = now;
-        directory_.forgetExited(now - 1min);
-        std::erase_if(pids_, [this](const auto& entry) { return directory_.process(entry.first) == nullptr; });
-    }
 
     /// A trace knows a process by its id alone, so the second to have an id gets a spare one.
     Pid pidOf(TaskId process)
@@ -301,7 +293,6 @@ private:
     Directory directory_;
     std::map<SeriesId, Counter> counters_;
     std::unordered_map<TaskId, Pid> pids_;
-    Nanoseconds forgottenAt_{};
     Nanoseconds sweptAt_{};
 };
 

@@ -70,7 +70,7 @@ private:
         Source(const Frames& frames, Nanoseconds from) : next_(frames.begin()), end_(frames.end())
         {
             for (; next_ != end_ && next_->first < from; ++next_) {
-                appendChanges(skipped_, next_->second);
+                skipped_.mergeChanges(next_->second);
             }
         }
 
@@ -82,7 +82,7 @@ private:
                 return nullptr;
             }
             Frame frame = (next_++)->second;
-            appendChanges(frame, std::exchange(skipped_, {}));
+            frame.mergeChanges(std::exchange(skipped_, {}));
             return std::make_shared<const Frame>(std::move(frame));
         }
 

@@ -27,7 +27,7 @@ std::vector<Event> eventsOf(const Frames& frames)
 {
     Frame all;
     for (const Frame& frame : frames) {
-        appendChanges(all, frame);
+        all.mergeChanges(frame);
     }
     return all.events;
 }

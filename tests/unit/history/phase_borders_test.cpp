@@ -35,23 +35,23 @@ struct ProbedJob {
         for (int now = start + 1; now <= end; ++now) {
             Frame& frame = frames.emplace_back(Frame{.time = std::chrono::seconds(now - start)});
             const bool first = now == start + 1;
-            const auto add = [&](SeriesId id, MetricId name, std::string part, double value) {
-                frame.series.push_back({id, &metric(name), {.process = process, .part = std::move(part)}, "probe"});
+            const auto add = [&](SeriesId id, MetricId name, double value) {
+                frame.series.push_back({id, &metric(name), {.process = process}, "probe"});
                 frame.samples.push_back({id, 1s, value});
             };
-            add(0, "probe.operations.total", "", (now - created) * 1000);
+            add(0, "probe.operations.total", (now - created) * 1000);
             if (first) {
                 frame.processes.push_back({.id = process, .name = "train", .watched = true});
-                add(1, "probe.created", "", created - start);
+                add(1, "probe.created", created - start);
             }
-            for (SeriesId place = 0; const auto& [time, label] : checkpoints) {
+            for (const auto& [time, label] : checkpoints) {
                 if (time <= now && (first || time > now - 1)) {
-                    frame.events.push_back(
-                        {Event::Kind::Marker, fromSeconds(std::max(time - start, 0.0)), process, {}, label});
-                    add(2 + 3 * place, "probe.checkpoint.time", std::to_string(place), time - start);
-                    add(3 + 3 * place, "probe.checkpoint.operations", std::to_string(place), (time - created) * 1000);
-                    add(4 + 3 * place, "probe.checkpoint.syncs", std::to_string(place), 0);
-                    ++place;
+                    frame.events.push_back({.time = fromSeconds(std::max(time - start, 0.0)),
+                                            .process = process,
+                                            .text = label,
+                                            .checkpoint = Checkpoint{fromSeconds(time - start),
+                                                                     {frame.time - 1s, frame.time},
+                                                                     (time - created) * 1000}});
                 }
             }
         }
@@ -168,6 +168,20 @@ TEST_F(PhaseBorders, OfFilesThatFollowOrOverlapEachOther)
                                     fileOf(ProbedJob::recorded(second, 110), std::chrono::seconds(second - 100))});
         EXPECT_EQ(phasesIn(framesOf(hosts.at(0))), fromZero) << second;
     }
+}
+
+TEST_F(PhaseBorders, ACheckpointThatTwoFilesShareAtTheirSeamHasOneSetOfRows)
+{
+    // The first recorder reads "save" in its last tick, and the second in the tick that follows.
+    Frames first = ProbedJob::recorded(100, 107);
+    first.back().time = first.back().events.at(0).checkpoint->tick.to = 6800ms;
+    const auto hosts = combine({fileOf(first), fileOf(ProbedJob::recorded(102, 110), 2s)});
+    std::istringstream rows(exportOf(framesOf(hosts.at(0)), {}));
+    int count = 0;
+    for (std::string row; std::getline(rows, row);) {
+        count += row.find("probe.checkpoint.time,6.75,") != std::string::npos ? 1 : 0;
+    }
+    EXPECT_EQ(count, 1);
 }
 
 TEST_F(PhaseBorders, OfAnExportedPart)

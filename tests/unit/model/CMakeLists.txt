@@ -1,5 +1,6 @@
 target_sources(loadline-unit-tests PRIVATE
     catalogue_test.cpp
+    frame_test.cpp
     secrets_test.cpp
     text_test.cpp
 )
