@@ -1,7 +1,7 @@
 #include "core/formats/combine.h"
 
 #include "core/formats/merge/merged_source.h"
-#include "core/formats/merge/shifted_source.h"
+#include "core/model/directory.h"
 #include "core/model/error.h"
 
 #include <fmt/format.h>
@@ -20,6 +20,45 @@ struct Part {
     HostRecording input;
     Nanoseconds offset{};
     std::vector<std::string> notes;
+};
+
+/// `source` as a part of `recording`, which starts `offset` earlier, in whole microseconds. `notes` join its warnings.
+class ShiftedSource final : public FrameSource {
+public:
+    ShiftedSource(std::unique_ptr<FrameSource> source, Recording recording, Nanoseconds offset,
+                  std::vector<std::string> notes)
+        : source_(std::move(source)), recording_(std::move(recording)), offset_(offset), notes_(std::move(notes))
+    {
+    }
+
+    const Recording& recording() const override { return recording_; }
+    double progress() const override { return source_->progress(); }
+
+    std::vector<std::string> warnings() const override
+    {
+        std::vector<std::string> all = source_->warnings();
+        all.insert(all.begin(), notes_.begin(), notes_.end());
+        return all;
+    }
+
+    FramePtr next() override
+    {
+        FramePtr original = source_->next();
+        if (!original || offset_ == Nanoseconds{0}) {
+            return original;
+        }
+        auto frame = std::make_shared<Frame>(*original);
+        directory_.advance(*original);
+        frame->shift(offset_, directory_);
+        return frame;
+    }
+
+private:
+    std::unique_ptr<FrameSource> source_;
+    Recording recording_;
+    Nanoseconds offset_;
+    std::vector<std::string> notes_;
+    Directory directory_;
 };
 
 /// Sorts node2 before node10.
@@ -81,8 +120,8 @@ std::unique_ptr<FrameSource> openParts(const std::vector<Part>& parts, const Rec
     std::vector<std::unique_ptr<FrameSource>> sources;
     sources.reserve(parts.size());
     for (const Part& part : parts) {
-        sources.push_back(merging::shifted(part.input.open(std::max(from, part.offset) - part.offset), recording,
-                                           part.offset, part.notes));
+        sources.push_back(std::make_unique<ShiftedSource>(part.input.open(std::max(from, part.offset) - part.offset),
+                                                          recording, part.offset, part.notes));
     }
     return sources.size() == 1 ? std::move(sources.front()) : merging::merged(std::move(sources), recording);
 }

@@ -153,7 +153,7 @@ struct History::State {
         if (roster.exited().size() <= limits.exitedTasks) {
             return;
         }
-        auto tasks = minNotableTasks(roster, contents.pyramid, contents.extent, limits.exitedTasks * 3 / 4);
+        auto tasks = leastNotableTasks(roster, contents.pyramid, contents.extent, limits.exitedTasks * 3 / 4);
         for (const Roster::Task& task : tasks) {
             forgotten.add(roster.exited().at(task));
         }

@@ -60,8 +60,8 @@ std::map<const Metric*, Ranking> peaksOf(const std::vector<Candidate>& candidate
 
 } // namespace
 
-std::vector<Roster::Task> minNotableTasks(const Roster& roster, const Pyramid& pyramid, TimeRange extent,
-                                          std::size_t count)
+std::vector<Roster::Task> leastNotableTasks(const Roster& roster, const Pyramid& pyramid, TimeRange extent,
+                                            std::size_t count)
 {
     std::vector<Candidate> candidates;
     Ranking widths;

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "core/formats/merge/input_id.h"
 #include "core/model/frame.h"
 
 #include <map>
 
 namespace loadline::merging {
+
+/// The place of a recording among those of one host that are being merged.
+using InputId = std::size_t;
 
 /// One list of a host's devices and source statuses, from those of several inputs.
 class MachineMerge {

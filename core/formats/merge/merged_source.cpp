@@ -1,17 +1,68 @@
 #include "core/formats/merge/merged_source.h"
 
-#include "core/formats/merge/event_merge.h"
 #include "core/formats/merge/machine_merge.h"
 #include "core/formats/merge/series_merge.h"
 #include "core/model/repeated_checkpoints.h"
 
 #include <algorithm>
+#include <deque>
+#include <set>
+#include <tuple>
 #include <utility>
 
 namespace loadline::merging {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Tells a new marker or device event from one that another input has already told of.
+class EventMerge {
+public:
+    /// `tick` is the time from the input's previous frame to the one that holds the event.
+    bool isNew(InputId input, const Event& event, Nanoseconds tick);
+
+private:
+    struct Told {
+        Event event;
+        Nanoseconds doubt{}; ///< By how much another recorder's time for it can differ.
+        std::set<InputId> inputs;
+    };
+
+    std::deque<Told> recent_;
+};
+
+/// A marker or an alert has its true time, but for the rounding of a CSV's start and times.
+constexpr Nanoseconds markerDoubt = 3ms;
+/// Other events have the time of the tick at which their source was next read, and some are read seldom.
+constexpr Nanoseconds slowestSource = 5s;
+constexpr std::size_t maxRemembered = 1024;
+
+auto contentOf(const Event& event)
+{
+    return std::tie(event.kind, event.process, event.thread, event.text, event.device);
+}
+
+bool EventMerge::isNew(InputId input, const Event& event, Nanoseconds tick)
+{
+    const bool exact = event.kind == Event::Kind::Marker || event.kind == Event::Kind::Alert;
+    const Nanoseconds doubt = exact ? markerDoubt : std::max(tick, slowestSource);
+    const auto same = std::ranges::find_if(recent_, [&](const Told& told) {
+        return std::chrono::abs(event.time - told.event.time) <= std::max(doubt, told.doubt) &&
+               contentOf(told.event) == contentOf(event) && !told.inputs.contains(input);
+    });
+    if (same != recent_.end()) {
+        same->inputs.insert(input);
+        return false;
+    }
+    if (recent_.size() == maxRemembered) {
+        recent_.pop_front();
+    }
+    Told& told = recent_.emplace_back();
+    told.event = event;
+    told.doubt = doubt;
+    told.inputs.insert(input);
+    return true;
+}
 
 class MergedSource final : public FrameSource {
 public:

@@ -1,7 +1,5 @@
 #include "core/formats/merge/task_merge.h"
 
-#include "core/formats/merge/machine_merge.h"
-
 #include <algorithm>
 #include <ranges>
 #include <utility>

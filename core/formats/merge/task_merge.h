@@ -1,7 +1,6 @@
 #pragma once
 
-#include "core/formats/merge/input_id.h"
-#include "core/model/frame.h"
+#include "core/formats/merge/machine_merge.h"
 
 #include <map>
 #include <set>
