@@ -1,19 +1,68 @@
 #include "core/formats/merge/merged_source.h"
 
-#include "core/formats/merge/event_merge.h"
 #include "core/formats/merge/machine_merge.h"
 #include "core/formats/merge/series_merge.h"
-#include "core/model/directory.h"
-#include "core/model/probe_series.h"
+#include "core/model/repeated_checkpoints.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <deque>
+#include <set>
+#include <tuple>
 #include <utility>
 
 namespace loadline::merging {
 namespace {
 
 using namespace std::chrono_literals;
+
+/// Tells a new marker or device event from one that another input has already told of.
+class EventMerge {
+public:
+    /// `tick` is the time from the input's previous frame to the one that holds the event.
+    bool isNew(InputId input, const Event& event, Nanoseconds tick);
+
+private:
+    struct Told {
+        Event event;
+        Nanoseconds doubt{}; ///< By how much another recorder's time for it can differ.
+        std::set<InputId> inputs;
+    };
+
+    std::deque<Told> recent_;
+};
+
+/// A marker or an alert has its true time, but for the rounding of a CSV's start and times.
+constexpr Nanoseconds markerDoubt = 3ms;
+/// Other events have the time of the tick at which their source was next read, and some are read seldom.
+constexpr Nanoseconds slowestSource = 5s;
+constexpr std::size_t maxRemembered = 1024;
+
+auto contentOf(const Event& event)
+{
+    return std::tie(event.kind, event.process, event.thread, event.text, event.device);
+}
+
+bool EventMerge::isNew(InputId input, const Event& event, Nanoseconds tick)
+{
+    const bool exact = event.kind == Event::Kind::Marker || event.kind == Event::Kind::Alert;
+    const Nanoseconds doubt = exact ? markerDoubt : std::max(tick, slowestSource);
+    const auto same = std::ranges::find_if(recent_, [&](const Told& told) {
+        return std::chrono::abs(event.time - told.event.time) <= std::max(doubt, told.doubt) &&
+               contentOf(told.event) == contentOf(event) && !told.inputs.contains(input);
+    });
+    if (same != recent_.end()) {
+        same->inputs.insert(input);
+        return false;
+    }
+    if (recent_.size() == maxRemembered) {
+        recent_.pop_front();
+    }
+    Told& told = recent_.emplace_back();
+    told.event = event;
+    told.doubt = doubt;
+    told.inputs.insert(input);
+    return true;
+}
 
 class MergedSource final : public FrameSource {
 public:
@@ -52,7 +101,7 @@ public:
     {
         while (const auto time = nextTime()) {
             Frame frame = frameAt(*time);
-            if (!frame.samples.empty() || !frame.events.empty() || Directory::changedBy(frame)) {
+            if (!frame.empty()) {
                 previous_ = frame.time;
                 return std::make_shared<const Frame>(std::move(frame));
             }
@@ -68,7 +117,6 @@ private:
         Nanoseconds tick{};         ///< From the frame before to that one.
         bool declared = false;      ///< The frame's devices and tasks have been taken in.
         std::size_t eventsDone = 0; ///< Of the frame's.
-        std::unordered_map<SeriesId, SeriesInfo> checkpointSeries;
     };
 
     std::optional<Nanoseconds> nextTime() const
@@ -94,8 +142,10 @@ private:
                 takeFrame(input, frame);
             }
         }
-        std::ranges::sort(frame.samples, {}, &Sample::series);
-        std::ranges::stable_sort(frame.events, {}, &Event::time);
+        // Each of these has been merged by rules of its own, which a new field needs too.
+        auto& [end, sources, devices, processes, threads, series, samples, events] = frame;
+        std::ranges::sort(samples, {}, &Sample::series);
+        std::ranges::stable_sort(events, {}, &Event::time);
         tasks_.addExits(frame);
         return frame;
     }
@@ -105,29 +155,7 @@ private:
         if (!std::exchange(input.declared, true)) {
             machine_.declare(input.id, *input.frame, frame);
             tasks_.declare(input.id, *input.frame, frame);
-            removeRepeatedCheckpoints(input);
         }
-    }
-
-    /// For a recording that takes up a process after another has ended.
-    void removeRepeatedCheckpoints(Input& input)
-    {
-        for (const SeriesInfo& series : input.frame->series) {
-            if (describesCheckpoints(*series.metric)) {
-                input.checkpointSeries[series.id] = series;
-            }
-        }
-        if (input.checkpointSeries.empty()) {
-            return;
-        }
-        Frame frame = *input.frame;
-        repeats_.removeFrom(frame, [&](SeriesId id) -> const SeriesInfo* {
-            const auto found = input.checkpointSeries.find(id);
-            const bool counts =
-                found != input.checkpointSeries.end() && tasks_.leads(input.id, found->second.subject.process);
-            return counts ? &found->second : nullptr;
-        });
-        input.frame = std::make_shared<const Frame>(std::move(frame));
     }
 
     /// An event keeps its time by going into the first frame after it, whichever input that is of.
@@ -135,10 +163,7 @@ private:
     {
         while (input.frame && input.eventsDone < input.frame->events.size() &&
                input.frame->events[input.eventsDone].time <= frame.time) {
-            if (!input.declared) {
-                declare(input, frame); // It may take events out.
-                continue;
-            }
+            declare(input, frame);
             const Event& event = input.frame->events[input.eventsDone++];
             if (isNew(input, event)) {
                 frame.events.emplace_back(event).time = std::max(event.time, previous_);
@@ -156,7 +181,7 @@ private:
         }
         // A recorder that finds a probe late gives its earlier checkpoints other times.
         const bool echo = event.kind == Event::Kind::Marker && !tasks_.leads(input.id, event.process);
-        return !echo && events_.isNew(input.id, event, input.tick);
+        return !echo && !repeats_.isRepeat(event, input.id) && events_.isNew(input.id, event, input.tick);
     }
 
     void takeFrame(Input& input, Frame& frame)
@@ -166,6 +191,9 @@ private:
         for (const Event& event : input.frame->events) {
             if (event.kind == Event::Kind::Exit) {
                 tasks_.noteExit(input.id, event);
+            }
+            if (event.isProcessExit()) {
+                repeats_.forget(event.process);
             }
         }
         input.frame = input.source->next();
@@ -180,6 +208,7 @@ private:
         }
     }
 
+    /// Later than a Directory would, since another input may tell of the task for the first time only now.
     void forgetExited(Nanoseconds now)
     {
         if (now - forgottenAt_ > 1min) {
