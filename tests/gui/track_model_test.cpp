@@ -169,7 +169,7 @@ private slots:
             const auto plans = model.plans();
             return below(5) > 0 ? plans[below(plans.size())]->key() : keyOf(allMetrics()[below(4)]);
         };
-        const std::array gpuMetrics{"gpu.power", "gpu.memory.used", "gpu.temperature", "gpu.utilization"};
+        const std::array<MetricId, 4> gpuMetrics{"gpu.power", "gpu.memory.used", "gpu.temperature", "gpu.utilization"};
         for (int step = 0; step < 400; ++step) {
             const QString key = anyKey();
             const QPersistentModelIndex index = model.indexOf(key);
@@ -207,7 +207,7 @@ private slots:
                 break;
             default: {
                 const auto gpu = static_cast<int>(below(4));
-                const char* metric = gpuMetrics.at(below(gpuMetrics.size()));
+                const MetricId metric = gpuMetrics.at(below(gpuMetrics.size()));
                 tracks.addGpu(gpu, metric, below(4) > 0);
                 tracks.tick();
             }

@@ -1,7 +1,5 @@
 #include "ui/feeds/backlog.h"
 
-#include "core/model/directory.h"
-
 #include <algorithm>
 #include <unordered_set>
 #include <utility>
@@ -27,10 +25,8 @@ void Backlog::push(FramePtr frame)
 void Backlog::dropOldest()
 {
     const Frame& frame = *frames_.front();
-    if (Directory::changedBy(frame) || !frame.events.empty()) {
-        Frame remains = frame;
-        remains.samples = std::vector<Sample>();
-        remains_.push_back(std::make_shared<const Frame>(std::move(remains)));
+    if (frame.changeCount() > 0) {
+        remains_.push_back(std::make_shared<const Frame>(frame.changes()));
     }
     droppedUntil_ = frame.time;
     weight_ -= weightOf(frame);

@@ -119,7 +119,7 @@ bool FileFeed::takeDigest(CaptureReader& reader)
     if (!digest) {
         return false;
     }
-    const std::size_t weight = 1 + digest->series.size() + countChanges(digest->changes);
+    const std::size_t weight = 1 + digest->series.size() + digest->changes.changeCount();
     return take(std::move(*digest), weight, reader.progress());
 }
 
