@@ -17,8 +17,7 @@ void InputOptions::addTo(OptionParser& parser)
                  [this](const std::string& text) { range.from = parseTimeOption("--from", text); });
     parser.value("--to", "T", "End this long after the start of the recording",
                  [this](const std::string& text) { range.to = parseTimeOption("--to", text); });
-    parser.value("--columns", "FIELDS", "The query's fields, for a GPU log with no header or your own",
-                 [this](const std::string& text) { columns = text; });
+    addColumnsOption(parser, columns);
 }
 
 void InputOptions::check(const std::string& command) const

@@ -186,6 +186,12 @@ WindowOptions SharedOptions::resolveOn(const std::vector<std::string>& hosts, co
     return options;
 }
 
+void addColumnsOption(OptionParser& parser, std::string& columns)
+{
+    parser.value("--columns", "FIELDS", "The query's fields, for a GPU log with no header or your own",
+                 [&columns](const std::string& text) { columns = text; });
+}
+
 std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* argv)
 {
     SharedOptions shared;
@@ -195,8 +201,7 @@ std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* arg
     std::vector<std::string> files;
     parser.arguments("FILE", "Captures, CSV files, or logs of nvidia-smi or amd-smi to open", files);
     std::string columns;
-    parser.value("--columns", "FIELDS", "The query's fields, for a GPU log with no header or your own",
-                 [&columns](const std::string& text) { columns = text; });
+    addColumnsOption(parser, columns);
     prometheus::Choice fleet;
     addPrometheusOptions(parser, fleet);
     std::vector<std::string> hosts;

@@ -55,6 +55,9 @@ private:
 /// The command line of `loadline`. None if --help or --version was answered. Throws UsageError or Failure.
 std::optional<WindowOptions> parseWindowOptions(int argc, const char* const* argv);
 
+/// --columns. `columns` must outlive the parser.
+void addColumnsOption(OptionParser& parser, std::string& columns);
+
 /// The time that `option` was given as `text`. Throws UsageError.
 Nanoseconds parseTimeOption(std::string_view option, const std::string& text);
 

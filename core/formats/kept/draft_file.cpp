@@ -24,12 +24,14 @@ void writeWhole(const std::string& path, const std::function<void(ByteSink&)>& w
             draft.file.sync();
         }
         renamePath(draftPath, path);
-    } catch (const Failure& failure) {
+    } catch (const FileFailure& failure) {
         removeDraft();
-        std::string message = failure.what(); // The draft's name means nothing to the user.
-        const std::string name = printable(draftPath);
-        const auto at = message.find(name);
-        throw Failure(at == std::string::npos ? message : message.replace(at, name.size(), "in " + printable(folder)));
+        if (failure.path() != draftPath) {
+            throw;
+        }
+        // The draft's name means nothing to the user.
+        throw Failure(
+            fmt::format("cannot {} in {}: {}", failure.action(), printable(folder), failure.error().message()));
     } catch (...) {
         removeDraft();
         throw;

@@ -1,11 +1,10 @@
 #include "core/platform/files/file_system.h"
 
-#include "core/model/error.h"
 #include "core/model/text.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace loadline {
 namespace {
@@ -18,11 +17,19 @@ bool meansNoSuchPath(std::error_code error)
 void throwOnError(std::error_code error, std::string_view action, const std::string& path)
 {
     if (error) {
-        throw Failure(fmt::format("cannot {} {}: {}", action, printable(path), error.message()));
+        throw FileFailure(action, path, error);
     }
 }
 
 } // namespace
+
+FileFailure::FileFailure(std::string_view action, const std::string& path, std::error_code error)
+    : Failure(fmt::format("cannot {} {}: {}", action, printable(path), error.message())),
+      action_(action),
+      path_(std::make_shared<const std::string>(path)),
+      error_(error)
+{
+}
 
 std::filesystem::path asPath(const std::string& name)
 {

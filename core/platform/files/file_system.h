@@ -1,15 +1,33 @@
 #pragma once
 
+#include "core/model/error.h"
 #include "core/model/time.h"
 
 #include <cstdint>
 #include <filesystem>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-// std::filesystem for paths in UTF-8. Every error is a Failure that names the path.
+// std::filesystem for paths in UTF-8. Every error is a FileFailure.
 namespace loadline {
+
+/// "cannot write /a/b: No space left on device"
+class FileFailure : public Failure {
+public:
+    /// `action` is a literal.
+    FileFailure(std::string_view action, const std::string& path, std::error_code error);
+
+    std::string_view action() const { return action_; }
+    const std::string& path() const { return *path_; }
+    std::error_code error() const { return error_; }
+
+private:
+    std::string_view action_;
+    std::shared_ptr<const std::string> path_; ///< Copying an exception must not throw.
+    std::error_code error_;
+};
 
 struct FileStatus {
     std::uint64_t size = 0;

@@ -2,7 +2,7 @@
 
 #include "core/platform/files/files.h"
 
-// Folders and files that only the user can read. Every error is a Failure that names the path.
+// Folders and files that only the user can read. Every error is a FileFailure.
 namespace loadline {
 
 /// Creates whatever is missing of `path`.

@@ -1,7 +1,6 @@
 #include "core/platform/files/private_files.h"
 
-#include "core/model/error.h"
-#include "core/model/text.h"
+#include "core/platform/files/file_system.h"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -14,7 +13,7 @@ namespace {
 [[noreturn]] void failToWrite(const std::string& path)
 {
     const std::error_code error = lastError();
-    throw Failure("cannot write " + printable(path) + ": " + error.message());
+    throw FileFailure("write", path, error);
 }
 
 File openPrivately(const std::string& path, int flags)

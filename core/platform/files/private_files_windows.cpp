@@ -1,7 +1,5 @@
 #include "core/platform/files/private_files.h"
 
-#include "core/model/error.h"
-#include "core/model/text.h"
 #include "core/platform/files/file_system.h"
 #include "core/platform/system/win32_windows.h"
 
@@ -13,7 +11,7 @@ void requireWritten(bool succeeded, const std::string& path)
 {
     if (!succeeded) {
         const std::error_code error = lastWindowsError();
-        throw Failure("cannot write " + printable(path) + ": " + error.message());
+        throw FileFailure("write", path, error);
     }
 }
 
@@ -27,7 +25,7 @@ bool moveToOffset(const File& file, std::uint64_t offset)
 void createPrivateFolders(const std::string& path)
 {
     if (std::error_code error; !std::filesystem::create_directories(asPath(path), error) && error) {
-        throw Failure("cannot write " + printable(path) + ": " + error.message());
+        throw FileFailure("write", path, error);
     }
 }
 

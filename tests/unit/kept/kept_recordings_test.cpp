@@ -1,3 +1,4 @@
+#include "core/formats/kept/draft_file.h"
 #include "core/formats/kept/kept_folder.h"
 #include "core/model/error.h"
 #include "tests/unit/kept/scratch_store.h"
@@ -126,6 +127,13 @@ TEST_F(Keeping, AFileThatFailsHalfwayLeavesNothing)
     EXPECT_THROW(store.add({.start = someRecording().start}, ".csv", failHalfway), Failure);
     EXPECT_THAT(namesIn(store.folder()), IsEmpty());
     EXPECT_THROW(KeptRecordings("", "").add({}, ".csv", [](ByteSink&) {}), Failure);
+}
+
+TEST_F(Keeping, AFailureToWriteNamesTheFolderAndNotTheDraft)
+{
+    const std::string missing = store.folder() + "/missing";
+    EXPECT_THAT([&] { kept::writeWhole(missing + "/run.csv", [](ByteSink&) {}); },
+                testing::ThrowsMessage<Failure>("cannot write in " + missing + ": No such file or directory"));
 }
 
 TEST_F(Keeping, TheOldestGoAtEitherLimitAndPinnedOnesNeitherGoNorCount)
