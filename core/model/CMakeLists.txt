@@ -3,6 +3,7 @@ target_sources(loadline_core PRIVATE
     cgroup_path.cpp
     digest.cpp
     directory.cpp
+    foreign_metrics.cpp
     frame.cpp
     program_names.cpp
     reading.cpp

@@ -1,3 +1,4 @@
+#include "core/model/foreign_metrics.h"
 #include "core/model/metric.h"
 
 #include <algorithm>
@@ -38,7 +39,8 @@ constexpr Metric metricTable[] = {
 };
 // clang-format on
 
-constexpr std::array<double, 7> powersOfTen{1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6};
+constexpr std::array<double, 19> powersOfTen{1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                             1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
 
 } // namespace
 
@@ -54,7 +56,8 @@ double Metric::fromSteps(std::int64_t steps) const
 
 const UnitInfo& infoOf(Unit unit)
 {
-    return unitTable[static_cast<std::size_t>(unit)];
+    const auto index = static_cast<std::size_t>(unit);
+    return index < std::size(unitTable) ? unitTable[index] : ForeignMetrics::unitAt(index - std::size(unitTable));
 }
 
 std::string_view symbolOf(Unit unit)
@@ -74,7 +77,9 @@ std::span<const Track> allTracks()
 
 const Metric& metric(MetricId id)
 {
-    return metricTable[id.index()];
+    const std::size_t index = id.index();
+    return index < std::size(metricTable) ? metricTable[index]
+                                          : ForeignMetrics::metricAt(index - std::size(metricTable));
 }
 
 const Metric* findMetric(std::string_view id)

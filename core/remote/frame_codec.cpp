@@ -23,7 +23,7 @@ Frame FrameDecoder::decode(const Message& message)
 {
     require(message.after == time_);
     const BlockHeader header{.after = message.after, .until = message.until};
-    ChangeDecoder changes(unknownMetrics_);
+    ChangeDecoder changes(metrics_);
     std::vector<Frame> frames = decodeFrames(header, message.contents, false, changes);
     require(frames.size() == 1);
     directory_.requireRoomFor(frames.front());

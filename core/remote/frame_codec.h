@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/checkpoint_series.h"
+#include "core/model/foreign_metrics.h"
 #include "core/remote/bounded_directory.h"
 #include "core/remote/message_stream.h"
 
@@ -26,13 +27,13 @@ public:
     Frame decode(const Message& message);
 
     const Directory& directory() const { return directory_; }
-    /// Their series are left out.
-    const std::set<std::string>& unknownMetrics() const { return unknownMetrics_; }
+    /// Those with no usable description. Their series are left out.
+    const std::set<std::string>& unknownMetrics() const { return metrics_.skipped(); }
 
 private:
     CheckpointDecoder checkpoints_;
     BoundedDirectory directory_;
-    std::set<std::string> unknownMetrics_;
+    ForeignMetrics metrics_;
     Nanoseconds time_ = capture::beforeFirstFrame;
 };
 

@@ -166,3 +166,44 @@ def test_an_interrupted_export_leaves_no_file(capture, spawn):
     process.stdin.close()
     assert process.wait(PATIENCE) == 1
     assert os.listdir() == []
+
+
+NEWER_CSV = """\
+time,elapsed_s,host,device,pid,process,tid,thread,started_s,part,metric,value,unit,note
+2031-05-06T07:08:10.000Z,1.000,node7,,,,,,,,cpu.utilization,40,%,
+2031-05-06T07:08:10.000Z,1.000,node7,,,,,,,core,rail.voltage,1.25,V,
+2031-05-06T07:08:10.000Z,1.000,node7,,,,,,,,zram.used,21474836480000,B,
+2031-05-06T07:08:11.000Z,2.000,node7,,,,,,,,cpu.utilization,60,%,
+2031-05-06T07:08:11.000Z,2.000,node7,,,,,,,core,rail.voltage,-0.75,V,
+2031-05-06T07:08:11.000Z,2.000,node7,,,,,,,,zram.used,,B,denied: it is root's
+"""
+
+
+@pytest.mark.parametrize("newer", ["newer.csv", "newer.loadline", "wide.csv"])
+def test_metrics_and_units_of_a_newer_loadline_are_reported_and_exported(newer):
+    Path("newer.csv").write_text(NEWER_CSV)
+    output_of("export", "newer.csv", "-o", "newer.loadline")
+    output_of("export", "newer.csv", "-o", "wide.csv", "--wide")
+
+    rows = parse_csv(export(newer))
+    assert values(rows, "rail.voltage", part="core", unit="V") == [1.25, -0.75]
+    assert select(rows, "zram.used", unit="B")[0]["value"] == "21474836480000"
+    if newer != "wide.csv":  # Which has no place for a gap's reason.
+        assert rows == parse_csv(NEWER_CSV)
+    assert {row["metric"] for row in parse_csv(export(newer, "--metric", "rail.*"))} == {"rail.voltage"}
+    trace = json.loads(export(newer, "--format", "trace"))
+    assert {"V": 1.25} in [event.get("args") for event in trace]
+
+    text = output_of("report", newer)
+    assert "rail.voltage core" in text and "1.25 V" in text and "19.5 TiB" in text
+    [voltage] = [each for each in json.loads(output_of("report", newer, "--json"))["series"]
+                 if each["metric"] == "rail.voltage"]
+    assert (voltage["unit"], voltage["min"], voltage["max"]) == ("V", -0.75, 1.25)
+    assert "rail.voltage" in output_of("compare", newer, newer, "--json")
+
+
+def test_an_unknown_metric_with_no_unit_is_skipped_and_named():
+    Path("newer.csv").write_text(NEWER_CSV.replace(",V,", ",,"))
+    result = run_cli("export", "newer.csv", "-o", "-")
+    assert result.returncode == 0 and "skipped the unknown metric 'rail.voltage'" in result.stderr
+    assert not select(parse_csv(result.stdout), "rail.voltage")

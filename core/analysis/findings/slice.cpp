@@ -1,6 +1,7 @@
 #include "core/analysis/findings/slice.h"
 
 #include "core/analysis/findings/names.h"
+#include "core/model/foreign_metrics.h"
 
 #include <algorithm>
 #include <array>
@@ -17,12 +18,15 @@ constexpr Nanoseconds widening = 2s;
 /// Most series are read at least every 2 s. For a slower one, its last value stands in.
 constexpr Nanoseconds holdBack = widening + 2s;
 
-/// Most series are the details of each thread, core and interface, and no rule reads those.
+/// Most series are the details of each thread, core and interface, and no rule reads those or a foreign metric.
 bool isReadByRules(const SeriesInfo& series, const Recording& recording)
 {
     constexpr auto ofThreads = std::to_array<MetricId>({"thread.cpu", "thread.wait", "thread.switches.voluntary"});
     const MetricId id = series.metric->id;
     const std::string& part = series.subject.part;
+    if (isForeign(*series.metric)) {
+        return false;
+    }
     if (series.subject.thread) {
         return id == "thread.state" ? part == "disk" || part == "sleeping" : std::ranges::count(ofThreads, id) > 0;
     }

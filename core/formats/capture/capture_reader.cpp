@@ -130,7 +130,7 @@ public:
             lines.push_back(fmt::format("{}: skipped the last {} bytes, which are cut short or damaged", name_,
                                         scanner_.unreadTail()));
         }
-        for (const std::string& metric : unknownMetrics_) {
+        for (const std::string& metric : metrics_.skipped()) {
             lines.push_back(
                 fmt::format("{}: skipped the metric {}, which this Loadline does not know", name_, printable(metric)));
         }
@@ -179,7 +179,7 @@ private:
         try {
             if (const auto contents = scanner_.contents(block)) {
                 countText(block, *contents);
-                ChangeDecoder changes(unknownMetrics_);
+                ChangeDecoder changes(metrics_);
                 use(*contents, changes);
                 changeBytes_ += changes.bytesDecoded();
                 requireAtMost(changeBytes_, maxChangeBytes, "bytes of declarations between two directory blocks");
@@ -329,7 +329,7 @@ private:
     bool finished_ = false;
 
     std::map<Nanoseconds, Nanoseconds> lostTimes_;
-    std::set<std::string> unknownMetrics_;
+    ForeignMetrics metrics_;
 };
 
 CaptureReader::CaptureReader(std::unique_ptr<ByteSource> source, std::string_view name)

@@ -7,9 +7,6 @@ namespace {
 
 enum ChangeTag : std::uint8_t { MetricTag = 1, SourceTag, DeviceTag, ProcessTag, ThreadTag, SeriesTag, EventTag };
 
-constexpr std::size_t maxUnknownMetrics = 100;
-constexpr std::size_t longestMetricId = 100;
-
 std::int64_t encodeReason(std::optional<GapReason> reason)
 {
     return reason ? static_cast<std::int64_t>(*reason) + 1 : 0;
@@ -31,7 +28,32 @@ RecordWriter encode(const Metric& metric)
     record.number(4, static_cast<std::int64_t>(metric.kind)).number(5, metric.decimals);
     record.number(6, metric.toSteps(metric.maximum.value_or(0)));
     record.text(7, metric.track != nullptr ? metric.track->id : "").text(8, metric.meaning);
+    record.number(9, static_cast<std::int64_t>(metric.role)).number(10, static_cast<std::int64_t>(metric.scope));
+    record.number(11, static_cast<std::int64_t>(metric.aggregation));
     return record;
+}
+
+/// A number past `last` is from a newer Loadline.
+template <typename Enum>
+Enum decodeEnum(std::int64_t number, Enum last, Enum otherwise)
+{
+    return 0 <= number && number <= static_cast<std::int64_t>(last) ? static_cast<Enum>(number) : otherwise;
+}
+
+MetricDescription decodeMetric(const Record& record)
+{
+    const double maximum = static_cast<double>(record.number(6)) / stepsPerUnit(record.number(5));
+    return {.id = record.bytes(1),
+            .label = record.bytes(2),
+            .unit = record.bytes(3),
+            .kind = decodeEnum(record.number(4), Metric::Kind::Total, Metric::Kind::Level),
+            .decimals = narrow<int>(record.number(5)),
+            .scope = decodeEnum(record.number(10), Metric::Scope::Probe, Metric::Scope::Machine),
+            .aggregation = decodeEnum(record.number(11), Metric::Aggregation::None, Metric::Aggregation::Max),
+            .track = record.bytes(7),
+            .role = decodeEnum(record.number(9), Metric::Role::Band, Metric::Role::Detail),
+            .meaning = record.bytes(8),
+            .maximum = maximum > 0 ? std::optional(maximum) : std::nullopt};
 }
 
 RecordWriter encode(const SourceStatus& source)
@@ -150,13 +172,11 @@ TaskId taskAt(const Record& record, int tag)
 
 void ChangeDecoder::decodeSeries(const Record& record, Frame& frame)
 {
-    if (const Metric* known = findMetric(record.bytes(2))) {
+    if (const Metric* known = metrics_.find(record.bytes(2))) {
         frame.series.push_back({narrow<SeriesId>(record.number(1)),
                                 known,
                                 {record.text(3), taskAt(record, 4), taskAt(record, 6), record.text(8)},
                                 record.text(9)});
-    } else if (unknownMetrics_.size() < maxUnknownMetrics) {
-        unknownMetrics_.emplace(record.bytes(2).substr(0, longestMetricId));
     }
 }
 
@@ -206,8 +226,7 @@ Reading decodeNote(std::string_view bytes)
 
 Qualifier decodeQualifier(std::int64_t number)
 {
-    const bool known = 0 <= number && number <= static_cast<std::int64_t>(Qualifier::Approximate);
-    return known ? static_cast<Qualifier>(number) : Qualifier::Unreliable;
+    return decodeEnum(number, Qualifier::Approximate, Qualifier::Unreliable);
 }
 
 RecordWriter encodeChanges(const Frame& frame, std::set<const Metric*>& described)
@@ -235,6 +254,9 @@ void ChangeDecoder::decode(std::string_view bytes, Frame& frame)
         requireAtMost(++records_, maxRecords, "declarations and events in a block");
         const Field field = takeField(bytes);
         switch (field.tag) {
+        case MetricTag:
+            metrics_.describe(decodeMetric(Record(field.bytes)));
+            break;
         case SourceTag:
             frame.sources.push_back(decodeSource(Record(field.bytes)));
             sources_.insert(frame.sources.back().id);
@@ -255,7 +277,7 @@ void ChangeDecoder::decode(std::string_view bytes, Frame& frame)
         case EventTag:
             decodeEvent(Record(field.bytes), frame);
             break;
-        default: // Metric descriptions are for readers that have no catalogue.
+        default:
             break;
         }
     }

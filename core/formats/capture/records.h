@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/formats/capture/wire.h"
+#include "core/model/foreign_metrics.h"
 #include "core/model/frame.h"
 
 #include <set>
@@ -36,8 +37,8 @@ RecordWriter encodeChanges(const Frame& frame, std::set<const Metric*>& describe
 /// Reads the changes of one block, and holds them to the limits.
 class ChangeDecoder {
 public:
-    /// Series of a metric that is not in the catalogue are left out, and the metric is noted in `unknownMetrics`.
-    explicit ChangeDecoder(std::set<std::string>& unknownMetrics) : unknownMetrics_(unknownMetrics) {}
+    /// `metrics` takes in the descriptions. Series of a metric that it cannot find are left out.
+    explicit ChangeDecoder(ForeignMetrics& metrics) : metrics_(metrics) {}
 
     /// Adds to what `frame` has.
     void decode(std::string_view bytes, Frame& frame);
@@ -46,7 +47,7 @@ public:
 private:
     void decodeSeries(const Record& record, Frame& frame);
 
-    std::set<std::string>& unknownMetrics_;
+    ForeignMetrics& metrics_;
     std::set<std::string> sources_;
     std::size_t records_ = 0;
     std::size_t bytes_ = 0;

@@ -1,6 +1,7 @@
 #include "core/formats/import/layout.h"
 
 #include "core/formats/import/numbers.h"
+#include "core/model/foreign_metrics.h"
 
 #include <fmt/format.h>
 
@@ -64,10 +65,15 @@ std::string_view columnUnit(std::string_view heading)
     return heading.substr(open + 1, heading.size() - open - 2);
 }
 
-const Metric* headingMetric(std::string_view heading)
+std::string headingId(std::string_view heading)
 {
     heading = bare(heading);
-    return findMetric(folded(heading.substr(0, heading.find_first_of(" ["))));
+    return folded(heading.substr(0, heading.find_first_of(" [")));
+}
+
+const Metric* headingMetric(std::string_view heading)
+{
+    return findMetric(headingId(heading));
 }
 
 std::string_view cellAt(const Row& row, std::optional<std::size_t> column)
@@ -141,7 +147,7 @@ double checkedValue(double value, const Metric& metric, std::string_view cell)
 {
     const double most = largestValue(metric);
     // A program's own values can be negative, as can the times of what it did before the recording.
-    const bool hasSign = metric.userDefined || holdsTimes(metric);
+    const bool hasSign = metric.userDefined || holdsTimes(metric) || isForeign(metric);
     if (value < (hasSign ? -most : 0) || value > most) {
         throw BadRow(fmt::format("{} is out of range for {}", shown(bare(cell)), metric.id.text()));
     }

@@ -99,7 +99,9 @@ std::string readText(std::string_view cell);
 std::string columnName(std::string_view heading);
 /// "MiB" for that heading; empty if it has none.
 std::string_view columnUnit(std::string_view heading);
-/// The metric that a heading of the wide CSV starts with, or null.
+/// The first word of a heading of the wide CSV, in lower case.
+std::string headingId(std::string_view heading);
+/// The catalogue's metric of that id, or null.
 const Metric* headingMetric(std::string_view heading);
 
 /// Empty if there is no such column, or the row ends before it.

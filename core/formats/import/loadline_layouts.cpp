@@ -1,6 +1,7 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/import/layout.h"
 #include "core/formats/import/numbers.h"
+#include "core/model/foreign_metrics.h"
 
 #include <fmt/format.h>
 
@@ -29,6 +30,22 @@ void requireUnit(std::string_view unit, const Metric& metric)
     if (!unit.empty() && unit != symbol && folded(unit) != folded(symbol)) {
         throw BadRow(fmt::format("the unit of {} is {}, not {}", metric.id.text(), symbol, shown(unit)));
     }
+}
+
+/// A CSV file has only the id and the unit of a metric that a newer Loadline wrote. Null if they are of no use.
+const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::string_view symbol)
+{
+    if (const Metric* known = findMetric(id)) {
+        return known;
+    }
+    const auto isAnyOf = [symbol](auto... units) { return ((symbol == symbolOf(units)) || ...); };
+    const bool isRate = isAnyOf(Unit::Percent, Unit::PerSecond, Unit::BytesPerSecond);
+    // Steps are counted in 63 bits, so the finer they are, the less the greatest value.
+    const int decimals = isAnyOf(Unit::Bytes, Unit::BytesPerSecond) ? 0 : isRate ? 3 : 6;
+    metrics.describe(
+        {.id = id, .unit = symbol, .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level, .decimals = decimals});
+    const Metric* foreign = metrics.find(id);
+    return foreign != nullptr && symbolOf(foreign->unit) == symbol ? foreign : nullptr;
 }
 
 Reading readValue(std::string_view cell, const Metric& metric, Qualifier qualifier, const Table& table, Notes& notes)
@@ -172,7 +189,7 @@ public:
                 entry.kind = Event::Kind::Alert;
             }
             entry.text = text(Note);
-        } else if (const Metric* known = findMetric(id)) {
+        } else if (const Metric* known = resolveMetric(metrics_, id, cell(Unit))) {
             if (!clock_.canPlace(*known)) {
                 return record;
             }
@@ -234,6 +251,7 @@ private:
     Notes& notes_;
     Clock clock_;
     std::array<Column, names.size()> columns_;
+    ForeignMetrics metrics_;
 };
 
 /// Takes `word` or `"some \"quoted\" words\x0a"` off the front of `text`.
@@ -278,10 +296,14 @@ std::map<std::string, std::string> headingCells(const std::string_view heading, 
     return cells;
 }
 
-/// The host and the series of a heading that starts with a metric.
-std::pair<std::string, Entry> readHeading(const std::string_view heading)
+const Metric* resolveHeading(ForeignMetrics& metrics, std::string_view heading)
 {
-    const Metric& metric = *headingMetric(heading);
+    return resolveMetric(metrics, headingId(heading), columnUnit(heading));
+}
+
+/// The host and the series of a heading that starts with a metric.
+std::pair<std::string, Entry> readHeading(const std::string_view heading, const Metric& metric)
+{
     requireUnit(columnUnit(heading), metric);
     auto cells = headingCells(heading, metric);
     Entry entry{.metric = &metric,
@@ -314,7 +336,8 @@ public:
                 continue;
             }
             if (!entry) {
-                entry = std::make_unique<Entry>(readHeading(bare(table_.headings[columns_[index]])).second);
+                const std::string_view heading = bare(table_.headings[columns_[index]]);
+                entry = std::make_unique<Entry>(readHeading(heading, *resolveHeading(metrics_, heading)).second);
             }
             if (clock_.canPlace(*entry->metric)) {
                 record.entries.emplace_back(*entry).reading =
@@ -333,6 +356,7 @@ private:
     Clock clock_;
     const std::vector<std::size_t>& columns_;
     std::vector<std::unique_ptr<Entry>> entries_; ///< For each of those.
+    ForeignMetrics metrics_;
 };
 
 } // namespace
@@ -351,10 +375,11 @@ std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& tab
 {
     std::map<std::string, std::vector<std::size_t>> hosts;
     std::unordered_set<std::string> seen;
+    ForeignMetrics metrics;
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string_view heading = bare(table.headings[column]);
-        if (headingMetric(heading) != nullptr) {
-            const auto [host, entry] = readHeading(heading);
+        if (const Metric* named = resolveHeading(metrics, heading)) {
+            const auto [host, entry] = readHeading(heading, *named);
             const auto& [device, process, thread, part] = entry.subject;
             const auto started = (thread ? thread : process).started.count();
             if (!seen.insert(fmt::format("{1} {2} {3} {4}{0}{5}{0}{6}{0}{7}", '\0', entry.metric->id.text(), process.id,

@@ -1,4 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
+#include "core/formats/capture/records.h"
 #include "core/formats/capture/wire.h"
 #include "core/model/error.h"
 #include "core/platform/files/input_file.h"
@@ -104,6 +105,94 @@ TEST(CaptureFormat, SkipsUnknownBlocksRecordsFieldsEventsAndMetrics)
     EXPECT_TRUE(readAll(reader) == expected);
     EXPECT_EQ(reader.warnings(), std::vector<std::string>{
                                      "run.loadline: skipped the metric gpu.future, which this Loadline does not know"});
+}
+
+RecordWriter withDescribedSeries(const std::vector<RecordWriter>& descriptions)
+{
+    RecordWriter changes;
+    std::int64_t series = 0;
+    for (const RecordWriter& description : descriptions) {
+        changes.record(1, description);
+        changes.record(6, RecordWriter().number(1, series++).text(2, Record(description.bytes()).bytes(1)));
+    }
+    return withChanges(changes);
+}
+
+TEST(CaptureFormat, AMetricOfANewerLoadlineIsReadAndWrittenByItsOwnDescription)
+{
+    RecordWriter voltage;
+    voltage.text(1, "gpu.voltage").text(2, "core\x1b").text(3, "V").number(4, 1).number(5, 9).number(6, 1'500'000'000);
+    voltage.text(7, "gpu-power").text(8, "Core voltage.").number(9, 1).number(10, 3).number(11, 1);
+    RecordWriter draw;
+    draw.text(1, "gpu.power.memory").text(3, "W").number(4, 70).text(7, "gpu-power").number(9, 70).number(10, 70);
+    RecordWriter fields = withDescribedSeries({voltage, draw});
+    // The first series has one value, of 5 steps.
+    fields.text(5, "\0"s).text(6, "\x09").text(7, "\1\1").text(8, "\1").text(9, "\x0a").text(10, "\0"s);
+
+    CaptureReader reader = readerOf(startOfCapture() + frameBlock(fields));
+    const Frames frames = readAll(reader);
+    EXPECT_TRUE(reader.warnings().empty());
+    ASSERT_EQ(frames.at(0).series.size(), 2U);
+    EXPECT_EQ(frames[0].samples.at(0).reading, Reading(5e-9));
+
+    const Metric& first = *frames[0].series[0].metric;
+    EXPECT_EQ(&metric(first.id), &first);
+    EXPECT_EQ(first.id.text(), "gpu.voltage");
+    EXPECT_EQ(first.label, "core\\x1b");
+    EXPECT_EQ(first.meaning, "Core voltage.");
+    EXPECT_EQ(formatValue(1.25, first.unit), "1.25 V");
+    EXPECT_EQ(first.maximum, 1.5);
+    EXPECT_EQ(first.kind, Metric::Kind::Level);
+    EXPECT_EQ(first.role, Metric::Role::Limit);
+    EXPECT_EQ(first.scope, Metric::Scope::Gpu);
+    EXPECT_EQ(first.aggregation, Metric::Aggregation::Sum);
+    EXPECT_EQ(first.track, nullptr); // That track is in watts.
+
+    const Metric& second = *frames[0].series[1].metric;
+    EXPECT_EQ(second.unit, Unit::Watts);
+    EXPECT_EQ(second.label, "gpu.power.memory");
+    EXPECT_EQ(second.track, metric("gpu.power").track);
+    EXPECT_EQ(second.kind, Metric::Kind::Level);
+    EXPECT_EQ(second.role, Metric::Role::Detail);
+    EXPECT_EQ(second.scope, Metric::Scope::Machine);
+
+    CaptureReader copy = readerOf(joined(blocksOf(frames)));
+    EXPECT_TRUE(readAll(copy) == frames);
+}
+
+TEST(CaptureFormat, ADescriptionNeitherReplacesTheCataloguesNorBringsInTextThatACsvCannotHold)
+{
+    const auto described = [](std::string_view id, std::string_view unit) {
+        return RecordWriter().text(1, id).text(3, unit);
+    };
+    const RecordWriter fields = withDescribedSeries(
+        {described("gpu.power", "V"), described("=a.b", "V"), described("a.b c", "V"), described("event.new", "V"),
+         described("a." + std::string(99, 'b'), "V"), described("", "V"), described("unit.formula", "=1"),
+         described("unit.cells", "a,b"), described("unit.control", "\x1b"), described("unit.none", "")});
+    CaptureReader reader = readerOf(startOfCapture() + frameBlock(fields));
+    EXPECT_EQ(readAll(reader).at(0).series, (std::vector<SeriesInfo>{{0, &metric("gpu.power"), {}, {}}}));
+    EXPECT_EQ(reader.warnings().size(), 9U);
+}
+
+TEST(CaptureFormat, OneFileBringsInAHundredMetricsAtMost)
+{
+    std::vector<RecordWriter> descriptions(500);
+    for (std::size_t index = 0; index < descriptions.size(); ++index) {
+        descriptions[index].text(1, "many." + std::to_string(index)).text(3, "1");
+    }
+    CaptureReader reader = readerOf(startOfCapture() + frameBlock(withDescribedSeries(descriptions)));
+    EXPECT_EQ(readAll(reader).at(0).series.size(), 100U);
+    EXPECT_EQ(reader.warnings().size(), 100U);
+}
+
+TEST(CaptureFormat, TheStoredWordsOfAGapTellThatItsSourceWasSwitchedOff)
+{
+    const auto gapOf = [](std::int64_t reason, std::string_view detail) {
+        return *decodeNote(RecordWriter().number(1, reason).text(2, detail).bytes()).gap();
+    };
+    EXPECT_TRUE(gapOf(1, "switched off").switchedOff);
+    EXPECT_FALSE(gapOf(1, "there is no driver").switchedOff);
+    EXPECT_FALSE(gapOf(4, "switched off").switchedOff);
 }
 
 TEST(CaptureFormat, ABlockThatBreaksTheFormatIsSkipped)

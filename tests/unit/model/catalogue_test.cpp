@@ -1,3 +1,4 @@
+#include "core/model/foreign_metrics.h"
 #include "core/model/metric.h"
 #include "core/platform/files/files.h"
 
@@ -5,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 
 namespace loadline {
@@ -44,6 +46,40 @@ TEST(Catalogue, ALimitIsInTheUnitOfWhatItBoundsAndAnExactTotalIsOfTheSameScope)
             EXPECT_EQ(metric(*each.total).scope, each.scope) << each.id.text();
         }
     }
+}
+
+const Metric* describedInANewFile(const MetricDescription& description)
+{
+    ForeignMetrics file;
+    file.describe(description);
+    return file.find(description.id);
+}
+
+TEST(ForeignMetrics, FilesShareAMetricOnlyIfTheyAgreeAboutItsUnit)
+{
+    const Metric* volts = describedInANewFile({.id = "rail.voltage", .unit = "V"});
+    const Metric* millivolts = describedInANewFile({.id = "rail.voltage", .unit = "mV"});
+    EXPECT_EQ(describedInANewFile({.id = "rail.voltage", .label = "reworded", .unit = "V"}), volts);
+    EXPECT_NE(volts->id, millivolts->id);
+    EXPECT_EQ(symbolOf(millivolts->unit), "mV");
+    EXPECT_EQ(findMetric("rail.voltage"), nullptr);
+    EXPECT_EQ(ForeignMetrics().find("rail.voltage"), nullptr);
+}
+
+/// They are never forgotten, so this needs a process of its own.
+TEST(ForeignMetricsDeathTest, AllFilesTogetherBringInABoundedNumber)
+{
+    const auto fillUp = [] {
+        const Metric* first = describedInANewFile({.id = "flood.first", .unit = "1"});
+        std::size_t count = 0;
+        for (std::size_t file = 0; file < 2500; ++file) {
+            count += describedInANewFile({.id = "flood." + std::to_string(file), .unit = "1"}) != nullptr ? 1 : 0;
+        }
+        std::_Exit(
+            count > 1500 && count < 2000 && describedInANewFile({.id = "flood.first", .unit = "1"}) == first ? 0 : 1);
+    };
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(fillUp(), testing::ExitedWithCode(0), "");
 }
 
 TEST(Catalogue, TheManualListsEveryMetric)

@@ -1,4 +1,5 @@
 #include "core/formats/capture/wire.h"
+#include "core/model/foreign_metrics.h"
 #include "core/remote/agent_reader.h"
 #include "core/remote/remote_clock.h"
 #include "core/remote/splicer.h"
@@ -61,6 +62,21 @@ TEST(AgentProtocol, FramesSurviveLoginTextAndBeingCutIntoSingleBytes)
         }
     }
     EXPECT_TRUE(read == frames);
+}
+
+TEST(AgentProtocol, AMetricThatOnlyTheAgentKnowsArrives)
+{
+    ForeignMetrics ofAgent;
+    ofAgent.describe({.id = "fan.speed", .unit = "rpm"});
+    const Metric* speed = ofAgent.find("fan.speed");
+    ASSERT_NE(speed, nullptr);
+    Wire wire;
+    // Only the first of them comes with the description.
+    for (const Frame& frame :
+         {Frame{.time = 1s, .series = {{0, speed, {}, "sysfs"}}, .samples = {{0, 1s, 900}}},
+          Frame{.time = 2s, .series = {{1, speed, {.part = "rear"}, "sysfs"}}, .samples = {{1, 1s, 700}}}}) {
+        EXPECT_TRUE(std::get<Frame>(wire.pass(wire.frames.encode(frame))) == frame);
+    }
 }
 
 TEST(AgentProtocol, SettingsArriveWholeButForTheRequestForPrivileges)
