@@ -11,8 +11,6 @@ add_executable(loadline-cli
     phase_report.cpp
     record.cpp
     record_options.cpp
-    record_summary.cpp
-    recorder.cpp
     recording_output.cpp
     report_command.cpp
     report_findings.cpp

@@ -4,7 +4,6 @@ add_library(loadline_app_common STATIC
     messages.cpp
     option_parser.cpp
     options.cpp
-    prometheus_options.cpp
     sampler_start.cpp
 )
 target_link_libraries(loadline_app_common PUBLIC loadline_core PRIVATE CLI11::CLI11)

@@ -1,6 +1,5 @@
 target_sources(loadline_core PRIVATE
     counter_support.cpp
     counters_collector.cpp
-    event_sum.cpp
     process_counters.cpp
 )

@@ -10,7 +10,6 @@ target_sources(loadline_core PRIVATE
     peak.cpp
     platforms.cpp
     resctrl.cpp
-    slot_labels.cpp
 )
 
 # Permission, and the check against a streaming copy.

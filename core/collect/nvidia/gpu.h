@@ -3,14 +3,43 @@
 #include "core/collect/batch.h"
 #include "core/collect/nvidia/gpm_meter.h"
 #include "core/collect/nvidia/process_list.h"
-#include "core/collect/nvidia/queries.h"
 #include "core/collect/nvidia/throttle_meter.h"
+#include "core/collect/query_budget.h"
 #include "core/platform/system/machine.h"
 
 #include <set>
 #include <variant>
 
 namespace loadline::nvidia {
+
+/// A group of NVML calls that are made together.
+enum class Query { Load, Power, Sensors, Throttling, Activity, Pcie, Processes, Instances, Errors };
+
+constexpr QueryKind kindOf(Query query)
+{
+    using namespace std::chrono_literals;
+    switch (query) {
+    case Query::Load:
+        return {.name = "load", .weight = 8};
+    case Query::Power:
+        return {.name = "power", .shortestPeriod = 250ms, .weight = 2};
+    case Query::Activity:
+        return {.name = "GPM counters", .shortestPeriod = 250ms, .weight = 2};
+    case Query::Processes:
+        return {.name = "processes", .shortestPeriod = 1s, .weight = 3};
+    case Query::Pcie: // The driver counts for 20 ms in each direction (nvml.h).
+        return {.name = "PCIe traffic", .shortestPeriod = 1s, .expectedCost = 40ms, .glimpse = true};
+    case Query::Instances:
+        return {.name = "MIG instances", .shortestPeriod = 5s};
+    case Query::Sensors:
+        return {.name = "sensors", .shortestPeriod = 1s};
+    case Query::Throttling:
+        return {.name = "throttle reasons", .shortestPeriod = 5s};
+    case Query::Errors:
+        return {.name = "Xid errors"};
+    }
+    return {};
+}
 
 /// The way to one GPU, or why it must not or cannot be asked just now.
 struct Link {

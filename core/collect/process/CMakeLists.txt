@@ -1,13 +1,11 @@
 target_sources(loadline_core PRIVATE
     detail_loader.cpp
     disk_rates.cpp
-    memory_kinds.cpp
     orphan_links.cpp
     proc_stat.cpp
     proc_status.cpp
     process_source.cpp
     process_table.cpp
-    survey_rates.cpp
     tree_account.cpp
     tree_sum.cpp
     watch_set.cpp
@@ -19,6 +17,6 @@ set(own detail_reader.cpp disk_meter.cpp identify.cpp process_discovery.cpp proc
 if(WIN32)
     list(TRANSFORM own PREPEND windows/)
 else()
-    list(APPEND own disk_account.cpp origin.cpp)
+    list(APPEND own origin.cpp)
 endif()
 target_sources(loadline_core PRIVATE ${own})

@@ -1,13 +1,30 @@
 #pragma once
 
+#include "core/collect/batch.h"
 #include "core/collect/process/disk_meter.h"
-#include "core/collect/process/memory_kinds.h"
+#include "core/collect/process/proc_status.h"
 #include "core/collect/process/process_meter.h"
 #include "core/collect/process/tree_account.h"
+#include "core/collect/process/tree_sum.h"
 #include "core/collect/process/watch_set.h"
 #include "core/platform/process/orphans.h"
 
+#include <array>
+
 namespace loadline {
+
+/// Reports anonymous, file-backed, shared and hugetlb memory apart, for the members of one tree and for the whole.
+class MemoryKinds {
+public:
+    static constexpr Nanoseconds period = std::chrono::seconds(1);
+
+    void reportMember(TaskId process, const MemoryUse& use, Batch& batch);
+    /// Adds nothing if no member was reported.
+    void reportTree(TaskId root, Batch& batch) const;
+
+private:
+    std::array<TreeSum, 4> sums_;
+};
 
 /// Measures the members of a watch set and their trees, and reports their starts and exits.
 class WatchedProcesses {

@@ -5,8 +5,6 @@ endif()
 
 target_sources(loadline_core PRIVATE
     run_queue_wait.cpp
-    run_queue_watch.cpp
-    scheduler_counts.cpp
     thread_collector.cpp
     thread_detail.cpp
     thread_meter.cpp

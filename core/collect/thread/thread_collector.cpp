@@ -1,8 +1,10 @@
 #include "core/collect/thread/thread_collector.h"
 
 #include "core/collect/pmu.h"
-#include "core/collect/thread/run_queue_watch.h"
 #include "core/collect/thread/thread_meter.h"
+#include "core/model/text.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/machine.h"
 
 #include <fmt/format.h>
 
@@ -11,6 +13,55 @@
 
 namespace loadline {
 namespace {
+
+/// Tells from the machine's counters whether a thread that was last seen asleep could be waiting for a CPU. Its own
+/// counters do not move until it gets one, and reading the state of every sleeper is too costly to do without cause.
+class RunQueueWatch {
+public:
+    /// Call it once a tick. `knownRunnable` is how many watched threads were last seen runnable.
+    bool hasUnknownWaiters(const Machine& machine, int knownRunnable, std::string& buffer);
+
+private:
+    struct Stall {
+        Nanoseconds total;
+        Nanoseconds time;
+    };
+
+    KeptFile loadavg_{"/proc/loadavg"};
+    KeptFile pressure_{"/proc/pressure/cpu"};
+    std::optional<Stall> stall_;
+};
+
+/// From "0.20 0.18 0.12 3/80 11206".
+std::optional<int> parseRunnable(std::string_view loadavg)
+{
+    const std::string_view head = loadavg.substr(0, loadavg.find('/'));
+    return parseNumber<int>(head.substr(head.rfind(' ') + 1));
+}
+
+/// From a first line of "some avg10=0.00 avg60=0.00 avg300=0.00 total=1234".
+std::optional<std::int64_t> parseStalledMicroseconds(std::string_view pressure)
+{
+    const std::string_view line = pressure.substr(0, pressure.find('\n'));
+    return parseNumber<std::int64_t>(line.substr(line.rfind('=') + 1));
+}
+
+bool RunQueueWatch::hasUnknownWaiters(const Machine& machine, int knownRunnable, std::string& buffer)
+{
+    const int runnable = parseRunnable(loadavg_.read(machine.root, buffer).valueOr({})).value_or(0);
+    const auto stalled = parseStalledMicroseconds(pressure_.read(machine.root, buffer).valueOr({}));
+    const auto before = std::exchange(stall_, std::nullopt);
+    if (stalled) {
+        stall_ = {std::chrono::microseconds(*stalled), machine.clock->monotonic()};
+    }
+    if (runnable <= knownRunnable + 1) { // One is this thread.
+        return false;
+    }
+    // Pressure is a mean over the busy CPUs (collect_percpu_times in kernel/sched/psi.c), which are at most `runnable`.
+    constexpr double minWait = 0.25;
+    return !before || !stall_ ||
+           toSeconds(stall_->total - before->total) * runnable >= minWait * toSeconds(stall_->time - before->time);
+}
 
 using namespace std::chrono_literals;
 

@@ -3,13 +3,25 @@
 #include "core/collect/batch.h"
 #include "core/collect/cpu_share.h"
 #include "core/collect/process/proc_stat.h"
-#include "core/collect/thread/scheduler_counts.h"
 #include "core/collect/thread/thread_state.h"
+#include "core/model/reading.h"
+#include "core/platform/files/files.h"
 
 #include <array>
 #include <span>
 
 namespace loadline {
+
+/// Totals since a thread started.
+struct SchedulerCounts {
+    Reading voluntary;
+    Reading involuntary;
+    Reading migrations;
+    std::string_view file; ///< Where the switches are from.
+};
+
+/// From the thread's `sched`, which has all three, or else from its `status`. None if the thread has gone.
+std::optional<SchedulerCounts> readSchedulerCounts(const FileRoot& root, Pid process, Pid thread);
 
 /// Why a thread is or is not running: its states, switches and faults. It says when a file is worth reading, and
 /// turns what was read into series, but reads nothing itself.

@@ -2,7 +2,6 @@ target_sources(loadline_core PRIVATE
     amd_layout.cpp
     data_rows.cpp
     frame_builder.cpp
-    last_cells.cpp
     layout.cpp
     loadline_layouts.cpp
     log_times.cpp

@@ -1,4 +1,4 @@
-#include "core/collect/nvidia/queries.h"
+#include "core/collect/nvidia/gpu.h"
 #include "core/collect/query_budget.h"
 #include "tests/support/manual_clock.h"
 

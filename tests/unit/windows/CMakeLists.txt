@@ -15,8 +15,8 @@ set(collectors
     windows/affinity_collector.cpp
 )
 list(TRANSFORM collectors PREPEND ${core}/collect/)
-set(process detail_loader disk_rates memory_kinds orphan_links proc_status process_source process_table survey_rates
-    tree_account tree_sum watch_set watched_processes)
+set(process detail_loader disk_rates orphan_links proc_status process_source process_table tree_account tree_sum
+    watch_set watched_processes)
 list(TRANSFORM process PREPEND collect/process/)
 set(needed ${process} collect/batch collect/cpu_share collect/limits/cpu_set collect/pmu model/catalogue
     model/cgroup_path model/foreign_metrics model/program_names model/reading model/secrets model/text model/version
