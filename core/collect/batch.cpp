@@ -4,9 +4,9 @@
 
 namespace loadline {
 
-void Batch::add(const Metric& metric, Subject subject, Reading reading, Method method)
+void Batch::add(MetricId metricId, Subject subject, Reading reading, Method method)
 {
-    measurements.push_back({&metric, std::move(subject), std::move(reading), method});
+    measurements.push_back({&metric(metricId), std::move(subject), std::move(reading), method});
 }
 
 const Reading* Batch::find(MetricId metricId, const Subject& subject) const

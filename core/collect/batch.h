@@ -31,7 +31,7 @@ struct Batch {
     /// Nothing is there to measure, such as no GPU of this vendor, so the collector is asked only once a second.
     bool idle = false;
 
-    void add(const Metric& metric, Subject subject, Reading reading, Method method);
+    void add(MetricId metricId, Subject subject, Reading reading, Method method);
     /// Null if the batch has no such measurement.
     const Reading* find(MetricId metricId, const Subject& subject) const;
     const SourceStatus* status(std::string_view sourceId) const;

@@ -43,11 +43,12 @@ void awardPlaces(std::vector<Candidate>& candidates, const Ranking& ranking, std
 std::map<const Metric*, Ranking> peaksOf(const std::vector<Candidate>& candidates, const Directory& directory,
                                          const Pyramid& pyramid)
 {
-    static const Metric* const peakBetweenTicks = &metric("process.memory.peak");
+    constexpr MetricId peakBetweenTicks = "process.memory.peak";
     std::map<const Metric*, Ranking> peaks;
     pyramid.forEachMaximum([&](SeriesId id, double maximum) {
         const SeriesInfo* series = maximum > 0 ? directory.series(id) : nullptr;
-        if (series == nullptr || (series->metric->role != Metric::Role::Line && series->metric != peakBetweenTicks)) {
+        if (series == nullptr ||
+            (series->metric->role != Metric::Role::Line && series->metric->id != peakBetweenTicks)) {
             return;
         }
         if (const auto index = indexOf(candidates, {series->subject.process, series->subject.thread})) {

@@ -116,7 +116,6 @@ void Splicer::declareSeries(Frame& frame)
 
 void Splicer::placeSamples(Frame& frame, const Directory& theirs, Nanoseconds theirTime)
 {
-    static const Metric& missed = metric("monitor.ticks.missed");
     for (Sample& sample : std::exchange(frame.samples, {})) {
         const SeriesInfo* info = theirs.series(sample.series);
         const auto id = info != nullptr ? ids_.find({info->metric, info->subject}) : ids_.end();
@@ -132,7 +131,7 @@ void Splicer::placeSamples(Frame& frame, const Directory& theirs, Nanoseconds th
         const bool unbroken = last.theirTime == theirTime - sample.span;
         last = {frame.time, unbroken ? sinceLast : std::min(sample.span, sinceLast), theirTime,
                 sample.reading.gap() != nullptr && sample.reading.gap()->switchedOff};
-        if (const auto count = sample.reading.value(); count && info->metric == &missed) {
+        if (const auto count = sample.reading.value(); count && info->metric->id == "monitor.ticks.missed") {
             missedTicks_ = missedByEarlierAgents_ + *count; // The one total that counts from the agent's own start.
             sample.reading = missedTicks_;
         }

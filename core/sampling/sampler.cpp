@@ -245,8 +245,7 @@ private:
         board_.report(source, std::move(statuses));
         if (findsGpus(source) && late) { // No GPU is known yet, so a series with no device carries the reason.
             Batch batch;
-            batch.add(metric("gpu.utilization"), {}, Gap{GapReason::Late, "the GPU driver is still starting", {}},
-                      {"sampler"});
+            batch.add("gpu.utilization", {}, Gap{GapReason::Late, "the GPU driver is still starting", {}}, {"sampler"});
             frames_.add(source, std::move(batch));
         }
     }
@@ -284,9 +283,8 @@ private:
 
     void noteFileWaits(const Batch& batch)
     {
-        static const Metric& wait = metric("process.disk.wait");
         for (const Measurement& each : batch.measurements) {
-            if (each.metric == &wait && each.reading.value() > 0.0) {
+            if (each.metric->id == "process.disk.wait" && each.reading.value() > 0.0) {
                 processes_.noteFileWait(each.subject.process, each.subject.part == "server");
             }
         }
@@ -314,14 +312,12 @@ private:
     /// Loadline's own cost, and the markers.
     void addOwnReport()
     {
-        static const Metric& cpu = metric("monitor.cpu");
-        static const Metric& missed = metric("monitor.ticks.missed");
         Batch batch;
         batch.events = std::exchange(markers_, {});
         if (const auto share = ownCpu_.advanceTo(ownCpuTime(), clock_.monotonic(), 1, 0ns)) {
-            batch.add(cpu, {}, *share, {"CPU clock"});
+            batch.add("monitor.cpu", {}, *share, {"CPU clock"});
         }
-        batch.add(missed, {}, static_cast<double>(grid_.missed()), {"sampler"});
+        batch.add("monitor.ticks.missed", {}, static_cast<double>(grid_.missed()), {"sampler"});
         frames_.add("monitor", std::move(batch));
     }
 

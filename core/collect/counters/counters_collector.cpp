@@ -61,17 +61,15 @@ private:
         for (std::size_t index = 0; index < rates.size(); ++index) {
             const HardwareEvent& event = hardwareEvents[index];
             if (rates[index]) {
-                batch.add(metric(event.metric), {.process = process, .part = std::string(event.part)}, *rates[index],
-                          method);
+                batch.add(event.metric, {.process = process, .part = std::string(event.part)}, *rates[index], method);
             }
         }
         if (rates[instructionsIndex] && rates[cyclesIndex]) {
-            batch.add(ipc_, {.process = process}, instructionsPerCycle(*rates[instructionsIndex], *rates[cyclesIndex]),
-                      method);
+            batch.add("process.ipc", {.process = process},
+                      instructionsPerCycle(*rates[instructionsIndex], *rates[cyclesIndex]), method);
         }
     }
 
-    const Metric& ipc_ = metric("process.ipc");
     Machine machine_;
     CounterCalls calls_;
     std::optional<CounterSupport> support_;

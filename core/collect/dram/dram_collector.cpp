@@ -27,8 +27,8 @@ constexpr Nanoseconds saturationPause = 12h;
 
 void addSplit(const std::string& device, const Reading& read, const Reading& write, Method method, Batch& batch)
 {
-    batch.add(metric("dram.read"), {.device = device}, read, method);
-    batch.add(metric("dram.write"), {.device = device}, write, method);
+    batch.add("dram.read", {.device = device}, read, method);
+    batch.add("dram.write", {.device = device}, write, method);
 }
 
 /// What is tried again every few seconds is logged only when its outcome changes.
@@ -76,7 +76,7 @@ public:
         } else if (resctrl_.available()) {
             reportResctrl(tick, now, batch);
         } else {
-            batch.add(metric("dram.total"), {.device = "all"}, *unavailable_, method());
+            batch.add("dram.total", {.device = "all"}, *unavailable_, method());
             addMissingSplit(batch);
             batch.statuses.push_back(SourceStatus::from("dram", *unavailable_->gap()));
         }
@@ -188,7 +188,7 @@ private:
         const DramUsage usage = measureBandwidth(set_.intervals());
         const Method used{counters.front().source.name};
         const auto add = [&](const std::string& device, const Bandwidth& bandwidth) {
-            batch.add(metric("dram.total"), {.device = device}, bandwidth.total, used);
+            batch.add("dram.total", {.device = device}, bandwidth.total, used);
             if (counters.front().traffic != Traffic::Both) {
                 addSplit(device, bandwidth.read, bandwidth.write, used, batch);
             }
@@ -198,8 +198,8 @@ private:
             add(fmt::format("socket{}", socket), bandwidth);
         }
         addPeak(tick, batch);
-        batch.add(metric("dram.coverage"), {.device = "all"}, usage.coverage, used);
-        batch.add(metric("dram.scheduled"), {.device = "all"}, usage.scheduled, used);
+        batch.add("dram.coverage", {.device = "all"}, usage.coverage, used);
+        batch.add("dram.scheduled", {.device = "all"}, usage.scheduled, used);
         batch.statuses.push_back(statusWith(usage.machine.total.gap()));
     }
 
@@ -209,7 +209,7 @@ private:
         SourceStatus status = SourceStatus::working("dram", "resctrl, approximate, total only");
         if (!tick.baseline) {
             const Reading total = resctrl_.measure(machine_.root, now);
-            batch.add(metric("dram.total"), {.device = "all"}, total, {"resctrl"});
+            batch.add("dram.total", {.device = "all"}, total, {"resctrl"});
             addPeak(tick, batch);
             if (total.gap() != nullptr) {
                 status = SourceStatus::from("dram", *total.gap());
@@ -227,7 +227,7 @@ private:
     void addPeak(const Tick& tick, Batch& batch)
     {
         if (tick.options.dramPeak) {
-            batch.add(metric("dram.peak"), {.device = "all"}, *tick.options.dramPeak, {"set by the user"});
+            batch.add("dram.peak", {.device = "all"}, *tick.options.dramPeak, {"set by the user"});
             return;
         }
         // Never fewer than before: counters that were just reopened may not have seen traffic yet.
@@ -241,7 +241,7 @@ private:
             estimate_ = estimate.bytesPerSecond;
             logIfNew(loggedPeak_, "DRAM peak: " + estimate.basis);
         }
-        batch.add(metric("dram.peak"), {.device = "all"}, *estimate_, {"estimate from SMBIOS"});
+        batch.add("dram.peak", {.device = "all"}, *estimate_, {"estimate from SMBIOS"});
     }
 
     Machine machine_;

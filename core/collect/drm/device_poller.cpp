@@ -92,7 +92,7 @@ void DevicePoller::addUtilization(const std::optional<ProcessTotals>& totals, co
                                   Batch& batch)
 {
     if (device_.partition) {
-        batch.add(metric("gpu.utilization"), {.device = info_.id}, untouched.value_or(noPartitionLoadGap()), {"sysfs"});
+        batch.add("gpu.utilization", {.device = info_.id}, untouched.value_or(noPartitionLoadGap()), {"sysfs"});
         return;
     }
     if (untouched) {
@@ -104,17 +104,17 @@ void DevicePoller::addUtilization(const std::optional<ProcessTotals>& totals, co
     }
     if (engines_.empty()) {
         if (totals && !totals->timing.held) {
-            batch.add(metric("gpu.utilization"), {.device = info_.id}, totals->utilization,
+            batch.add("gpu.utilization", {.device = info_.id}, totals->utilization,
                       {fromFdinfo.name, std::max(totals->period, totals->timing.span)});
         }
         return;
     }
     for (const auto& [kind, share] : engines_) {
-        batch.add(metric("gpu.engine.utilization"), {.device = info_.id, .part = kind}, share, pmu);
+        batch.add("gpu.engine.utilization", {.device = info_.id, .part = kind}, share, pmu);
     }
     const auto busiest =
         std::ranges::max_element(engines_, {}, [](const auto& engine) { return engine.second.value(); });
-    batch.add(metric("gpu.utilization"), {.device = info_.id}, busiest->second, pmu);
+    batch.add("gpu.utilization", {.device = info_.id}, busiest->second, pmu);
 }
 
 void DevicePoller::addMemory(const ProcessTotals& totals, const std::optional<Gap>& untouched, Batch& batch)
@@ -124,7 +124,7 @@ void DevicePoller::addMemory(const ProcessTotals& totals, const std::optional<Ga
         return;
     }
     const auto add = [&](MetricId id, const Reading& reading, Method method) {
-        batch.add(metric(id), subject, reading, {method.name, totals.period});
+        batch.add(id, subject, reading, {method.name, totals.period});
     };
     if (!sensors_.has("gpu.memory.system.used")) {
         add("gpu.memory.system.used", totals.systemMemory, fromFdinfo);

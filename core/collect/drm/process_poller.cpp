@@ -168,16 +168,16 @@ void ProcessPoller::add(const ProcessInfo& process, const ProcessGpuUsage& usage
     Subject subject{.device = device_.info.id, .process = process.id};
     batch.processes.push_back(process);
     const Method fdinfo{fromFdinfo.name, method.period};
-    batch.add(metric("process.gpu.memory"), subject, usage.deviceMemory, method);
-    batch.add(metric("process.gpu.memory.system"), subject, usage.systemMemory, fdinfo);
+    batch.add("process.gpu.memory", subject, usage.deviceMemory, method);
+    batch.add("process.gpu.memory.system", subject, usage.systemMemory, fdinfo);
     if (device_.info.driver == "amdgpu") {
-        batch.add(metric("process.gpu.memory.evicted"), subject, usage.evictedMemory, fdinfo);
+        batch.add("process.gpu.memory.evicted", subject, usage.evictedMemory, fdinfo);
     }
     if (usage.timing.held) {
         return;
     }
     method.period = std::max(method.period, usage.timing.span);
-    batch.add(metric("process.gpu.utilization"), subject, usage.utilization, method);
+    batch.add("process.gpu.utilization", subject, usage.utilization, method);
 
     std::set<std::string>& names = engines_[process.id];
     for (const auto& [name, share] : usage.engines) {
@@ -189,7 +189,7 @@ void ProcessPoller::add(const ProcessInfo& process, const ProcessGpuUsage& usage
         subject.part = name;
         const auto found = usage.engines.find(name);
         const Gap* cause = usage.utilization.gap();
-        batch.add(metric("process.gpu.engine.utilization"), subject,
+        batch.add("process.gpu.engine.utilization", subject,
                   found != usage.engines.end() ? Reading(found->second, qualifier)
                   : cause != nullptr           ? *cause
                                                : firstReadingGap(),

@@ -163,7 +163,7 @@ Reading SensorReader::measure(Channel& channel) const
 
 void SensorReader::add(const Sensor& sensor, Reading reading, Nanoseconds period, Batch& batch) const
 {
-    batch.add(metric(sensor.metric), {.device = device_, .part = sensor.part}, std::move(reading), {"sysfs", period});
+    batch.add(sensor.metric, {.device = device_, .part = sensor.part}, std::move(reading), {"sysfs", period});
 }
 
 } // namespace loadline

@@ -45,13 +45,13 @@ public:
             cores = readCpufreq();
         }
         const Method method{useCpuinfo_ ? "/proc/cpuinfo" : "cpufreq"};
-        batch.add(frequency_, {}, meanOf(cores), method);
+        batch.add("cpu.frequency", {}, meanOf(cores), method);
         for (const int number : seen_) {
             cores.try_emplace(number, offlineCore());
         }
         for (auto& [number, reading] : cores) {
             seen_.insert(number);
-            batch.add(frequency_, coreSubject(number), std::move(reading), method);
+            batch.add("cpu.frequency", coreSubject(number), std::move(reading), method);
         }
     }
 
@@ -110,7 +110,6 @@ private:
                              : Gap{GapReason::Failed, "the cpufreq driver does not know the frequency", {}};
     }
 
-    const Metric& frequency_ = metric("cpu.frequency");
     Machine machine_;
     bool useCpuinfo_ = false;
     std::set<int> seen_;

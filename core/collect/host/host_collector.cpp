@@ -36,7 +36,7 @@ public:
         const TimedStat stat{std::move(*times), now};
         if (const auto before = std::exchange(last_, stat)) {
             const auto whole = wholeInterval(*before, stat);
-            batch.add(utilization_, {}, whole ? whole_.measure(*whole) : cpusChanged(), method);
+            batch.add("cpu.utilization", {}, whole ? whole_.measure(*whole) : cpusChanged(), method);
         }
         if (detailDue) {
             for (const auto& [number, core] : stat.times.cores) {
@@ -94,11 +94,11 @@ private:
     void reportDetail(const TimedStat& before, const TimedStat& after, Batch& batch)
     {
         const auto whole = wholeInterval(before, after);
-        batch.add(steal_, {}, whole ? stolenShare(*whole) : cpusChanged(), detailMethod);
+        batch.add("cpu.steal", {}, whole ? stolenShare(*whole) : cpusChanged(), detailMethod);
         for (auto& [number, meter] : cores_) {
             const auto from = before.times.cores.find(number);
             const auto to = after.times.cores.find(number);
-            batch.add(utilization_, coreSubject(number),
+            batch.add("cpu.utilization", coreSubject(number),
                       to == after.times.cores.end() ? Reading(offlineCore())
                       : from == before.times.cores.end()
                           ? cpusChanged()
@@ -113,15 +113,13 @@ private:
         lastDetail_.reset();
         batch.statuses.push_back(SourceStatus::from("host", gap));
         const Reading reading = gap;
-        batch.add(utilization_, {}, reading, method);
-        batch.add(steal_, {}, reading, detailMethod);
+        batch.add("cpu.utilization", {}, reading, method);
+        batch.add("cpu.steal", {}, reading, detailMethod);
         for (const auto& [number, meter] : cores_) {
-            batch.add(utilization_, coreSubject(number), reading, detailMethod);
+            batch.add("cpu.utilization", coreSubject(number), reading, detailMethod);
         }
     }
 
-    const Metric& utilization_ = metric("cpu.utilization");
-    const Metric& steal_ = metric("cpu.steal");
     Machine machine_;
     bool overlaid_;
     KeptFile file_{"/proc/stat"};

@@ -56,7 +56,7 @@ public:
 
 private:
     Machine machine_;
-    TrafficMeter meter_{metric("infiniband.rx"), metric("infiniband.tx"), infinibandBytesPerCount};
+    TrafficMeter meter_{"infiniband.rx", "infiniband.tx", infinibandBytesPerCount};
 };
 
 } // namespace

@@ -36,8 +36,8 @@ public:
 private:
     struct Pressure {
         std::string_view path;
-        const Metric* someMetric;
-        const Metric* fullMetric; ///< Null for the CPU, whose machine-wide `full` is always 0 (psi.rst).
+        MetricId someMetric;
+        std::optional<MetricId> fullMetric; ///< None for the CPU, whose machine-wide `full` is always 0 (psi.rst).
         KeptFile file{std::string(path)};
         KernelCounter some{};
         KernelCounter full{};
@@ -47,11 +47,11 @@ private:
     {
         constexpr Method method{Meminfo::path};
         const auto [total, available, swapTotal, swapFree] = meminfo_.read(machine_.root);
-        batch.add(metric("memory.used"), {}, difference(total, available), method);
-        batch.add(metric("memory.total"), {}, total, method);
-        batch.add(metric("memory.available"), {}, available, method);
-        batch.add(metric("swap.used"), {}, difference(swapTotal, swapFree), method);
-        batch.add(metric("swap.total"), {}, swapTotal, method);
+        batch.add("memory.used", {}, difference(total, available), method);
+        batch.add("memory.total", {}, total, method);
+        batch.add("memory.available", {}, available, method);
+        batch.add("swap.used", {}, difference(swapTotal, swapFree), method);
+        batch.add("swap.total", {}, swapTotal, method);
     }
 
     void reportSwapTraffic(Batch& batch)
@@ -63,7 +63,7 @@ private:
         const auto report = [&](MetricId id, KernelCounter& pages, std::string_view line) {
             if (auto rate = pages.advanceTo(figureIn(text, method.name, line), machine_.clock->monotonic(),
                                             static_cast<double>(pageSize()))) {
-                batch.add(metric(id), {}, std::move(*rate), method);
+                batch.add(id, {}, std::move(*rate), method);
             }
         };
         report("swap.in", swappedIn_, "pswpin ");
@@ -75,7 +75,7 @@ private:
         constexpr double percentPerMicrosecond = 1e-4;
         const auto text = pressure.file.read(machine_.root, buffer_);
         const bool off = !text && (isAbsence(text.error()) || text.error() == std::errc::operation_not_supported);
-        const auto report = [&](const Metric& stalled, KernelCounter& microseconds, std::string_view line) {
+        const auto report = [&](MetricId stalled, KernelCounter& microseconds, std::string_view line) {
             const Count total = off ? Gap{GapReason::Unsupported, "the kernel does not track pressure stalls",
                                           "Boot Linux 4.20 or later with psi=1."}
                                     : figureIn(text, pressure.path, line, "total=");
@@ -84,8 +84,8 @@ private:
                 batch.add(stalled, {}, share->value() > 100 ? Reading(100) : *share, {"PSI"});
             }
         };
-        report(*pressure.someMetric, pressure.some, "some ");
-        if (pressure.fullMetric != nullptr) {
+        report(pressure.someMetric, pressure.some, "some ");
+        if (pressure.fullMetric) {
             report(*pressure.fullMetric, pressure.full, "full ");
         }
     }
@@ -96,9 +96,9 @@ private:
     KernelCounter swappedIn_;
     KernelCounter swappedOut_;
     std::array<Pressure, 3> pressures_{
-        Pressure{"/proc/pressure/cpu", &metric("pressure.cpu"), nullptr},
-        Pressure{"/proc/pressure/memory", &metric("pressure.memory"), &metric("pressure.memory.full")},
-        Pressure{"/proc/pressure/io", &metric("pressure.io"), &metric("pressure.io.full")},
+        Pressure{"/proc/pressure/cpu", "pressure.cpu", std::nullopt},
+        Pressure{"/proc/pressure/memory", "pressure.memory", MetricId("pressure.memory.full")},
+        Pressure{"/proc/pressure/io", "pressure.io", MetricId("pressure.io.full")},
     };
 };
 

@@ -100,7 +100,7 @@ private:
     }
 
     Machine machine_;
-    TrafficMeter meter_{metric("network.rx"), metric("network.tx"), 1};
+    TrafficMeter meter_{"network.rx", "network.tx", 1};
     std::vector<std::string> names_;
     std::vector<std::string> outer_;
     Nanoseconds chosenAt_{};

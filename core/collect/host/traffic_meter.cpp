@@ -15,8 +15,8 @@ bool isWorthASeries(const LinkCounts& link)
 
 } // namespace
 
-TrafficMeter::TrafficMeter(const Metric& received, const Metric& sent, double bytesPerCount)
-    : metrics_{&received, &sent}, bytesPerCount_(bytesPerCount)
+TrafficMeter::TrafficMeter(MetricId received, MetricId sent, double bytesPerCount)
+    : metrics_{received, sent}, bytesPerCount_(bytesPerCount)
 {
 }
 
@@ -30,8 +30,8 @@ bool TrafficMeter::dropMissing(const std::vector<LinkCounts>& links, Batch& batc
         }
         lost |= link.inWhole;
         if (link.hasSeries) {
-            for (const Metric* each : metrics_) {
-                batch.add(*each, {.part = name}, Gap{GapReason::Unsupported, "the link has gone", {}}, method);
+            for (const MetricId each : metrics_) {
+                batch.add(each, {.part = name}, Gap{GapReason::Unsupported, "the link has gone", {}}, method);
             }
         }
         return true;
@@ -63,7 +63,7 @@ void TrafficMeter::report(const std::vector<LinkCounts>& links, const Gap& none,
             Link& link = links_.at(counts.name);
             const auto rate = link.counters.at(way).advanceTo(counts.counts.at(way), counts.readAt, bytesPerCount_);
             if (rate && link.hasSeries) {
-                batch.add(*metrics_.at(way), {.part = counts.name}, *rate, method);
+                batch.add(metrics_.at(way), {.part = counts.name}, *rate, method);
             }
             if (link.inWhole && rate && rate->value()) {
                 sum = sum.value_or(0) + *rate->value();
@@ -72,7 +72,7 @@ void TrafficMeter::report(const std::vector<LinkCounts>& links, const Gap& none,
             }
         }
         const Qualifier qualifier = lost || missing ? Qualifier::LowerBound : Qualifier::None;
-        batch.add(*metrics_.at(way), {}, sum ? Reading(*sum, qualifier) : missing.value_or(none), method);
+        batch.add(metrics_.at(way), {}, sum ? Reading(*sum, qualifier) : missing.value_or(none), method);
     }
 }
 

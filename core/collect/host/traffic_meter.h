@@ -22,7 +22,7 @@ public:
     /// More links than this count towards the sum only.
     static constexpr std::size_t maxParts = 32;
 
-    TrafficMeter(const Metric& received, const Metric& sent, double bytesPerCount);
+    TrafficMeter(MetricId received, MetricId sent, double bytesPerCount);
 
     /// `none` stands for the sum if no link belongs in it.
     void report(const std::vector<LinkCounts>& links, const Gap& none, Batch& batch);
@@ -38,7 +38,7 @@ private:
     bool dropMissing(const std::vector<LinkCounts>& links, Batch& batch);
     void admit(const std::vector<LinkCounts>& links);
 
-    std::array<const Metric*, 2> metrics_;
+    std::array<MetricId, 2> metrics_;
     double bytesPerCount_;
     std::map<std::string, Link> links_;
 };

@@ -97,11 +97,9 @@ CgroupMeter::State& CgroupMeter::readMemory(const Cgroup& group)
 
 void CgroupMeter::measureCpu(const Lineage& lineage, Allowance& allowance, Batch& batch)
 {
-    static const Metric& quota = metric("cgroup.cpu.quota");
-    static const Metric& throttled = metric("cgroup.cpu.throttled");
     if (lineage.gap) {
         allowance.quotaUnknown = true;
-        batch.add(quota, {.part = lineage.path}, *lineage.gap, cgroupMethod);
+        batch.add("cgroup.cpu.quota", {.part = lineage.path}, *lineage.gap, cgroupMethod);
     }
     const Cgroup* binding = tightest(lineage, [this](const Cgroup& group) -> auto& { return readCpu(group).limit; });
     for (const Cgroup& group : lineage.groups) {
@@ -117,9 +115,9 @@ void CgroupMeter::measureCpu(const Lineage& lineage, Allowance& allowance, Batch
         }
         // A wider quota further up binds too when others use it up.
         if ((&group == binding || state.everThrottled || !percent) && !std::exchange(state.reported, true)) {
-            batch.add(quota, {.part = group.path}, *state.limit, cgroupMethod);
+            batch.add("cgroup.cpu.quota", {.part = group.path}, *state.limit, cgroupMethod);
             if (state.throttled) {
-                batch.add(throttled, {.part = group.path}, *state.throttled, cgroupMethod);
+                batch.add("cgroup.cpu.throttled", {.part = group.path}, *state.throttled, cgroupMethod);
             }
         }
     }
@@ -127,19 +125,17 @@ void CgroupMeter::measureCpu(const Lineage& lineage, Allowance& allowance, Batch
 
 void CgroupMeter::measureMemory(const Lineage& lineage, Allowance& allowance, Batch& batch)
 {
-    static const Metric& limit = metric("cgroup.memory.limit");
-    static const Metric& used = metric("cgroup.memory.used");
     if (lineage.gap) {
         allowance.memory = *lineage.gap;
-        batch.add(limit, {.part = lineage.path}, *lineage.gap, cgroupMethod);
+        batch.add("cgroup.memory.limit", {.part = lineage.path}, *lineage.gap, cgroupMethod);
     }
     const Cgroup* binding = tightest(lineage, [this](const Cgroup& group) -> auto& { return readMemory(group).limit; });
     for (const Cgroup& group : lineage.groups) {
         State& state = readMemory(group);
         tighten(allowance.memory, state.limit);
         if (state.limit && (&group == binding || state.limit->gap()) && !std::exchange(state.reported, true)) {
-            batch.add(limit, {.part = group.path}, *state.limit, cgroupMethod);
-            batch.add(used, {.part = group.path}, readMemoryUsed(root_, group), cgroupMethod);
+            batch.add("cgroup.memory.limit", {.part = group.path}, *state.limit, cgroupMethod);
+            batch.add("cgroup.memory.used", {.part = group.path}, readMemoryUsed(root_, group), cgroupMethod);
         }
     }
 }

@@ -97,10 +97,6 @@ private:
 
     void reportProcesses(bool due, Batch& batch) const
     {
-        static const Metric& affinity = metric("process.cpu.affinity");
-        static const Metric& treeCpu = metric("tree.cpu.limit");
-        static const Metric& treeMemory = metric("tree.memory.limit");
-        static const Metric& watchedCpu = metric("watched.cpu.limit");
         const Method ofMask{machine_.root.sharesPidNamespace() ? "sched_getaffinity" : "status", limitsPeriod};
         constexpr Method ofBoth{"affinity and cgroup", limitsPeriod};
 
@@ -108,24 +104,24 @@ private:
         std::map<TaskId, Total> trees;
         for (const auto& [id, member] : members_.all()) {
             if ((due || member.changed) && !member.cpus.empty()) {
-                batch.add(affinity, {.process = id, .part = member.cpuList}, member.cpus.count(), ofMask);
+                batch.add("process.cpu.affinity", {.process = id, .part = member.cpuList}, member.cpus.count(), ofMask);
             } else if ((due || member.changed) && member.error && !isAbsence(member.error)) {
-                batch.add(affinity, {.process = id}, affinityGap(member.error), ofMask);
+                batch.add("process.cpu.affinity", {.process = id}, affinityGap(member.error), ofMask);
             }
             watched.add(member);
             if (member.process.root) {
                 trees[member.process.root].add(member);
             }
         }
-        const auto add = [&](const Metric& what, TaskId root, const std::optional<Reading>& limit, Method method) {
+        const auto add = [&](MetricId what, TaskId root, const std::optional<Reading>& limit, Method method) {
             if (limit) {
                 batch.add(what, {.process = root}, *limit, method);
             }
         };
-        add(watchedCpu, {}, watched.cpu(), ofBoth);
+        add("watched.cpu.limit", {}, watched.cpu(), ofBoth);
         for (const auto& [root, tree] : trees) {
-            add(treeCpu, root, tree.cpu(), ofBoth);
-            add(treeMemory, root, tree.memory(), {"cgroup", limitsPeriod});
+            add("tree.cpu.limit", root, tree.cpu(), ofBoth);
+            add("tree.memory.limit", root, tree.memory(), {"cgroup", limitsPeriod});
         }
     }
 

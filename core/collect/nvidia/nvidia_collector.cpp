@@ -141,7 +141,7 @@ private:
     static void add(const Target& target, Figures figures, Method method, Batch& batch)
     {
         for (Figure& figure : figures) {
-            batch.add(metric(figure.metric), {.device = target.info->id, .part = std::string(figure.part)},
+            batch.add(figure.metric, {.device = target.info->id, .part = std::string(figure.part)},
                       std::move(figure.reading), method);
         }
     }
@@ -272,9 +272,6 @@ private:
 
     void reportProcesses(const Tick& tick, const GpuUsers::Listing& listing, Method method, Batch& batch) const
     {
-        static const Metric& memory = metric("process.gpu.memory");
-        static const Metric& utilization = metric("process.gpu.utilization");
-        static const Metric& engine = metric("process.gpu.engine.utilization");
 
         const std::string& uuid = listing.device->info.id;
         const ProcessList& list = gpus_.at(uuid).list();
@@ -287,17 +284,19 @@ private:
                 const bool guessed = match->byElimination && reading.value() && reading.qualifier() == Qualifier::None;
                 return guessed ? Reading(*reading.value(), Qualifier::Approximate) : reading;
             };
-            batch.add(memory, {uuid, match->process}, qualified(usage.memory), method);
-            batch.add(utilization, {uuid, match->process}, qualified(usage.shares.sm), method);
-            batch.add(engine, {uuid, match->process, {}, "encoder"}, qualified(usage.shares.encoder), method);
-            batch.add(engine, {uuid, match->process, {}, "decoder"}, qualified(usage.shares.decoder), method);
+            batch.add("process.gpu.memory", {uuid, match->process}, qualified(usage.memory), method);
+            batch.add("process.gpu.utilization", {uuid, match->process}, qualified(usage.shares.sm), method);
+            batch.add("process.gpu.engine.utilization", {uuid, match->process, {}, "encoder"},
+                      qualified(usage.shares.encoder), method);
+            batch.add("process.gpu.engine.utilization", {uuid, match->process, {}, "decoder"},
+                      qualified(usage.shares.decoder), method);
         }
         // These gaps tell the findings that the GPU is the job's.
         for (const TaskId process : users_.unmatchedOn(listing)) {
             if (std::ranges::find(tick.watched, process, &WatchedProcess::id) != tick.watched.end()) {
                 const Reading gap = list.problem().value_or(holderUnmatched());
-                batch.add(memory, {uuid, process}, gap, method);
-                batch.add(utilization, {uuid, process}, gap, method);
+                batch.add("process.gpu.memory", {uuid, process}, gap, method);
+                batch.add("process.gpu.utilization", {uuid, process}, gap, method);
             }
         }
     }
@@ -327,7 +326,7 @@ private:
         }
         if (!unidentified.empty()) {
             // With no UUID there is no series of the GPU's own to carry the reason into a recording.
-            batch.add(metric("gpu.utilization"), {}, unidentified.front(), {"NVML"});
+            batch.add("gpu.utilization", {}, unidentified.front(), {"NVML"});
         }
         Verdict figures;
         Verdict processes;

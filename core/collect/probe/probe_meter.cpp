@@ -86,11 +86,6 @@ void ProbeMeter::takeBaseline()
 
 void ProbeMeter::measure(const Clock& clock, Nanoseconds since, double checkpointsPerSecond, Batch& batch)
 {
-    static const Metric& operations = metric("probe.operations");
-    static const Metric& syncs = metric("probe.syncs");
-    static const Metric& allOperations = metric("probe.operations.total");
-    static const Metric& allSyncs = metric("probe.syncs.total");
-    static const Metric& dropped = metric("probe.checkpoints.dropped");
 
     Round round{.now = clock.monotonic(), .since = since};
     round.suspended = clock.sinceBoot() - clock.monotonic();
@@ -103,17 +98,16 @@ void ProbeMeter::measure(const Clock& clock, Nanoseconds since, double checkpoin
     std::erase_if(blocks_, [](const Block& block) { return block.retired; });
 
     const auto unlessFaulty = [&](const Reading& reading) { return round.fault ? Reading(*round.fault) : reading; };
-    add(batch, operations, unlessFaulty({round.rate.operations, round.rateQualifier}));
-    add(batch, syncs, unlessFaulty({round.rate.syncs, round.rateQualifier}));
-    add(batch, allOperations, unlessFaulty(total_.operations));
-    add(batch, allSyncs, unlessFaulty(total_.syncs));
-    add(batch, dropped, dropped_);
+    add(batch, "probe.operations", unlessFaulty({round.rate.operations, round.rateQualifier}));
+    add(batch, "probe.syncs", unlessFaulty({round.rate.syncs, round.rateQualifier}));
+    add(batch, "probe.operations.total", unlessFaulty(total_.operations));
+    add(batch, "probe.syncs.total", unlessFaulty(total_.syncs));
+    add(batch, "probe.checkpoints.dropped", dropped_);
     addLevels(round, batch);
 }
 
 void ProbeMeter::readBlock(Block& block, Round& round, Batch& batch)
 {
-    static const Metric& created = metric("probe.created");
     auto contents = block.reader.read(block.retired ? maxCheckpoints : allowance_);
     if (!contents) {
         round.fault = Gap{GapReason::Failed, "the probe's memory is damaged", {}};
@@ -124,7 +118,7 @@ void ProbeMeter::readBlock(Block& block, Round& round, Batch& batch)
     }
     const Nanoseconds madeAt = round.sinceBoot(contents->created, process_.started);
     if (!std::exchange(announced_, true)) {
-        add(batch, created, toSeconds(madeAt));
+        add(batch, "probe.created", toSeconds(madeAt));
     }
     // The counts of a block that was found late go back to before this tick.
     const Nanoseconds from = block.seen ? round.since : std::min(round.since, madeAt - round.suspended);
@@ -170,15 +164,11 @@ void ProbeMeter::addCheckpoints(Block& block, BlockContents& contents, Round& ro
 
 void ProbeMeter::addLevels(const Round& round, Batch& batch)
 {
-    static const Metric& pending = metric("probe.pending");
-    static const Metric& heapUsed = metric("probe.heap.used");
-    static const Metric& heapReserved = metric("probe.heap.reserved");
-    static const Metric& small = metric("probe.value");
-    static const Metric& large = metric("probe.value.large");
-    for (const auto& [what, level] : {std::pair(&pending, round.pending), std::pair(&heapUsed, round.heapUsed),
-                                      std::pair(&heapReserved, round.heapReserved)}) {
+    for (const auto& [what, level] :
+         {std::pair(MetricId("probe.pending"), round.pending), std::pair(MetricId("probe.heap.used"), round.heapUsed),
+          std::pair(MetricId("probe.heap.reserved"), round.heapReserved)}) {
         if (level) {
-            add(batch, *what, *level);
+            add(batch, what, *level);
         }
     }
     for (const auto& [name, number] : round.values) {
@@ -189,15 +179,15 @@ void ProbeMeter::addLevels(const Round& round, Batch& batch)
         const Reading reading =
             finite ? Reading(number) : Gap{GapReason::Failed, "the program's value is NaN or infinite", {}};
         if (!finite || std::abs(number) < largeValue) {
-            add(batch, small, reading, name);
+            add(batch, "probe.value", reading, name);
         }
         if (largeValues_.contains(name)) {
-            add(batch, large, reading, name);
+            add(batch, "probe.value.large", reading, name);
         }
     }
 }
 
-void ProbeMeter::add(Batch& batch, const Metric& what, Reading reading, std::string part) const
+void ProbeMeter::add(Batch& batch, MetricId what, Reading reading, std::string part) const
 {
     batch.add(what, {.process = process_, .part = std::move(part)}, std::move(reading), {"probe"});
 }

@@ -48,7 +48,7 @@ private:
     void readBlock(Block& block, Round& round, Batch& batch);
     void addCheckpoints(Block& block, BlockContents& contents, Round& round, Batch& batch) const;
     void addLevels(const Round& round, Batch& batch);
-    void add(Batch& batch, const Metric& what, Reading reading, std::string part = {}) const;
+    void add(Batch& batch, MetricId what, Reading reading, std::string part = {}) const;
 
     TaskId process_;
     std::vector<Block> blocks_;

@@ -9,10 +9,8 @@ constexpr Method fromIo{"io"};
 
 void DiskRates::report(TaskId process, Batch& batch) const
 {
-    static const Metric& reads = metric("process.disk.read");
-    static const Metric& writes = metric("process.disk.write");
-    batch.add(reads, {.process = process}, read, fromIo);
-    batch.add(writes, {.process = process}, write, fromIo);
+    batch.add("process.disk.read", {.process = process}, read, fromIo);
+    batch.add("process.disk.write", {.process = process}, write, fromIo);
 }
 
 void TreeDiskRates::add(const std::optional<DiskRates>& member)
@@ -28,11 +26,9 @@ void TreeDiskRates::add(const std::optional<DiskRates>& member)
 
 void TreeDiskRates::report(TaskId root, Batch& batch) const
 {
-    static const Metric& reads = metric("tree.disk.read");
-    static const Metric& writes = metric("tree.disk.write");
     if (const auto read = read_.total()) {
-        batch.add(reads, {.process = root}, *read, fromIo);
-        batch.add(writes, {.process = root}, *write_.total(), fromIo);
+        batch.add("tree.disk.read", {.process = root}, *read, fromIo);
+        batch.add("tree.disk.write", {.process = root}, *write_.total(), fromIo);
     }
 }
 

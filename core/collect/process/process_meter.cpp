@@ -12,22 +12,12 @@
 namespace loadline {
 namespace {
 
-struct Metrics {
-    const Metric& cpu = metric("process.cpu");
-    const Metric& threads = metric("process.threads");
-    std::array<std::pair<const Metric*, MemoryUse::Field>, 4> memory{{
-        {&metric("process.memory.rss"), &MemoryUse::resident},
-        {&metric("process.memory.peak"), &MemoryUse::peak},
-        {&metric("process.memory.swap"), &MemoryUse::swap},
-        {&metric("process.memory.private"), &MemoryUse::own},
-    }};
-};
-
-const Metrics& metrics()
-{
-    static const Metrics instance;
-    return instance;
-}
+constexpr std::array<std::pair<MetricId, MemoryUse::Field>, 4> memoryFields{{
+    {MetricId("process.memory.rss"), &MemoryUse::resident},
+    {MetricId("process.memory.peak"), &MemoryUse::peak},
+    {MetricId("process.memory.swap"), &MemoryUse::swap},
+    {MetricId("process.memory.private"), &MemoryUse::own},
+}};
 
 constexpr Method fromStatus{"status"};
 
@@ -123,21 +113,21 @@ std::optional<MemoryUse> ProcessMeter::report(const FileRoot& root, std::string&
 {
     const Subject subject{.process = stat_.id};
     if (share_) {
-        batch.add(metrics().cpu, subject, {*share_, cpuClock_ ? Qualifier::None : Qualifier::Approximate},
+        batch.add("process.cpu", subject, {*share_, cpuClock_ ? Qualifier::None : Qualifier::Approximate},
                   cpuMethod(cpuClock_));
     }
     std::optional<MemoryUse> use;
     if (failure_) {
-        batch.add(metrics().cpu, subject, *failure_, cpuMethod(cpuClock_));
-        batch.add(metrics().threads, subject, *failure_, listMethod());
+        batch.add("process.cpu", subject, *failure_, cpuMethod(cpuClock_));
+        batch.add("process.threads", subject, *failure_, listMethod());
         use.emplace().failure = failure_;
     } else if (!stat_.exited()) {
-        batch.add(metrics().threads, subject, stat_.threads - (stat_.state == 'Z' ? 1 : 0), listMethod());
+        batch.add("process.threads", subject, stat_.threads - (stat_.state == 'Z' ? 1 : 0), listMethod());
         use = readMemory(root, buffer);
     }
     if (use) {
-        for (const auto& [memory, field] : metrics().memory) {
-            batch.add(*memory, subject, use->reading(field), fromStatus);
+        for (const auto& [memory, field] : memoryFields) {
+            batch.add(memory, subject, use->reading(field), fromStatus);
         }
     }
     return use;

@@ -203,8 +203,6 @@ void ProcessSource::loadDetails(bool everyone, Nanoseconds timeout)
 
 void ProcessSource::reportTopConsumers(Batch& batch)
 {
-    static const Metric& cpu = metric("process.cpu");
-    static const Metric& resident = metric("process.memory.rss");
     using Rate = SurveyRates::Rate;
 
     std::vector<Rate> rates = topRates_.update(table_);
@@ -213,7 +211,7 @@ void ProcessSource::reportTopConsumers(Batch& batch)
         std::ranges::partial_sort(rates, end, std::greater(), figure);
         return std::vector(rates.begin(), end);
     };
-    const auto record = [&](const Rate& rate, const Metric& what, const Reading& reading, std::string_view method) {
+    const auto record = [&](const Rate& rate, MetricId what, const Reading& reading, std::string_view method) {
         const TaskId id = rate.entry->stat.id;
         if (reading.value() > 0.0 && !watched_.contains(id)) {
             others_.insert(id);
@@ -222,12 +220,12 @@ void ProcessSource::reportTopConsumers(Batch& batch)
     };
     const bool exact = table_.hasCpuClocks();
     for (const Rate& rate : top([](const Rate& each) { return each.cpu.value_or(0); })) {
-        record(rate, cpu, {rate.cpu.value_or(0), exact ? Qualifier::None : Qualifier::Approximate},
+        record(rate, "process.cpu", {rate.cpu.value_or(0), exact ? Qualifier::None : Qualifier::Approximate},
                cpuMethod(exact).name);
     }
     for (const Rate& rate : top([](const Rate& each) { return each.entry->stat.residentPages; })) {
         if (!sharesParentsMemory(machine_.root, rate.entry->stat)) {
-            record(rate, resident, residentBytes(rate.entry->stat).value_or(0), listMethod().name);
+            record(rate, "process.memory.rss", residentBytes(rate.entry->stat).value_or(0), listMethod().name);
         }
     }
 }

@@ -5,21 +5,17 @@ namespace {
 
 struct Kind {
     MemoryUse::Field field;
-    const Metric& ofProcess;
-    const Metric& ofTree;
+    MetricId ofProcess;
+    MetricId ofTree;
     bool rare = false; ///< Few processes have any, and the others get no series.
 };
 
-const std::array<Kind, 4>& kinds()
-{
-    static const std::array<Kind, 4> table{{
-        {&MemoryUse::anonymous, metric("process.memory.anonymous"), metric("tree.memory.anonymous")},
-        {&MemoryUse::file, metric("process.memory.file"), metric("tree.memory.file")},
-        {&MemoryUse::shared, metric("process.memory.shared"), metric("tree.memory.shared")},
-        {&MemoryUse::hugetlb, metric("process.memory.hugetlb"), metric("tree.memory.hugetlb"), true},
-    }};
-    return table;
-}
+constexpr std::array<Kind, 4> kinds{{
+    {&MemoryUse::anonymous, "process.memory.anonymous", "tree.memory.anonymous"},
+    {&MemoryUse::file, "process.memory.file", "tree.memory.file"},
+    {&MemoryUse::shared, "process.memory.shared", "tree.memory.shared"},
+    {&MemoryUse::hugetlb, "process.memory.hugetlb", "tree.memory.hugetlb", true},
+}};
 
 constexpr Method kindsFromStatus{"status", MemoryKinds::period};
 
@@ -28,11 +24,11 @@ constexpr Method kindsFromStatus{"status", MemoryKinds::period};
 void MemoryKinds::reportMember(TaskId process, const MemoryUse& use, Batch& batch)
 {
     for (std::size_t i = 0; i < sums_.size(); ++i) {
-        if (kinds()[i].rare && !(use.*kinds()[i].field)) {
+        if (kinds[i].rare && !(use.*kinds[i].field)) {
             continue;
         }
-        const Reading bytes = use.reading(kinds()[i].field);
-        batch.add(kinds()[i].ofProcess, {.process = process}, bytes, kindsFromStatus);
+        const Reading bytes = use.reading(kinds[i].field);
+        batch.add(kinds[i].ofProcess, {.process = process}, bytes, kindsFromStatus);
         sums_[i].add(bytes);
     }
 }
@@ -41,7 +37,7 @@ void MemoryKinds::reportTree(TaskId root, Batch& batch) const
 {
     for (std::size_t i = 0; i < sums_.size(); ++i) {
         if (const auto total = sums_[i].total()) {
-            batch.add(kinds()[i].ofTree, {.process = root}, *total, kindsFromStatus);
+            batch.add(kinds[i].ofTree, {.process = root}, *total, kindsFromStatus);
         }
     }
 }
@@ -262,7 +258,6 @@ void WatchedProcesses::reportDisks(std::optional<Nanoseconds> span, Batch& batch
 
 void WatchedProcesses::reportTrees(bool cpuClock, Nanoseconds tickStart, Batch& batch)
 {
-    static const Metric& treeCpu = metric("tree.cpu");
     const auto [method, qualifier] = treeCpuMethod(cpuClock);
     const Nanoseconds lateness = machine_.clock->monotonic() - tickStart;
     for (const auto& [id, tracked] : tracked_) {
@@ -289,9 +284,9 @@ void WatchedProcesses::reportTrees(bool cpuClock, Nanoseconds tickStart, Batch& 
         const Nanoseconds total = tree.account.settle(std::exchange(tree.reapers, 0));
         const auto share = tree.share.advanceTo(total, tickStart, {threads, lag, cpus_});
         if (const auto failure = std::exchange(tree.failure, std::nullopt)) {
-            batch.add(treeCpu, {.process = root}, *failure, method);
+            batch.add("tree.cpu", {.process = root}, *failure, method);
         } else if (share) {
-            batch.add(treeCpu, {.process = root}, {*share, incomplete ? Qualifier::LowerBound : qualifier}, method);
+            batch.add("tree.cpu", {.process = root}, {*share, incomplete ? Qualifier::LowerBound : qualifier}, method);
         }
     }
 }

@@ -109,10 +109,6 @@ private:
     /// False if this run's time was used up before the round's end.
     bool advance(TaskId root, const Members& members, Batch& batch)
     {
-        static const Metric& all = metric("process.memory.pss");
-        static const Metric& anonymous = metric("process.memory.pss.anonymous");
-        static const Metric& tmpfs = metric("tree.memory.tmpfs");
-        static const Metric& unattributed = metric("tree.memory.tmpfs.unattributed");
         Tree& tree = trees_.at(root);
         Round& round = tree.round ? *tree.round : tree.round.emplace();
         round.spread = !round.done.empty();
@@ -127,8 +123,8 @@ private:
             }
             const Nanoseconds began = machine_.clock->monotonic();
             if (const auto rollup = readRollup(machine_.root, *process)) {
-                batch.add(all, {.process = process->id}, rollup->all, method);
-                batch.add(anonymous, {.process = process->id}, rollup->anonymous, method);
+                batch.add("process.memory.pss", {.process = process->id}, rollup->all, method);
+                batch.add("process.memory.pss.anonymous", {.process = process->id}, rollup->anonymous, method);
                 round.all.add(rollup->all);
                 round.anonymous.add(rollup->anonymous);
                 round.sharedMemory += rollup->sharedMemory;
@@ -140,9 +136,10 @@ private:
         const Nanoseconds began = machine_.clock->monotonic();
         const auto files = tree.tmpfs.measure(machine_, members);
         charge(round, began);
-        for (const auto& [what, bytes] : {std::pair(&tmpfs, files.own), std::pair(&unattributed, files.unattributed)}) {
+        for (const auto& [what, bytes] : {std::pair(MetricId("tree.memory.tmpfs"), files.own),
+                                          std::pair(MetricId("tree.memory.tmpfs.unattributed"), files.unattributed)}) {
             if (bytes) {
-                batch.add(*what, {.process = root}, *bytes, {"tmpfs files", method.period});
+                batch.add(what, {.process = root}, *bytes, {"tmpfs files", method.period});
             }
         }
         if (members.front()->root) {
@@ -176,12 +173,11 @@ private:
 
     static void reportTree(TaskId root, const Round& round, Method method, Batch& batch)
     {
-        static const Metric& all = metric("tree.memory.pss");
-        static const Metric& anonymous = metric("tree.memory.pss.anonymous");
-        for (const auto& [what, sum] : {std::pair(&all, &round.all), std::pair(&anonymous, &round.anonymous)}) {
+        for (const auto& [what, sum] : {std::pair(MetricId("tree.memory.pss"), &round.all),
+                                        std::pair(MetricId("tree.memory.pss.anonymous"), &round.anonymous)}) {
             if (const auto total = sum->total()) {
                 const bool blurred = round.spread && total->value() && total->qualifier() == Qualifier::None;
-                batch.add(*what, {.process = root}, blurred ? Reading(*total->value(), Qualifier::Approximate) : *total,
+                batch.add(what, {.process = root}, blurred ? Reading(*total->value(), Qualifier::Approximate) : *total,
                           method);
             }
         }

@@ -115,7 +115,6 @@ public:
     /// A series starts with the process's first wait of its kind.
     void reportFileWaits(TaskId process, Batch& batch)
     {
-        static const Metric& wait = metric("process.disk.wait");
         for (FileWaitSeries& series : fileWaits_) {
             double share = 0;
             for (const auto& [id, meter] : meters_) {
@@ -123,7 +122,7 @@ public:
             }
             series.begun |= share > 0;
             if (series.begun) {
-                batch.add(wait, {.process = process, .part = series.part}, share, {"wchan, sampled"});
+                batch.add("process.disk.wait", {.process = process, .part = series.part}, share, {"wchan, sampled"});
             }
         }
     }
@@ -264,7 +263,7 @@ public:
                 group.restart();
             }
             const int count = group.measure(machine_, process, tick.baseline ? lastTick_ : previousTick, scan_, batch);
-            batch.add(unreadable_, {.process = process.id}, count, {"/proc/PID/task"});
+            batch.add("process.threads.unreadable", {.process = process.id}, count, {"/proc/PID/task"});
             group.reportFileWaits(process.id, batch);
             unreadable += count;
         }
@@ -293,7 +292,6 @@ private:
         }
     }
 
-    const Metric& unreadable_ = metric("process.threads.unreadable");
     Machine machine_;
     SourceStatus kernel_;
     std::map<TaskId, ThreadGroup> groups_;

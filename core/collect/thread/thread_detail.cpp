@@ -36,25 +36,6 @@ constexpr Nanoseconds longestPause = 30s;
 /// such a wait is over before the state is read, and the thread is found runnable.
 constexpr double shortWaitsFrom = 100;
 
-struct DetailMetrics {
-    const Metric& user = metric("thread.cpu.user");
-    const Metric& system = metric("thread.cpu.system");
-    const Metric& state = metric("thread.state");
-    const Metric& lastCpu = metric("thread.cpu.last");
-    const Metric& voluntary = metric("thread.switches.voluntary");
-    const Metric& involuntary = metric("thread.switches.involuntary");
-    const Metric& migrations = metric("thread.migrations");
-    const Metric& timeslices = metric("thread.timeslices");
-    const Metric& minorFaults = metric("thread.faults.minor");
-    const Metric& majorFaults = metric("thread.faults.major");
-};
-
-const DetailMetrics& detailMetrics()
-{
-    static const DetailMetrics instance;
-    return instance;
-}
-
 const Reading& noBaseline()
 {
     static const Reading gap = Gap{GapReason::Failed, "the counter has no usable earlier reading", {}};
@@ -237,7 +218,7 @@ void ThreadDetail::reportStates(const Subject& subject, Batch& batch)
             continue;
         }
         const Nanoseconds span = now_ - time.since;
-        batch.add(detailMetrics().state, {.process = subject.process, .thread = subject.thread, .part = parts[state]},
+        batch.add("thread.state", {.process = subject.process, .thread = subject.thread, .part = parts[state]},
                   interruption_.value_or(100 * toSeconds(time.spent) / toSeconds(span)), {"stat, sampled", span});
         time = {.since = now_, .begun = true};
     }
@@ -249,7 +230,7 @@ void ThreadDetail::reportTotals(const Totals& totals, const Subject& subject, Ba
     static const Reading noSchedstat = Gap{GapReason::Unsupported, "this kernel keeps no run-queue statistics",
                                            "Use a kernel built with CONFIG_SCHED_INFO."};
     const Nanoseconds span = now_ - std::exchange(totalsAt_, now_);
-    const auto add = [&](const Metric& metric, Reading reading, std::string_view method) {
+    const auto add = [&](MetricId metric, Reading reading, std::string_view method) {
         batch.add(metric, subject, interruption_.value_or(std::move(reading)), {method, span});
     };
     const auto rate = [span](std::optional<double> before, std::optional<double> after, const Reading& gap) {
@@ -257,19 +238,19 @@ void ThreadDetail::reportTotals(const Totals& totals, const Subject& subject, Ba
     };
 
     const ProcStat& stat = totals.stat;
-    add(detailMetrics().user, valueOr(user_.advanceTo(stat.cpu - stat.systemCpu, now_), noBaseline()),
+    add("thread.cpu.user", valueOr(user_.advanceTo(stat.cpu - stat.systemCpu, now_), noBaseline()),
         "stat, in 10 ms ticks");
-    add(detailMetrics().system, valueOr(system_.advanceTo(stat.systemCpu, now_), noBaseline()), "stat, in 10 ms ticks");
-    add(detailMetrics().lastCpu, valueOr(stat.lastCpu, notInStat), "stat");
-    add(detailMetrics().minorFaults, rate(totals_.stat.minorFaults, stat.minorFaults, notInStat), "stat");
-    add(detailMetrics().majorFaults, rate(totals_.stat.majorFaults, stat.majorFaults, notInStat), "stat");
-    add(detailMetrics().timeslices, rate(totals_.timeslices, totals.timeslices, noSchedstat), "schedstat");
+    add("thread.cpu.system", valueOr(system_.advanceTo(stat.systemCpu, now_), noBaseline()), "stat, in 10 ms ticks");
+    add("thread.cpu.last", valueOr(stat.lastCpu, notInStat), "stat");
+    add("thread.faults.minor", rate(totals_.stat.minorFaults, stat.minorFaults, notInStat), "stat");
+    add("thread.faults.major", rate(totals_.stat.majorFaults, stat.majorFaults, notInStat), "stat");
+    add("thread.timeslices", rate(totals_.timeslices, totals.timeslices, noSchedstat), "schedstat");
 
     const SchedulerCounts& before = totals_.scheduler;
     const SchedulerCounts& after = totals.scheduler;
-    add(detailMetrics().voluntary, rateOf(before.voluntary, after.voluntary, span), after.file);
-    add(detailMetrics().involuntary, rateOf(before.involuntary, after.involuntary, span), after.file);
-    add(detailMetrics().migrations, rateOf(before.migrations, after.migrations, span), "sched");
+    add("thread.switches.voluntary", rateOf(before.voluntary, after.voluntary, span), after.file);
+    add("thread.switches.involuntary", rateOf(before.involuntary, after.involuntary, span), after.file);
+    add("thread.migrations", rateOf(before.migrations, after.migrations, span), "sched");
 }
 
 } // namespace loadline

@@ -13,18 +13,6 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct Metrics {
-    const Metric& cpu = metric("thread.cpu");
-    const Metric& wait = metric("thread.wait");
-    const Metric& time = metric("thread.cpu.time");
-};
-
-const Metrics& metrics()
-{
-    static const Metrics instance;
-    return instance;
-}
-
 constexpr Method fromSchedstat{"schedstat"};
 constexpr Method fromTicks{"stat, in 10 ms ticks"};
 
@@ -109,8 +97,8 @@ ThreadMeter::Outcome ThreadMeter::measure(const Machine& machine, ThreadScan& sc
         return Outcome::Measured;
     }
     const Reading gap = gapForRead("the thread's counters", counters.error());
-    for (const Metric* each : {&metrics().cpu, &metrics().wait, &metrics().time}) {
-        batch.add(*each, {.process = info_.process, .thread = info_.id}, gap, countsTicks_ ? fromTicks : fromSchedstat);
+    for (const MetricId each : std::initializer_list<MetricId>{"thread.cpu", "thread.wait", "thread.cpu.time"}) {
+        batch.add(each, {.process = info_.process, .thread = info_.id}, gap, countsTicks_ ? fromTicks : fromSchedstat);
     }
     running_ = {};
     waiting_ = {};
@@ -308,18 +296,18 @@ void ThreadMeter::report(const Counters& counters, const RunQueueWait::Interval&
     lastRunningAt_ = now;
 
     if (const auto share = running_.advanceTo(counters.running, now)) {
-        batch.add(metrics().cpu, subject, {*share, qualifier}, method);
+        batch.add("thread.cpu", subject, {*share, qualifier}, method);
     }
     if (!counters.waiting) {
         static const Reading noWait = Gap{GapReason::Unsupported, "this kernel keeps no run-queue statistics",
                                           "Use a kernel built with CONFIG_SCHED_INFO."};
-        batch.add(metrics().wait, subject, noWait, method);
+        batch.add("thread.wait", subject, noWait, method);
     } else if (!waiting_.canAdvanceTo(*counters.waiting)) {
         waiting_.restartAt(*counters.waiting, now, detail_ && detail_->isRunnable());
     } else if (const auto share = waiting_.advanceTo(*counters.waiting, now, interval)) {
-        batch.add(metrics().wait, subject, *share, method);
+        batch.add("thread.wait", subject, *share, method);
     }
-    batch.add(metrics().time, subject, {toSeconds(counters.running), qualifier}, method);
+    batch.add("thread.cpu.time", subject, {toSeconds(counters.running), qualifier}, method);
 }
 
 } // namespace loadline

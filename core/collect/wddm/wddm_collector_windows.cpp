@@ -99,25 +99,19 @@ private:
 
     void reportDevice(const std::string& id, const GpuAdapter& adapter, Batch& batch) const
     {
-        static const Metric& utilization = metric("gpu.utilization");
-        static const Metric& memory = metric("gpu.memory.used");
         static const AdapterUsage uncounted{
             .utilization = Gap{GapReason::Unsupported, "Windows' GPU counters do not list this GPU", {}}};
 
         batch.devices.push_back(
             {.id = id, .name = adapter.name, .driver = adapter.driver, .pciAddress = adapter.pciAddress});
         const AdapterUsage& usage = usage_.contains(adapter.luid) ? usage_.at(adapter.luid) : uncounted;
-        batch.add(utilization, {id}, unlessFailing(usage.utilization), method);
-        batch.add(memory, {id}, unlessFailing(bytesOr(usage.memory)), method);
+        batch.add("gpu.utilization", {id}, unlessFailing(usage.utilization), method);
+        batch.add("gpu.memory.used", {id}, unlessFailing(bytesOr(usage.memory)), method);
     }
 
     /// While the counters fail, the processes last seen get gaps.
     void reportProcesses(const std::string& device, Luid luid, std::map<Pid, ProcessInfo>& users, Batch& batch) const
     {
-        static const Metric& utilization = metric("process.gpu.utilization");
-        static const Metric& engine = metric("process.gpu.engine.utilization");
-        static const Metric& memory = metric("process.gpu.memory");
-        static const Metric& systemMemory = metric("process.gpu.memory.system");
 
         if (!usage_.contains(luid)) {
             return;
@@ -131,11 +125,12 @@ private:
                 batch.processes.push_back(*process);
             }
             const Subject subject{device, process->id};
-            batch.add(utilization, subject, unlessFailing(usage.utilization), method);
-            batch.add(memory, subject, unlessFailing(bytesOr(usage.memory)), method);
-            batch.add(systemMemory, subject, unlessFailing(bytesOr(usage.systemMemory)), method);
+            batch.add("process.gpu.utilization", subject, unlessFailing(usage.utilization), method);
+            batch.add("process.gpu.memory", subject, unlessFailing(bytesOr(usage.memory)), method);
+            batch.add("process.gpu.memory.system", subject, unlessFailing(bytesOr(usage.systemMemory)), method);
             for (const auto& [type, share] : usage.engines) {
-                batch.add(engine, {device, process->id, {}, type}, unlessFailing(share), method);
+                batch.add("process.gpu.engine.utilization", {device, process->id, {}, type}, unlessFailing(share),
+                          method);
             }
         }
     }

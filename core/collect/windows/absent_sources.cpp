@@ -16,13 +16,12 @@ public:
         constexpr Method method{"none"};
         batch.statuses.push_back(SourceStatus::from(id_, *gap_.gap()));
         for (const MetricId id : metrics_) {
-            const Metric& what = metric(id);
-            if (what.scope == Metric::Scope::Socket) {
-                batch.add(what, {.device = "all"}, gap_, method);
+            if (metric(id).scope == Metric::Scope::Socket) {
+                batch.add(id, {.device = "all"}, gap_, method);
                 continue;
             }
             for (const WatchedProcess& process : tick.watched) {
-                batch.add(what, {.process = process.id}, gap_, method);
+                batch.add(id, {.process = process.id}, gap_, method);
             }
         }
     }

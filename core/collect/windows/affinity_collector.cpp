@@ -91,7 +91,7 @@ public:
         const auto list = layout ? listTasks() : layout.error();
         const auto add = [&](MetricId id, Subject subject, const std::optional<Reading>& reading) {
             if (reading) {
-                batch.add(metric(id), std::move(subject), *reading, {"GetThreadGroupAffinity"});
+                batch.add(id, std::move(subject), *reading, {"GetThreadGroupAffinity"});
             }
         };
         Allowed watched;

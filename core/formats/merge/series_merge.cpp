@@ -66,9 +66,8 @@ bool SeriesMerge::takesOver(const Series& series, Nanoseconds time, const Sample
 /// whether the ranks share them, unless one may use them all.
 Reading SeriesMerge::readingOf(InputId input, const SeriesInfo& info, const Reading& reading) const
 {
-    static const Metric* const limit = &metric("watched.cpu.limit");
-    if (info.metric != limit || !reading.value() || (logicalCpus_ > 0 && *reading.value() >= 100.0 * logicalCpus_) ||
-        tasks_.watchesAll(input)) {
+    if (info.metric->id != "watched.cpu.limit" || !reading.value() ||
+        (logicalCpus_ > 0 && *reading.value() >= 100.0 * logicalCpus_) || tasks_.watchesAll(input)) {
         return reading;
     }
     return Gap{GapReason::Partial, "each file has the CPU limit of its own processes only",

@@ -24,8 +24,7 @@ Nanoseconds expiryFor(Nanoseconds period)
 
 bool isThreadCpu(const SeriesInfo& info)
 {
-    static const Metric& threadCpu = metric("thread.cpu");
-    return info.metric == &threadCpu;
+    return info.metric->id == "thread.cpu";
 }
 
 } // namespace

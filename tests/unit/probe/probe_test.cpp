@@ -245,16 +245,16 @@ TEST_F(ProbeTest, PhasesShareOutWhatTheMachineDid)
     devices = {{.id = "GPU-0"}, {.id = "GPU-1", .index = 1}, {.id = "MIG-0", .parent = "GPU-0"}};
     const auto second = [&](double level) {
         Batch others;
-        others.add(metric("process.cpu"), {.process = process}, 50 * level, {});
-        others.add(metric("process.memory.rss"), {.process = process}, 4096 * level, {});
-        others.add(metric("process.cycles"), {.process = process}, 1e9, {});
-        others.add(metric("process.instructions"), {.process = process}, 1e9 * level, {});
-        others.add(metric("gpu.utilization"), {.device = "GPU-0"}, 20 * level, {});
-        others.add(metric("gpu.utilization"), {.device = "GPU-1"}, 10, {});
-        others.add(metric("gpu.utilization"), {.device = "MIG-0"}, 100, {});
-        others.add(metric("dram.read"), {.device = "all"}, 8000 * level, {});
-        others.add(metric("dram.read"), {.device = "socket0"}, 8000 * level, {});
-        others.add(metric("dram.write"), {.device = "all"}, Gap{GapReason::Denied, "no", {}}, {});
+        others.add("process.cpu", {.process = process}, 50 * level, {});
+        others.add("process.memory.rss", {.process = process}, 4096 * level, {});
+        others.add("process.cycles", {.process = process}, 1e9, {});
+        others.add("process.instructions", {.process = process}, 1e9 * level, {});
+        others.add("gpu.utilization", {.device = "GPU-0"}, 20 * level, {});
+        others.add("gpu.utilization", {.device = "GPU-1"}, 10, {});
+        others.add("gpu.utilization", {.device = "MIG-0"}, 100, {});
+        others.add("dram.read", {.device = "all"}, 8000 * level, {});
+        others.add("dram.read", {.device = "socket0"}, 8000 * level, {});
+        others.add("dram.write", {.device = "all"}, Gap{GapReason::Denied, "no", {}}, {});
         publish();
         tick(true, std::move(others));
     };

@@ -25,7 +25,7 @@ CollectorEntry scripted(std::string_view source, const Script& script, bool canB
 void steadyHost(const Tick& /*tick*/, Batch& batch)
 {
     batch.statuses.push_back(SourceStatus::working("host", "steady"));
-    batch.add(metric("cpu.utilization"), {}, 12.3456, {"script"});
+    batch.add("cpu.utilization", {}, 12.3456, {"script"});
 }
 
 void twoGpus(const Tick& /*tick*/, Batch& batch)
@@ -33,7 +33,7 @@ void twoGpus(const Tick& /*tick*/, Batch& batch)
     batch.statuses.push_back(SourceStatus::working("nvidia", "two"));
     batch.devices = {{.id = "GPU-b", .pciAddress = "0000:0c:00.0"}, {.id = "GPU-a", .pciAddress = "0000:81:00.0"}};
     for (const DeviceInfo& device : batch.devices) {
-        batch.add(metric("gpu.utilization"), {.device = device.id}, 93, {"script"});
+        batch.add("gpu.utilization", {.device = device.id}, 93, {"script"});
     }
 }
 
@@ -235,7 +235,7 @@ TEST_F(SamplerTest, SwitchingOffADeviceOrGpuProcessesEndsOnlyTheirSeries)
     start({scripted("nvidia", [&](const Tick& each, Batch& batch) {
         twoGpus(each, batch);
         batch.processes.push_back({.id = job.id()});
-        batch.add(metric("process.gpu.memory"), jobOnB, 4096, {"script"});
+        batch.add("process.gpu.memory", jobOnB, 4096, {"script"});
     })});
     tick();
     settings.devices = {"GPU-b"};
@@ -260,7 +260,7 @@ TEST_F(SamplerTest, CommandLinesAreGivenOnlyWhileWantedAndForWatchedProcesses)
     settings.processList = true;
     start({scripted("nvidia", [&](const Tick&, Batch& batch) {
         batch.processes.push_back({.id = other.id()});
-        batch.add(metric("process.gpu.memory"), {.device = "GPU-a", .process = other.id()}, 4096, {"script"});
+        batch.add("process.gpu.memory", {.device = "GPU-a", .process = other.id()}, 4096, {"script"});
     })});
     for (const bool wanted : {false, true, false}) {
         settings.commandLines = wanted;
@@ -309,8 +309,8 @@ TEST_F(SamplerTest, GpuProcessesAreWatchedAndListedWithTheirFigures)
     settings.watch.gpuProcesses = settings.processList = true;
     start({scripted("nvidia", [&](const Tick&, Batch& batch) {
         batch.processes.push_back({.id = trainer.id(), .name = "stale name"});
-        batch.add(metric("process.gpu.memory"), {"GPU-a", trainer.id()}, 1000, {"script"});
-        batch.add(metric("process.gpu.memory"), {"GPU-b", trainer.id()}, 24, {"script"});
+        batch.add("process.gpu.memory", {"GPU-a", trainer.id()}, 1000, {"script"});
+        batch.add("process.gpu.memory", {"GPU-b", trainer.id()}, 24, {"script"});
     })});
     tick();
     EXPECT_EQ(value("process.cpu", {.process = trainer.id()}), 0);
@@ -333,7 +333,7 @@ TEST_F(SamplerTest, UnwatchedAndNamelessGpuProcessesAreListedWithTheirFigures)
     start({scripted("nvidia", [&](const Tick&, Batch& batch) {
         for (const TaskId id : {TaskId{50}, server.id(), TaskId{900}}) {
             batch.processes.push_back({.id = id});
-            batch.add(metric("process.gpu.memory"), {"GPU-a", id}, id.id, {"script"});
+            batch.add("process.gpu.memory", {"GPU-a", id}, id.id, {"script"});
         }
     })});
     tick();

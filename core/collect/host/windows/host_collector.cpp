@@ -43,13 +43,13 @@ public:
         if (!times) {
             const Gap gap = gapForRead("the CPUs' times", times.error());
             batch.statuses.push_back(SourceStatus::from("host", gap));
-            batch.add(utilization_, {}, gap, {method});
+            batch.add("cpu.utilization", {}, gap, {method});
             last_ = lastDetail_ = std::nullopt;
             return;
         }
         batch.statuses.push_back(SourceStatus::working("host", fmt::format("{} logical CPUs", times->size())));
         if (const auto before = std::exchange(last_, *times)) {
-            batch.add(utilization_, {}, busyShare(*before, *times, 0, times->size()), {method});
+            batch.add("cpu.utilization", {}, busyShare(*before, *times, 0, times->size()), {method});
         }
         const Nanoseconds now = machine_.clock->monotonic();
         const Nanoseconds jitter = std::min(tick.interval, Nanoseconds(hostDetailPeriod) / 4) / 2;
@@ -59,7 +59,7 @@ public:
         detailAt_ = now;
         const auto before = std::exchange(lastDetail_, *times);
         for (std::size_t cpu = 0; before && cpu < times->size(); ++cpu) {
-            batch.add(utilization_, {.part = fmt::format("cpu{}", cpu)}, busyShare(*before, *times, cpu, cpu + 1),
+            batch.add("cpu.utilization", {.part = fmt::format("cpu{}", cpu)}, busyShare(*before, *times, cpu, cpu + 1),
                       {method, hostDetailPeriod});
         }
     }
@@ -67,7 +67,6 @@ public:
 private:
     static constexpr std::string_view method = "processor times";
 
-    const Metric& utilization_ = metric("cpu.utilization");
     Machine machine_;
     std::optional<AllTimes> last_;
     std::optional<AllTimes> lastDetail_;
@@ -81,7 +80,7 @@ public:
         const auto read = readPhysicalMemory();
         const PhysicalMemory memory = read ? *read : PhysicalMemory{};
         const auto add = [&](MetricId id, std::uint64_t bytes) {
-            batch.add(metric(id), {},
+            batch.add(id, {},
                       read ? Reading(static_cast<double>(bytes)) : gapForRead("the memory status", read.error()),
                       {"GlobalMemoryStatusEx"});
         };

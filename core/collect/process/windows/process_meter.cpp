@@ -84,25 +84,20 @@ ProcessMeter::Outcome ProcessMeter::read(const Machine& /*machine*/, const Proce
 
 std::optional<MemoryUse> ProcessMeter::report(const FileRoot& /*root*/, std::string& /*buffer*/, Batch& batch)
 {
-    static const Metric& cpu = metric("process.cpu");
-    static const Metric& threads = metric("process.threads");
-    static const Metric& resident = metric("process.memory.rss");
-    static const Metric& peak = metric("process.memory.peak");
-    static const Metric& own = metric("process.memory.private");
 
     const Subject subject{.process = stat_.id};
     if (failure_ || share_) {
-        batch.add(cpu, subject, failure_ ? Reading(*failure_) : Reading(*share_, Qualifier::Approximate),
+        batch.add("process.cpu", subject, failure_ ? Reading(*failure_) : Reading(*share_, Qualifier::Approximate),
                   cpuMethod(cpuClock_));
     }
-    const auto add = [&](const Metric& what, const Reading& reading) {
+    const auto add = [&](MetricId what, const Reading& reading) {
         batch.add(what, subject, failure_ ? *failure_ : reading, listMethod());
     };
     if (!stat_.exited()) {
-        add(threads, stat_.threads);
-        add(resident, bytesOrGap(stat_.residentPages * pageSize()));
-        add(peak, bytesOrGap(access_->listed.peakResident));
-        add(own, bytesOrGap(access_->listed.privateBytes));
+        add("process.threads", stat_.threads);
+        add("process.memory.rss", bytesOrGap(stat_.residentPages * pageSize()));
+        add("process.memory.peak", bytesOrGap(access_->listed.peakResident));
+        add("process.memory.private", bytesOrGap(access_->listed.privateBytes));
     }
     return std::nullopt;
 }

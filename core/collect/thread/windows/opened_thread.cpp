@@ -7,21 +7,6 @@
 namespace loadline {
 namespace {
 
-struct Metrics {
-    const Metric& cpu = metric("thread.cpu");
-    const Metric& user = metric("thread.cpu.user");
-    const Metric& kernel = metric("thread.cpu.system");
-    const Metric& time = metric("thread.cpu.time");
-    const Metric& cycles = metric("thread.cycles");
-    const Metric& wait = metric("thread.wait");
-};
-
-const Metrics& metrics()
-{
-    static const Metrics instance;
-    return instance;
-}
-
 // Windows charges each tick of its clock, 15.6 ms by default, to the thread that it finds running.
 constexpr Method fromTimes{"GetThreadTimes, in clock ticks"};
 constexpr Method fromCycleTime{"QueryThreadCycleTime"};
@@ -54,7 +39,7 @@ bool OpenedThread::measure(Nanoseconds now, Batch& batch)
     if (times ? times->user + times->kernel >= std::max(used_, Nanoseconds{exited ? 1 : 0}) : !exited) {
         reportTimes(times, now, batch);
         reportCycles(now, batch);
-        batch.add(metrics().wait, subject_, noWait, {"none"});
+        batch.add("thread.wait", subject_, noWait, {"none"});
     }
     return !exited;
 }
@@ -72,22 +57,23 @@ void OpenedThread::reportTimes(const Result<TaskTimes>& times, Nanoseconds now, 
 {
     if (!times) {
         const Reading gap = gapForRead("the thread's times", times.error());
-        for (const Metric* each : {&metrics().cpu, &metrics().user, &metrics().kernel, &metrics().time}) {
-            batch.add(*each, subject_, gap, fromTimes);
+        for (const MetricId each :
+             std::initializer_list<MetricId>{"thread.cpu", "thread.cpu.user", "thread.cpu.system", "thread.cpu.time"}) {
+            batch.add(each, subject_, gap, fromTimes);
         }
         restart();
         return;
     }
-    const auto add = [&](const Metric& what, std::optional<double> value) {
+    const auto add = [&](MetricId what, std::optional<double> value) {
         if (value) {
             batch.add(what, subject_, {*value, Qualifier::Approximate}, fromTimes);
         }
     };
     used_ = times->user + times->kernel;
-    add(metrics().cpu, rates_.cpu.advanceTo(used_, now));
-    add(metrics().user, rates_.user.advanceTo(times->user, now));
-    add(metrics().kernel, rates_.kernel.advanceTo(times->kernel, now));
-    add(metrics().time, toSeconds(used_));
+    add("thread.cpu", rates_.cpu.advanceTo(used_, now));
+    add("thread.cpu.user", rates_.user.advanceTo(times->user, now));
+    add("thread.cpu.system", rates_.kernel.advanceTo(times->kernel, now));
+    add("thread.cpu.time", toSeconds(used_));
 }
 
 void OpenedThread::reportCycles(Nanoseconds now, Batch& batch)
@@ -97,14 +83,14 @@ void OpenedThread::reportCycles(Nanoseconds now, Batch& batch)
     const auto count = handle_.cycles();
     if (!count) {
         const bool missing = count.error() == std::errc::function_not_supported;
-        batch.add(metrics().cycles, subject_, missing ? unsupported : gapForRead("the cycle time", count.error()),
+        batch.add("thread.cycles", subject_, missing ? unsupported : gapForRead("the cycle time", count.error()),
                   fromCycleTime);
         rates_.cycles.reset();
         return;
     }
     const auto before = std::exchange(rates_.cycles, std::pair(*count, now));
     if (before && *count >= before->first && now > before->second) {
-        batch.add(metrics().cycles, subject_,
+        batch.add("thread.cycles", subject_,
                   static_cast<double>(*count - before->first) / toSeconds(now - before->second), fromCycleTime);
     }
 }

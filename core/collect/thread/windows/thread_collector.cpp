@@ -34,7 +34,7 @@ public:
                     measure(thread->second, tick.baseline, batch) ? std::next(thread) : group.threads.erase(thread);
             }
             const int count = addNewThreads(process, group, batch);
-            batch.add(unreadable_, {.process = process.id}, count, {"OpenThread"});
+            batch.add("process.threads.unreadable", {.process = process.id}, count, {"OpenThread"});
             unreadable += count;
         }
         groups_ = std::move(groups);
@@ -105,7 +105,6 @@ private:
         return static_cast<int>(group.refused.size());
     }
 
-    const Metric& unreadable_ = metric("process.threads.unreadable");
     Machine machine_;
     std::map<TaskId, ThreadGroup> groups_;
     std::optional<Result<TaskList>> list_; ///< This tick's, once it is needed.
