@@ -35,13 +35,6 @@ std::string cellOf(const Reading& reading, const PhaseFigure& figure)
     return sign + formatValue(*reading.value(), figure.unit);
 }
 
-/// Labels too long to head a column are spelled out below the table.
-std::string headingOf(const PhaseFigure& figure)
-{
-    return figure.id.starts_with("dram_") ? fmt::format("DRAM {}/op", split(figure.id, '_')[1])
-                                          : std::string(figure.label);
-}
-
 } // namespace
 
 std::string phasesText(std::span<const Phase> phases)
@@ -59,9 +52,9 @@ std::string phasesText(std::span<const Phase> phases)
             notes += fmt::format("  {}: {}\n", figure.label, printable(readingOf(shown.front()).gap()->detail));
             continue;
         }
-        std::vector<std::string> cells{headingOf(figure)};
-        if (cells.front() != figure.label) {
-            notes += fmt::format("  {} is {}\n", cells.front(), figure.label);
+        std::vector<std::string> cells{std::string(figure.shortLabel.empty() ? figure.label : figure.shortLabel)};
+        if (!figure.shortLabel.empty()) {
+            notes += fmt::format("  {} is {}\n", figure.shortLabel, figure.label);
         }
         for (const std::size_t index : shown) {
             cells.push_back(cellOf(readingOf(index), figure));

@@ -21,9 +21,9 @@ constexpr auto phaseFigureTable = std::to_array<PhaseFigure>({
     {"mean_cpu", "Mean CPU", Unit::Percent},
     {"cycles", "Cycles", Unit::One},
     {"ipc", "IPC", Unit::One},
-    {"dram_read_per_operation", "DRAM read per operation (machine-wide)", Unit::Bytes},
-    {"dram_write_per_operation", "DRAM written per operation (machine-wide)", Unit::Bytes},
-    {"dram_total_per_operation", "DRAM total per operation (machine-wide)", Unit::Bytes},
+    {"dram_read_per_operation", "DRAM read per operation (machine-wide)", Unit::Bytes, "DRAM read/op"},
+    {"dram_write_per_operation", "DRAM written per operation (machine-wide)", Unit::Bytes, "DRAM write/op"},
+    {"dram_total_per_operation", "DRAM total per operation (machine-wide)", Unit::Bytes, "DRAM total/op"},
 });
 
 Reading missing(std::string detail, std::string remedy = {})

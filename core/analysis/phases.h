@@ -9,6 +9,7 @@ struct PhaseFigure {
     std::string_view id;    ///< Its key in JSON.
     std::string_view label; ///< Says so if the figure is machine-wide.
     Unit unit;
+    std::string_view shortLabel; ///< Where the label is too long to head a column. Else empty.
 };
 
 /// The time from one marker to the next.
@@ -18,6 +19,7 @@ struct Phase {
     std::vector<Reading> figures; ///< One for each of phaseFigures().
 };
 
+/// The first is the duration.
 std::span<const PhaseFigure> phaseFigures();
 
 /// All markers, in order of time. A checkpoint's has the time at which it was made.

@@ -56,15 +56,13 @@ ComparedSpan phaseTable(const PhasePair& pair)
     const auto [a, b, occurrence] = pair;
     ComparedSpan span{.phase = (b != nullptr ? b : a)->name, .occurrence = occurrence};
     span.differences.push_back(durations(a != nullptr ? &a->range : nullptr, b != nullptr ? &b->range : nullptr));
-    for (std::size_t index = 0; index < phaseFigures().size(); ++index) {
+    for (std::size_t index = 1; index < phaseFigures().size(); ++index) {
         const PhaseFigure& figure = phaseFigures()[index];
         const auto of = [index](const Phase* phase) {
             return phase != nullptr ? std::optional(phase->figures.at(index)) : std::nullopt;
         };
-        if (!figure.id.starts_with("duration")) {
-            span.differences.push_back(
-                {.id = figure.id, .label = figure.label, .unit = figure.unit, .a = of(a), .b = of(b)});
-        }
+        span.differences.push_back(
+            {.id = figure.id, .label = figure.label, .unit = figure.unit, .a = of(a), .b = of(b)});
     }
     return span;
 }
