@@ -1,26 +1,26 @@
 target_sources(loadline_core PRIVATE
-    amd_layout.cpp
     data_rows.cpp
     frame_builder.cpp
     layout.cpp
     loadline_layouts.cpp
-    log_times.cpp
-    numbers.cpp
     pass.cpp
-    row_mender.cpp
-    row_reader.cpp
     script_lines.cpp
     series_ids.cpp
     series_plan.cpp
-    smi_fields.cpp
-    smi_layout.cpp
-    smi_log.cpp
-    smi_log_parser.cpp
-    smi_monitor_parser.cpp
-    smi_polls.cpp
-    smi_table_parser.cpp
     survey.cpp
     text_import.cpp
-    text_reader.cpp
-    times.cpp
+    smi/amd_layout.cpp
+    smi/log_times.cpp
+    smi/row_mender.cpp
+    smi/smi_fields.cpp
+    smi/smi_layout.cpp
+    smi/smi_log.cpp
+    smi/smi_log_parser.cpp
+    smi/smi_monitor_parser.cpp
+    smi/smi_polls.cpp
+    smi/smi_table_parser.cpp
+    text/numbers.cpp
+    text/row_reader.cpp
+    text/text_reader.cpp
+    text/times.cpp
 )

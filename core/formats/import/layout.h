@@ -1,8 +1,8 @@
 #pragma once
 
-#include "core/formats/import/problems.h"
-#include "core/formats/import/row_reader.h"
-#include "core/formats/import/times.h"
+#include "core/formats/import/text/problems.h"
+#include "core/formats/import/text/row_reader.h"
+#include "core/formats/import/text/times.h"
 #include "core/model/frame.h"
 
 namespace loadline::importing {

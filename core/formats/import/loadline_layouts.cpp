@@ -1,6 +1,6 @@
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/import/layout.h"
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/text/numbers.h"
 #include "core/model/foreign_metrics.h"
 
 #include <fmt/format.h>

@@ -1,6 +1,6 @@
 #include "core/formats/import/script_lines.h"
 
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "core/formats/import/survey.h"
 
-#include "core/formats/import/numbers.h"
 #include "core/formats/import/script_lines.h"
-#include "core/formats/import/smi_fields.h"
+#include "core/formats/import/smi/smi_fields.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 
 #include "core/formats/import/frame_builder.h"
 #include "core/formats/import/pass.h"
-#include "core/formats/import/smi_log.h"
+#include "core/formats/import/smi/smi_log.h"
 #include "core/formats/import/survey.h"
 
 #include <fmt/format.h>

@@ -4,7 +4,6 @@ target_sources(loadline_core PRIVATE
     labels.cpp
     names.cpp
     page.cpp
-    thread_choice.cpp
 )
 
 # Reading back.

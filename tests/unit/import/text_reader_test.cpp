@@ -1,4 +1,4 @@
-#include "core/formats/import/text_reader.h"
+#include "core/formats/import/text/text_reader.h"
 
 #include <gtest/gtest.h>
 

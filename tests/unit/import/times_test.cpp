@@ -1,4 +1,4 @@
-#include "core/formats/import/times.h"
+#include "core/formats/import/text/times.h"
 
 #include <gtest/gtest.h>
 

@@ -5,12 +5,12 @@
 //   |  0    1   0   0  |     11MiB / 20096MiB | 42      0 |  3   0    2    0    0 |        a MIG instance
 //   |    0   N/A  N/A    851083      C   /opt/conda/bin/python            1826MiB |        a process
 
-#include "core/formats/import/log_times.h"
-#include "core/formats/import/numbers.h"
-#include "core/formats/import/row_mender.h"
-#include "core/formats/import/smi_fields.h"
-#include "core/formats/import/smi_log_parser.h"
-#include "core/formats/import/smi_polls.h"
+#include "core/formats/import/smi/log_times.h"
+#include "core/formats/import/smi/row_mender.h"
+#include "core/formats/import/smi/smi_fields.h"
+#include "core/formats/import/smi/smi_log_parser.h"
+#include "core/formats/import/smi/smi_polls.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
-#include "core/formats/import/row_reader.h"
+#include "core/formats/import/text/row_reader.h"
 
 #include "core/formats/csv/wide_writer.h"
-#include "core/formats/import/problems.h"
+#include "core/formats/import/text/problems.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "core/formats/import/row_mender.h"
+#include "core/formats/import/smi/row_mender.h"
 
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <algorithm>
 

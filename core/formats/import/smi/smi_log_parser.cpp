@@ -1,6 +1,6 @@
-#include "core/formats/import/smi_log_parser.h"
+#include "core/formats/import/smi/smi_log_parser.h"
 
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
-#include "core/formats/import/log_times.h"
+#include "core/formats/import/smi/log_times.h"
 
-#include "core/formats/import/numbers.h"
 #include "core/formats/import/script_lines.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <fmt/format.h>
 

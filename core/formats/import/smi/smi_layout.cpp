@@ -1,8 +1,8 @@
 #include "core/formats/import/layout.h"
-#include "core/formats/import/log_times.h"
-#include "core/formats/import/numbers.h"
-#include "core/formats/import/smi_fields.h"
-#include "core/formats/import/smi_polls.h"
+#include "core/formats/import/smi/log_times.h"
+#include "core/formats/import/smi/smi_fields.h"
+#include "core/formats/import/smi/smi_polls.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <fmt/format.h>
 

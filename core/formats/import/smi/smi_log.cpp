@@ -1,10 +1,10 @@
-#include "core/formats/import/smi_log.h"
+#include "core/formats/import/smi/smi_log.h"
 
-#include "core/formats/import/numbers.h"
 #include "core/formats/import/script_lines.h"
-#include "core/formats/import/smi_log_parser.h"
-#include "core/formats/import/smi_polls.h"
-#include "core/formats/import/text_reader.h"
+#include "core/formats/import/smi/smi_log_parser.h"
+#include "core/formats/import/smi/smi_polls.h"
+#include "core/formats/import/text/numbers.h"
+#include "core/formats/import/text/text_reader.h"
 
 #include <fmt/format.h>
 

@@ -1,7 +1,7 @@
 #include "core/formats/import/layout.h"
-#include "core/formats/import/numbers.h"
-#include "core/formats/import/smi_fields.h"
-#include "core/formats/import/smi_polls.h"
+#include "core/formats/import/smi/smi_fields.h"
+#include "core/formats/import/smi/smi_polls.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
-#include "core/formats/import/numbers.h"
+#include "core/formats/import/text/numbers.h"
 
-#include "core/formats/import/problems.h"
+#include "core/formats/import/text/problems.h"
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
-#include "core/formats/import/text_reader.h"
+#include "core/formats/import/text/text_reader.h"
 
-#include "core/formats/import/problems.h"
+#include "core/formats/import/text/problems.h"
 #include "core/platform/system/code_page.h"
 
 #include <rapidjson/encodedstream.h>

@@ -4,12 +4,12 @@
 //   #YYYYMMDD   HH:MM:SS     Idx           #    C/G      %      %     MB    name
 //    20260101   10:00:00       0        4121     C      10      5   4000    python
 
-#include "core/formats/import/log_times.h"
-#include "core/formats/import/numbers.h"
 #include "core/formats/import/script_lines.h"
-#include "core/formats/import/smi_fields.h"
-#include "core/formats/import/smi_log_parser.h"
-#include "core/formats/import/smi_polls.h"
+#include "core/formats/import/smi/log_times.h"
+#include "core/formats/import/smi/smi_fields.h"
+#include "core/formats/import/smi/smi_log_parser.h"
+#include "core/formats/import/smi/smi_polls.h"
+#include "core/formats/import/text/numbers.h"
 
 #include <algorithm>
 #include <span>

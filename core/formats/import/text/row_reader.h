@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/formats/import/text_reader.h"
+#include "core/formats/import/text/text_reader.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
-#include "core/formats/import/times.h"
+#include "core/formats/import/text/times.h"
 
-#include "core/formats/import/numbers.h"
-#include "core/formats/import/problems.h"
+#include "core/formats/import/text/numbers.h"
+#include "core/formats/import/text/problems.h"
 
 // date then reads English names, whatever the user's locale.
 #define ONLY_C_LOCALE 1
