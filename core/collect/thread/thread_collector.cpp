@@ -1,8 +1,10 @@
 #include "core/collect/thread/thread_collector.h"
 
 #include "core/collect/pmu.h"
-#include "core/collect/thread/run_queue_watch.h"
 #include "core/collect/thread/thread_meter.h"
+#include "core/model/text.h"
+#include "core/platform/files/kept_file.h"
+#include "core/platform/system/machine.h"
 
 #include <fmt/format.h>
 
@@ -11,6 +13,55 @@
 
 namespace loadline {
 namespace {
+
+/// Tells from the machine's counters whether a thread that was last seen asleep could be waiting for a CPU. Its own
+/// counters do not move until it gets one, and reading the state of every sleeper is too costly to do without cause.
+class RunQueueWatch {
+public:
+    /// Call it once a tick. `knownRunnable` is how many watched threads were last seen runnable.
+    bool hasUnknownWaiters(const Machine& machine, int knownRunnable, std::string& buffer);
+
+private:
+    struct Stall {
+        Nanoseconds total;
+        Nanoseconds time;
+    };
+
+    KeptFile loadavg_{"/proc/loadavg"};
+    KeptFile pressure_{"/proc/pressure/cpu"};
+    std::optional<Stall> stall_;
+};
+
+/// From "0.20 0.18 0.12 3/80 11206".
+std::optional<int> parseRunnable(std::string_view loadavg)
+{
+    const std::string_view head = loadavg.substr(0, loadavg.find('/'));
+    return parseNumber<int>(head.substr(head.rfind(' ') + 1));
+}
+
+/// From a first line of "some avg10=0.00 avg60=0.00 avg300=0.00 total=1234".
+std::optional<std::int64_t> parseStalledMicroseconds(std::string_view pressure)
+{
+    const std::string_view line = pressure.substr(0, pressure.find('\n'));
+    return parseNumber<std::int64_t>(line.substr(line.rfind('=') + 1));
+}
+
+bool RunQueueWatch::hasUnknownWaiters(const Machine& machine, int knownRunnable, std::string& buffer)
+{
+    const int runnable = parseRunnable(loadavg_.read(machine.root, buffer).valueOr({})).value_or(0);
+    const auto stalled = parseStalledMicroseconds(pressure_.read(machine.root, buffer).valueOr({}));
+    const auto before = std::exchange(stall_, std::nullopt);
+    if (stalled) {
+        stall_ = {std::chrono::microseconds(*stalled), machine.clock->monotonic()};
+    }
+    if (runnable <= knownRunnable + 1) { // One is this thread.
+        return false;
+    }
+    // Pressure is a mean over the busy CPUs (collect_percpu_times in kernel/sched/psi.c), which are at most `runnable`.
+    constexpr double minWait = 0.25;
+    return !before || !stall_ ||
+           toSeconds(stall_->total - before->total) * runnable >= minWait * toSeconds(stall_->time - before->time);
+}
 
 using namespace std::chrono_literals;
 
@@ -64,7 +115,6 @@ public:
     /// A series starts with the process's first wait of its kind.
     void reportFileWaits(TaskId process, Batch& batch)
     {
-        static const Metric& wait = metric("process.disk.wait");
         for (FileWaitSeries& series : fileWaits_) {
             double share = 0;
             for (const auto& [id, meter] : meters_) {
@@ -72,7 +122,7 @@ public:
             }
             series.begun |= share > 0;
             if (series.begun) {
-                batch.add(wait, {.process = process, .part = series.part}, share, {"wchan, sampled"});
+                batch.add("process.disk.wait", {.process = process, .part = series.part}, share, {"wchan, sampled"});
             }
         }
     }
@@ -213,7 +263,7 @@ public:
                 group.restart();
             }
             const int count = group.measure(machine_, process, tick.baseline ? lastTick_ : previousTick, scan_, batch);
-            batch.add(unreadable_, {.process = process.id}, count, {"/proc/PID/task"});
+            batch.add("process.threads.unreadable", {.process = process.id}, count, {"/proc/PID/task"});
             group.reportFileWaits(process.id, batch);
             unreadable += count;
         }
@@ -242,7 +292,6 @@ private:
         }
     }
 
-    const Metric& unreadable_ = metric("process.threads.unreadable");
     Machine machine_;
     SourceStatus kernel_;
     std::map<TaskId, ThreadGroup> groups_;

@@ -1,9 +1,31 @@
 #include "core/collect/thread/thread_detail.h"
 
+#include "core/collect/process/proc_status.h"
+#include "core/collect/read_failure.h"
+#include "core/model/text.h"
+
 #include <algorithm>
+
+#include <fmt/format.h>
 
 namespace loadline {
 namespace {
+
+/// Lines are "se.nr_migrations     :     12". The thread's name comes first, but is too short to pass for a key.
+std::optional<std::int64_t> schedNumber(std::string_view sched, std::string_view lineStart)
+{
+    const auto colon = sched.find(':', sched.find(lineStart));
+    if (colon == std::string_view::npos) {
+        return std::nullopt;
+    }
+    const std::string_view rest = sched.substr(colon + 1);
+    return parseNumber<std::int64_t>(rest.substr(0, rest.find('\n')));
+}
+
+Reading countOr(std::optional<std::int64_t> count, const Reading& gap)
+{
+    return count ? Reading(static_cast<double>(*count)) : gap;
+}
 
 using namespace std::chrono_literals;
 
@@ -13,25 +35,6 @@ constexpr Nanoseconds longestPause = 30s;
 /// With this many waits a second they may be shorter than the start of a tick. If Loadline has taken the thread's CPU,
 /// such a wait is over before the state is read, and the thread is found runnable.
 constexpr double shortWaitsFrom = 100;
-
-struct DetailMetrics {
-    const Metric& user = metric("thread.cpu.user");
-    const Metric& system = metric("thread.cpu.system");
-    const Metric& state = metric("thread.state");
-    const Metric& lastCpu = metric("thread.cpu.last");
-    const Metric& voluntary = metric("thread.switches.voluntary");
-    const Metric& involuntary = metric("thread.switches.involuntary");
-    const Metric& migrations = metric("thread.migrations");
-    const Metric& timeslices = metric("thread.timeslices");
-    const Metric& minorFaults = metric("thread.faults.minor");
-    const Metric& majorFaults = metric("thread.faults.major");
-};
-
-const DetailMetrics& detailMetrics()
-{
-    static const DetailMetrics instance;
-    return instance;
-}
 
 const Reading& noBaseline()
 {
@@ -56,6 +59,36 @@ Reading rateOf(const Reading& before, const Reading& after, Nanoseconds span)
 }
 
 } // namespace
+
+std::optional<SchedulerCounts> readSchedulerCounts(const FileRoot& root, Pid process, Pid thread)
+{
+    static const Reading noMigrations = Gap{GapReason::Unsupported, "this kernel does not show a thread's migrations",
+                                            "Use a kernel built with CONFIG_SCHED_DEBUG."};
+    static const Reading noSwitches = Gap{GapReason::Unsupported, "this kernel does not show context switches", {}};
+
+    const auto sched = root.read(fmt::format("/proc/{}/task/{}/sched", process, thread));
+    const std::string_view text = sched ? std::string_view(*sched) : std::string_view();
+    const Reading migrations = sched || isAbsence(sched.error())
+                                   ? countOr(schedNumber(text, "\nse.nr_migrations "), noMigrations)
+                                   : gapForRead("the thread's sched", sched.error());
+    const auto voluntary = schedNumber(text, "\nnr_voluntary_switches ");
+    const auto involuntary = schedNumber(text, "\nnr_involuntary_switches ");
+    if (voluntary && involuntary) {
+        return SchedulerCounts{static_cast<double>(*voluntary), static_cast<double>(*involuntary), migrations, "sched"};
+    }
+
+    const auto status = root.read(fmt::format("/proc/{}/task/{}/status", process, thread));
+    if (status) {
+        return SchedulerCounts{countOr(statusNumber(*status, "voluntary_ctxt_switches"), noSwitches),
+                               countOr(statusNumber(*status, "nonvoluntary_ctxt_switches"), noSwitches), migrations,
+                               "status"};
+    }
+    if (isAbsence(status.error()) && !root.exists(fmt::format("/proc/{}/task/{}", process, thread))) {
+        return std::nullopt;
+    }
+    const Reading gap = isAbsence(status.error()) ? noSwitches : gapForRead("the thread's status", status.error());
+    return SchedulerCounts{gap, gap, migrations, "status"};
+}
 
 ThreadDetail::ThreadDetail(const Totals& baseline, ThreadState state, Nanoseconds now)
     : totals_(baseline),
@@ -185,7 +218,7 @@ void ThreadDetail::reportStates(const Subject& subject, Batch& batch)
             continue;
         }
         const Nanoseconds span = now_ - time.since;
-        batch.add(detailMetrics().state, {.process = subject.process, .thread = subject.thread, .part = parts[state]},
+        batch.add("thread.state", {.process = subject.process, .thread = subject.thread, .part = parts[state]},
                   interruption_.value_or(100 * toSeconds(time.spent) / toSeconds(span)), {"stat, sampled", span});
         time = {.since = now_, .begun = true};
     }
@@ -197,7 +230,7 @@ void ThreadDetail::reportTotals(const Totals& totals, const Subject& subject, Ba
     static const Reading noSchedstat = Gap{GapReason::Unsupported, "this kernel keeps no run-queue statistics",
                                            "Use a kernel built with CONFIG_SCHED_INFO."};
     const Nanoseconds span = now_ - std::exchange(totalsAt_, now_);
-    const auto add = [&](const Metric& metric, Reading reading, std::string_view method) {
+    const auto add = [&](MetricId metric, Reading reading, std::string_view method) {
         batch.add(metric, subject, interruption_.value_or(std::move(reading)), {method, span});
     };
     const auto rate = [span](std::optional<double> before, std::optional<double> after, const Reading& gap) {
@@ -205,19 +238,19 @@ void ThreadDetail::reportTotals(const Totals& totals, const Subject& subject, Ba
     };
 
     const ProcStat& stat = totals.stat;
-    add(detailMetrics().user, valueOr(user_.advanceTo(stat.cpu - stat.systemCpu, now_), noBaseline()),
+    add("thread.cpu.user", valueOr(user_.advanceTo(stat.cpu - stat.systemCpu, now_), noBaseline()),
         "stat, in 10 ms ticks");
-    add(detailMetrics().system, valueOr(system_.advanceTo(stat.systemCpu, now_), noBaseline()), "stat, in 10 ms ticks");
-    add(detailMetrics().lastCpu, valueOr(stat.lastCpu, notInStat), "stat");
-    add(detailMetrics().minorFaults, rate(totals_.stat.minorFaults, stat.minorFaults, notInStat), "stat");
-    add(detailMetrics().majorFaults, rate(totals_.stat.majorFaults, stat.majorFaults, notInStat), "stat");
-    add(detailMetrics().timeslices, rate(totals_.timeslices, totals.timeslices, noSchedstat), "schedstat");
+    add("thread.cpu.system", valueOr(system_.advanceTo(stat.systemCpu, now_), noBaseline()), "stat, in 10 ms ticks");
+    add("thread.cpu.last", valueOr(stat.lastCpu, notInStat), "stat");
+    add("thread.faults.minor", rate(totals_.stat.minorFaults, stat.minorFaults, notInStat), "stat");
+    add("thread.faults.major", rate(totals_.stat.majorFaults, stat.majorFaults, notInStat), "stat");
+    add("thread.timeslices", rate(totals_.timeslices, totals.timeslices, noSchedstat), "schedstat");
 
     const SchedulerCounts& before = totals_.scheduler;
     const SchedulerCounts& after = totals.scheduler;
-    add(detailMetrics().voluntary, rateOf(before.voluntary, after.voluntary, span), after.file);
-    add(detailMetrics().involuntary, rateOf(before.involuntary, after.involuntary, span), after.file);
-    add(detailMetrics().migrations, rateOf(before.migrations, after.migrations, span), "sched");
+    add("thread.switches.voluntary", rateOf(before.voluntary, after.voluntary, span), after.file);
+    add("thread.switches.involuntary", rateOf(before.involuntary, after.involuntary, span), after.file);
+    add("thread.migrations", rateOf(before.migrations, after.migrations, span), "sched");
 }
 
 } // namespace loadline
