@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-/// The protocol between a window and `loadline-cli agent` (docs/agent-protocol.md).
+/// The protocol between a window and `loadline-cli agent` (docs/remote.md).
 namespace loadline::remote {
 
 inline constexpr int protocolVersion = 1;

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-// Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/agent-protocol.md.
+// Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/remote.md.
 namespace loadline::remote {
 namespace {
 

@@ -11,7 +11,7 @@
 namespace loadline {
 
 /// One recording of another host, through a command that leads to `loadline-cli agent` there
-/// (docs/agent-protocol.md). It runs on the thread that calls run(), and any thread may steer or stop it.
+/// (docs/remote.md). It runs on the thread that calls run(), and any thread may steer or stop it.
 ///
 /// Once the host has been reached, a lost link is a gap in every series, and is tried again with back-off. Before
 /// that, and after a version mismatch, a failure waits for retry(). A connection that the server drops before its

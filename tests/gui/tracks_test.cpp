@@ -1,3 +1,4 @@
+#include "core/model/foreign_metrics.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_tracks.h"
 #include "ui/settings/configuration.h"
@@ -136,6 +137,21 @@ private slots:
         QVERIFY(tracks.search("no such words").currentItem() == nullptr);
         tracks.confirm();
         QCOMPARE(tracks.shown<AddTrackDialog>().size(), 1);
+    }
+
+    void aNewerLoadlinesMetricsAreChartedFromTheirOwnDescriptions()
+    {
+        Tracks tracks;
+        ForeignMetrics newer;
+        newer.describe({.id = "fan.speed", .label = "fan", .unit = "rpm", .track = "fans", .role = Metric::Role::Line});
+        newer.describe({.id = "fan.stalls", .unit = "1", .meaning = "Times that it stopped."});
+        tracks.history.hold(newer.find("fan.speed")->id, {}, 900);
+        tracks.history.hold(newer.find("fan.stalls")->id, {}, 2);
+        tracks.tick(2);
+        QCOMPARE(tracks.legend("fan.speed"), QStringList{"fan: 900 rpm"});
+        QVERIFY(!tracks.titles().contains("fan.stalls"));
+        tracks.add("times stopped fan");
+        QCOMPARE(tracks.legend("fan.stalls"), QStringList{"fan.stalls: 2"});
     }
 
     void everyMetricOfTheCatalogueCanBeCharted()

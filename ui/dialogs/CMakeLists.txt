@@ -1,11 +1,9 @@
 target_sources(loadline_ui PRIVATE
-    about.cpp
     file_actions.cpp
     fleet_dialog.cpp
     opening.cpp
     preferences_dialog.cpp
     shortcut_list.cpp
-    unwritten_question.cpp
     alerts/alert_control.cpp
     alerts/alert_store.cpp
     alerts/alert_text.cpp

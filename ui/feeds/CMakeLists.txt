@@ -14,6 +14,5 @@ target_sources(loadline_ui PRIVATE
     prometheus/http_fetch.cpp
     ssh/askpass.cpp
     ssh/jump_options.cpp
-    ssh/link_text.cpp
     ssh/ssh_feed.cpp
 )

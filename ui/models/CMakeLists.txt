@@ -10,7 +10,6 @@ target_sources(loadline_ui PRIVATE
     processes/process_history.cpp
     processes/process_model.cpp
     processes/process_node.cpp
-    processes/watch_edits.cpp
     processes/watch_rule.cpp
     threads/thread_heat.cpp
     threads/thread_index.cpp

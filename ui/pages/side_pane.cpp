@@ -2,6 +2,7 @@
 
 #include "ui/theme/icons.h"
 #include "ui/theme/theme.h"
+#include "ui/widgets/labels.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -75,9 +76,7 @@ SidePane::SidePane(QList<Page*> pages) : tabs_(new TightTabs), stack_(new QStack
     top->setSpacing(0);
     top->addWidget(tabs_, 1, Qt::AlignBottom);
     top->addWidget(close);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(this);
     column->addLayout(top);
     column->addWidget(stack_, 1);
     hide();

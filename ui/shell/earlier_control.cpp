@@ -1,6 +1,7 @@
 #include "ui/shell/earlier_control.h"
 
 #include "ui/models/recording_text.h"
+#include "ui/session/actions.h"
 #include "ui/settings/configuration.h"
 #include "ui/shell/main_window.h"
 #include "ui/sidebar/earlier/earlier_dialog.h"
@@ -48,9 +49,7 @@ std::vector<KeptRecording> takeUnoffered(const std::vector<KeptRecording>& recor
 EarlierControl::EarlierControl(RecordingLibrary& library, MainWindow& window)
     : QObject(&window), library_(library), window_(window)
 {
-    auto* show = new QAction(tr("Earlier Recordin&gs…"), this);
-    show->setObjectName("earlierRecordings");
-    show->setShortcut(tr("Ctrl+Shift+O"));
+    auto* show = makeAction(*this, "earlierRecordings", tr("Earlier Recordin&gs…"), tr("Ctrl+Shift+O"));
     window.addOpenAction(show);
     connect(show, &QAction::triggered, this, [this] { showDialog(); });
     connect(&window.recentMenu(), &QMenu::aboutToShow, this, &EarlierControl::addToRecentMenu);

@@ -1,6 +1,7 @@
 #include "ui/shell/fleet_control.h"
 
 #include "ui/dialogs/fleet_dialog.h"
+#include "ui/session/actions.h"
 #include "ui/settings/configuration.h"
 #include "ui/shell/control_bar.h"
 #include "ui/shell/live_indicator.h"
@@ -65,8 +66,7 @@ void FleetControl::read()
 void FleetControl::attach(Workspace& workspace)
 {
     connect(&workspace, &Workspace::windowOpened, this, [this, &workspace](MainWindow& window) {
-        auto* action = new QAction(tr("Open &from Prometheus…"), &window);
-        action->setObjectName("openPrometheus");
+        auto* action = makeAction(window, "openPrometheus", tr("Open &from Prometheus…"));
         connect(action, &QAction::triggered, this, [this, &workspace, &window] { ask(workspace, window); });
         window.addFileAction(action);
     });

@@ -1,6 +1,5 @@
 #include "ui/shell/main_window.h"
 
-#include "ui/dialogs/about.h"
 #include "ui/dialogs/alerts/alert_control.h"
 #include "ui/dialogs/alerts/marker_field.h"
 #include "ui/dialogs/export/export_control.h"
@@ -8,7 +7,6 @@
 #include "ui/dialogs/file_actions.h"
 #include "ui/dialogs/launch/launch_control.h"
 #include "ui/dialogs/preferences_dialog.h"
-#include "ui/dialogs/unwritten_question.h"
 #include "ui/models/processes/process_model.h"
 #include "ui/pages/registry.h"
 #include "ui/pages/side_pane.h"
@@ -24,6 +22,7 @@
 #include "ui/timeline/timeline_controller.h"
 #include "ui/timeline/timeline_view.h"
 #include "ui/widgets/banner.h"
+#include "ui/widgets/labels.h"
 #include "ui/widgets/progress_strip.h"
 
 #include <QBoxLayout>
@@ -64,9 +63,7 @@ MainWindow::MainWindow(const std::vector<Feed*>& feeds)
     addFileMenu();
     QMenu& view = addViewMenu();
     addCaptureMenu(view);
-    QMenu* help = menuBar()->addMenu(tr("&Help"));
-    new DesktopActions(*this, view, *help);
-    help->addAction(tr("&About Loadline"), this, [this] { showAbout(this); });
+    new DesktopActions(*this, view, *menuBar()->addMenu(tr("&Help")));
     connectProcessList();
     connectStatus();
 
@@ -99,9 +96,7 @@ Feed& MainWindow::feed() const
 void MainWindow::layOut()
 {
     auto* centre = new QWidget;
-    auto* column = new QVBoxLayout(centre);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(centre);
     column->addWidget(banner_);
     column->addWidget(new Panes(picker_, timeline_, new SidePane(pages_)), 1);
     picker_->hide();
@@ -215,10 +210,10 @@ void MainWindow::connectSaving()
     saving_ = new SaveControl(*saveProgress, this);
     status_->insertPermanentWidget(1, exporting->strip());
     status_->insertPermanentWidget(1, saveProgress);
-    connect(session_.actions().save, &QAction::triggered, this, &MainWindow::save);
+    connect(session_.actions().save, &QAction::triggered, this, [this] { saving_->askForFiles(session_); });
     connect(saving_, &SaveControl::failed, banner_, &Banner::post);
     connect(exporting, &ExportControl::failed, banner_, &Banner::post);
-    guard_.add(std::bind_front(&MainWindow::askAboutUnwritten, this));
+    guard_.add([this](const ClosingGuard::Proceed& close) { return saving_->askAboutUnwritten(session_, close); });
 }
 
 void MainWindow::connectProcessList()
@@ -323,35 +318,6 @@ void MainWindow::addHost(Feed& added)
     }
     session_.setCurrent(session_.addHost(added));
     timeline_->reveal(timeline_->currentLane());
-}
-
-void MainWindow::save()
-{
-    const bool commandLines = Preferences::load().commandLines;
-    const std::vector<Host*> hosts = session_.recordedHosts();
-    if (hosts.size() == 1) {
-        saving_->askForFile({origin(), hosts.front()->feed().saver(commandLines)});
-        return;
-    }
-    std::vector<HostFile> files;
-    for (const Host* host : hosts) {
-        HostFile& file = files.emplace_back();
-        file.host = host->name();
-        file.write = host->feed().saver(commandLines);
-    }
-    saving_->askForFiles(origin(), files);
-}
-
-bool MainWindow::askAboutUnwritten(const ClosingGuard::Proceed& proceed)
-{
-    std::uint64_t unwritten = 0;
-    for (const Host* host : session_.hosts()) {
-        unwritten += host->storage().value_or(Feed::Storage{}).held;
-    }
-    if (unwritten > 0) {
-        ui::askAboutUnwritten(*this, unwritten, [this] { save(); }, proceed);
-    }
-    return unwritten > 0;
 }
 
 void MainWindow::showTitle()

@@ -79,8 +79,6 @@ private:
     void connectProcessList();
     void connectStatus();
     PreferencesDialog& editPreferences();
-    void save();
-    bool askAboutUnwritten(const ClosingGuard::Proceed& proceed);
     void showTitle();
     void showStatus();
     void requestProcessList();

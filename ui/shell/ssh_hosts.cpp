@@ -5,6 +5,7 @@
 #include "ui/dialogs/connect/link_offers.h"
 #include "ui/dialogs/connect/prompt_queue.h"
 #include "ui/dialogs/connect/recent_hosts.h"
+#include "ui/session/actions.h"
 #include "ui/settings/preferences.h"
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
@@ -27,9 +28,7 @@ SshHosts::SshHosts(Workspace& workspace, Settings commandLine, SshSetup setup)
     connect(&workspace, &Workspace::windowOpened, this, [this](MainWindow& window) {
         windows_[&window] = {new LinkOffers(window.banner()), new PromptQueue(window)};
         connect(&window, &QObject::destroyed, this, [this, &window] { windows_.erase(&window); });
-        auto* action = new QAction(tr("Co&nnect to Host…"), &window);
-        action->setObjectName("connect");
-        action->setShortcut(tr("Ctrl+N"));
+        auto* action = makeAction(window, "connect", tr("Co&nnect to Host…"), tr("Ctrl+N"));
         connect(action, &QAction::triggered, this, [this, &window] { askForHosts(window); });
         window.addFileAction(action);
     });

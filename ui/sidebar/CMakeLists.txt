@@ -8,7 +8,6 @@ target_sources(loadline_ui PRIVATE
     processes/process_columns.cpp
     processes/process_cursor.cpp
     processes/process_delegate.cpp
-    processes/process_menu.cpp
     processes/process_picker.cpp
     processes/process_rule_editor.cpp
     processes/process_rules.cpp

@@ -48,10 +48,10 @@ QString sentence(std::string_view clause)
     return text.isEmpty() || text.endsWith(u'.') ? text : text + u'.';
 }
 
-QString dateText(WallTime time)
+QString dateText(WallTime time, QStringView format)
 {
-    const auto seconds = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch();
-    return QDateTime::fromSecsSinceEpoch(seconds.count()).toString("yyyy-MM-dd HH:mm");
+    const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(time).time_since_epoch();
+    return QDateTime::fromMSecsSinceEpoch(milliseconds.count()).toString(format);
 }
 
 QString expandHome(const QString& path)

@@ -20,8 +20,8 @@ QString plainToolTip(const QString& text);
 /// A clause such as a gap's detail, as a sentence.
 QString sentence(std::string_view clause);
 
-/// In the user's time zone: "2026-03-01 10:15".
-QString dateText(WallTime time);
+/// In the user's time zone: "2026-03-01 10:15", unless another of QDateTime's formats is given.
+QString dateText(WallTime time, QStringView format = u"yyyy-MM-dd HH:mm");
 
 /// `path` with the home folder in place of a leading `~`.
 QString expandHome(const QString& path);

@@ -15,6 +15,7 @@
 #include "ui/timeline/summary/summary_tiles.h"
 #include "ui/timeline/threads/thread_pane.h"
 #include "ui/timeline/tracks/track_stack.h"
+#include "ui/widgets/labels.h"
 
 #include <QKeyEvent>
 #include <QPainter>
@@ -56,9 +57,7 @@ TimelineView::TimelineView(TimeAxis& axis, ProcessColors& colors, QWidget* paren
     splitter_->setChildrenCollapsible(false);
     splitter_->setHandleWidth(0); // It can still be grabbed, on the rule above the threads.
 
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    QVBoxLayout* layout = flushColumn(this);
     layout->addWidget(new SummaryTiles(axis_, this));
     layout->addWidget(overview_);
     layout->addWidget(ruler_);

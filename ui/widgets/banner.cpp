@@ -26,9 +26,7 @@ void dismiss(QWidget* row)
 
 Banner::Banner(QWidget* parent) : QWidget(parent)
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(1);
+    flushColumn(this, 1);
 }
 
 void Banner::post(const QString& message)

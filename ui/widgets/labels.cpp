@@ -2,6 +2,7 @@
 
 #include "ui/theme/theme.h"
 
+#include <QBoxLayout>
 #include <QLabel>
 
 namespace loadline::ui {
@@ -20,6 +21,14 @@ QLabel* wrappingLabel(const QString& text)
     label->setWordWrap(true);
     label->setMinimumWidth(1);
     return label;
+}
+
+QVBoxLayout* flushColumn(QWidget* widget, int spacing)
+{
+    auto* column = new QVBoxLayout(widget);
+    column->setContentsMargins({});
+    column->setSpacing(spacing);
+    return column;
 }
 
 void setColor(QWidget& widget, QPalette::ColorRole role, const QColor& color)

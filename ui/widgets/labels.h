@@ -3,6 +3,7 @@
 #include <QPalette>
 
 class QLabel;
+class QVBoxLayout;
 class QWidget;
 
 namespace loadline::ui {
@@ -11,6 +12,9 @@ namespace loadline::ui {
 QLabel* plainLabel(const QString& text = {});
 /// It wraps, and a long word cannot widen the window.
 QLabel* wrappingLabel(const QString& text = {});
+
+/// Lays `widget` out from top to bottom, with no margins.
+QVBoxLayout* flushColumn(QWidget* widget, int spacing = 0);
 
 /// Sets one role of the widget's palette, and leaves the others to follow its parent's.
 void setColor(QWidget& widget, QPalette::ColorRole role, const QColor& color);

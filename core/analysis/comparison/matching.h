@@ -11,7 +11,7 @@ struct SeriesMatch {
     std::vector<const SeriesInfo*> b;
 };
 
-/// Every series of both directories, which must outlive the result. docs/comparing.md has the rules.
+/// Every series of both directories, which must outlive the result. docs/findings.md has the rules.
 std::vector<SeriesMatch> matchSeries(const Directory& a, const Directory& b);
 
 /// A marker's text, and when each run first had it.

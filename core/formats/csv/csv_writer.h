@@ -18,7 +18,7 @@ struct CsvOptions {
     std::function<bool(Event::Kind)> chosenEvents; ///< Empty keeps all.
 };
 
-/// Writes the long CSV of docs/csv.md, one reading a row. `output` must outlive the writer.
+/// Writes the long CSV of docs/import-export.md, one reading a row. `output` must outlive the writer.
 std::unique_ptr<HostsSink> makeHostsCsvWriter(const std::vector<Recording>& hosts, ByteSink& output,
                                               const CsvOptions& options);
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-/// What Loadline's data is called in Prometheus, in both directions. docs/prometheus.md lists the result.
+/// What Loadline's data is called in Prometheus, in both directions. docs/remote.md lists the result.
 /// No series but `hostInfo` names its host: the others belong to it by the `job` and `instance` that Prometheus adds.
 namespace loadline::prometheus {
 

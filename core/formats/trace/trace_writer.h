@@ -4,7 +4,7 @@
 
 namespace loadline {
 
-/// Writes the Trace Event JSON of docs/trace.md, for Perfetto. `output` must outlive the writer.
+/// Writes the Trace Event JSON of docs/import-export.md, for Perfetto. `output` must outlive the writer.
 std::unique_ptr<HostsSink> makeTraceWriter(const std::vector<Recording>& hosts, ByteSink& output);
 
 } // namespace loadline

@@ -5,11 +5,11 @@
 #include "ui/dialogs/alerts/alerts_dialog.h"
 #include "ui/dialogs/alerts/notifier.h"
 #include "ui/session/host.h"
+#include "ui/theme/text.h"
 #include "ui/widgets/banner.h"
 
 #include <QAction>
 #include <QApplication>
-#include <QDateTime>
 
 #include <algorithm>
 #include <utility>
@@ -100,8 +100,7 @@ void AlertControl::edit()
 void AlertControl::announce(const Host& host, const Alert& alert)
 {
     const Watcher& watcher = watchers_[host];
-    const auto sinceEpoch = std::chrono::floor<std::chrono::seconds>(host.feed().recording().start + alert.time);
-    const QString clock = QDateTime::fromSecsSinceEpoch(sinceEpoch.time_since_epoch().count()).toString("HH:mm:ss");
+    const QString clock = dateText(host.feed().recording().start + alert.time, u"HH:mm:ss");
     const QString title = titleOf(alert.rule, watcher.engine.directory());
     const QString what = detailOf(alert, watcher.engine.directory());
     // An event can only be put at the present, so one that comes late says when it happened.

@@ -1,5 +1,6 @@
 #include "ui/dialogs/alerts/marker_field.h"
 
+#include "ui/session/actions.h"
 #include "ui/widgets/labels.h"
 
 #include <QAction>
@@ -12,11 +13,9 @@
 namespace loadline::ui {
 
 MarkerField::MarkerField(QWidget& timeline)
-    : QFrame(&timeline), action_(new QAction(tr("Add &Marker…"), this)), name_(new QLineEdit)
+    : QFrame(&timeline), action_(makeAction(*this, "mark", tr("Add &Marker…"), tr("Ctrl+M"))), name_(new QLineEdit)
 {
-    action_->setObjectName("mark");
     action_->setIconText(tr("Mark"));
-    action_->setShortcut(tr("Ctrl+M"));
     action_->setToolTip(tr("Put a named marker into the recording, at the present (Ctrl+M)"));
 
     constexpr int longestName = 200;

@@ -10,7 +10,6 @@
 #include "ui/widgets/progress_strip.h"
 
 #include <QAction>
-#include <QDateTime>
 #include <QFileDialog>
 
 namespace loadline::ui {
@@ -155,9 +154,7 @@ QFileDialog* ExportControl::askForFile(const QString& title, const QStringList& 
     };
     useEndingOf(filters.front());
     connect(dialog, &QFileDialog::filterSelected, dialog, useEndingOf);
-    const auto start =
-        std::chrono::floor<std::chrono::seconds>(session_.current().feed().recording().start).time_since_epoch();
-    const QString time = QDateTime::fromSecsSinceEpoch(start.count()).toString("yyyy-MM-dd-HHmmss");
+    const QString time = dateText(session_.current().feed().recording().start, u"yyyy-MM-dd-HHmmss");
     dialog->selectFile(QStringLiteral("loadline-%1-export%2.%3").arg(time, suffix, dialog->defaultSuffix()));
     dialog->open();
     return dialog;

@@ -1,20 +1,23 @@
 #include "ui/dialogs/export/save_control.h"
 
+#include "core/model/units.h"
 #include "core/platform/system/log.h"
+#include "ui/session/host.h"
+#include "ui/session/session.h"
 #include "ui/settings/preferences.h"
 #include "ui/theme/text.h"
 #include "ui/widgets/progress_strip.h"
 
-#include <QDateTime>
 #include <QFileDialog>
+#include <QMessageBox>
+#include <QPushButton>
 
 namespace loadline::ui {
 namespace {
 
 QString suggestedName(WallTime time)
 {
-    const auto start = std::chrono::floor<std::chrono::seconds>(time).time_since_epoch();
-    return "loadline-" + QDateTime::fromSecsSinceEpoch(start.count()).toString("yyyy-MM-dd-HHmmss");
+    return "loadline-" + dateText(time, u"yyyy-MM-dd-HHmmss");
 }
 
 } // namespace
@@ -57,8 +60,43 @@ void SaveControl::askForFolder(const std::vector<File>& files)
     dialog->open();
 }
 
-void SaveControl::askForFiles(WallTime start, const std::vector<HostFile>& hosts)
+bool SaveControl::askAboutUnwritten(const Session& session, const std::function<void()>& close)
 {
+    std::uint64_t bytes = 0;
+    for (const Host* host : session.hosts()) {
+        bytes += host->storage().value_or(Feed::Storage{}).held;
+    }
+    if (bytes == 0) {
+        return false;
+    }
+    auto* box = new QMessageBox(QMessageBox::Warning, tr("Recording Not Written"),
+                                tr("The end of this recording (%1) is only in memory, because its disk "
+                                   "is full or does not respond.\n\nIf the window closes now, that "
+                                   "part may be lost.")
+                                    .arg(displayText(formatValue(static_cast<double>(bytes), Unit::Bytes))),
+                                QMessageBox::Cancel, strip_.window());
+    box->setAttribute(Qt::WA_DeleteOnClose);
+    QPushButton* saveButton = box->addButton(tr("&Save Elsewhere…"), QMessageBox::AcceptRole);
+    QPushButton* closeButton = box->addButton(tr("Close &Anyway"), QMessageBox::DestructiveRole);
+    // Only once the box has gone.
+    connect(saveButton, &QPushButton::clicked, this, [this, &session] { askForFiles(session); }, Qt::QueuedConnection);
+    connect(closeButton, &QPushButton::clicked, this, close, Qt::QueuedConnection);
+    box->setDefaultButton(saveButton);
+    box->open();
+    return true;
+}
+
+void SaveControl::askForFiles(const Session& session)
+{
+    const WallTime start = session.current().feed().recording().start;
+    std::vector<HostFile> hosts;
+    for (const Host* host : session.recordedHosts()) {
+        hosts.push_back({host->name(), host->feed().saver(Preferences::load().commandLines)});
+    }
+    if (hosts.size() == 1) {
+        askForFile({start, hosts.front().write});
+        return;
+    }
     const QString title = tr("Save a Capture of Each Host (%h stands for its name)");
     if (const QFileDialog* dialog = askForName(title, suggestedName(start) + "-%h", "loadline")) {
         connect(dialog, &QFileDialog::fileSelected, this, [this, hosts](const QString& pattern) {

@@ -10,6 +10,7 @@ class QFileDialog;
 namespace loadline::ui {
 
 class ProgressStrip;
+class Session;
 
 /// Takes the user through Save Capture: asks for the file, then writes it off the GUI thread, complete or not at all.
 /// Its destructor waits for a save that is under way.
@@ -30,8 +31,10 @@ public:
     void askForFile(const File& file);
     /// Each gets a name from its start.
     void askForFolder(const std::vector<File>& files);
-    /// One capture for each host, under one name in which `%h` stands for the host.
-    void askForFiles(WallTime start, const std::vector<HostFile>& hosts);
+    /// One capture for each host, under one name in which `%h` stands for the host if there are several.
+    void askForFiles(const Session& session);
+    /// A ClosingGuard::Question, for a recording whose end has not reached its disk.
+    bool askAboutUnwritten(const Session& session, const std::function<void()>& close);
 
 signals:
     /// The files are complete.

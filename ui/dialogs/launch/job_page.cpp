@@ -52,9 +52,7 @@ JobPage::JobPage(LaunchedJob& job)
     line->addWidget(kill_);
     line->addWidget(stop_);
     line->addWidget(again_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(this);
     column->addLayout(line);
     column->addWidget(output_, 1);
 

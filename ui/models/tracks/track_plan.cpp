@@ -1,5 +1,6 @@
 #include "ui/models/tracks/track_plan.h"
 
+#include "core/model/foreign_metrics.h"
 #include "core/model/text.h"
 #include "ui/models/tracks/quantities.h"
 #include "ui/theme/names.h"
@@ -282,20 +283,21 @@ bool isOfWhole(const Subject& subject)
 }
 
 /// A track for each metric whose key is `wanted`, with all its series: also those of parts, threads and processes that
-/// are not watched.
+/// are not watched. A newer Loadline's line gets one too, if its own track is unknown here.
 std::vector<TrackPlan> planMetrics(const std::shared_ptr<const Directory>& directory, const std::set<QString>& wanted)
 {
     std::vector<TrackPlan> plans;
-    if (wanted.empty()) {
-        return plans;
-    }
     for (const Metric* each : metricsFor(*directory)) {
-        if (wanted.contains(keyOf(*each))) {
+        const bool lacksTrack = isForeign(*each) && each->role == Metric::Role::Line && each->track == nullptr;
+        if (lacksTrack || (!wanted.empty() && wanted.contains(keyOf(*each)))) {
             plans.push_back({.directory = directory,
                              .track = trackFor(*each),
                              .title = displayText(each->id.text()),
                              .metric = each});
         }
+    }
+    if (plans.empty()) {
+        return plans;
     }
     for (const auto& [id, info] : directory->series()) {
         const auto plan = std::ranges::find(plans, info.metric, &TrackPlan::metric);
@@ -357,7 +359,7 @@ std::vector<const Metric*> metricsFor(const Directory& directory)
         metrics.push_back(&each);
     }
     for (const auto& [id, info] : directory.series()) {
-        if (info.metric->id.index() >= allMetrics().size() && std::ranges::count(metrics, info.metric) == 0) {
+        if (isForeign(*info.metric) && std::ranges::count(metrics, info.metric) == 0) {
             metrics.push_back(info.metric);
         }
     }

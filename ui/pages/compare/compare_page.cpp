@@ -115,16 +115,12 @@ void ComparePage::layOut()
     tools->addWidget(alignment_, 1);
     tools->addWidget(copyButton);
     remarks_->setContentsMargins(margin, margin / 2, margin, margin / 2);
-    auto* column = new QVBoxLayout(body_);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(body_);
     column->addLayout(tools);
     column->addWidget(view_, 1);
     column->addWidget(remarks_);
 
-    auto* outer = new QVBoxLayout(this);
-    outer->setContentsMargins({});
-    outer->setSpacing(0);
+    QVBoxLayout* outer = flushColumn(this);
     outer->addLayout(top);
     outer->addWidget(body_, 1);
     outer->addStretch();

@@ -1,7 +1,8 @@
 #include "ui/pages/findings/findings_page.h"
 
+#include "core/analysis/findings/analyzer.h"
+#include "ui/feeds/feed.h"
 #include "ui/pages/findings/finding_card.h"
-#include "ui/pages/findings/findings_reader.h"
 #include "ui/pages/findings/scope_box.h"
 #include "ui/session/host.h"
 #include "ui/session/session.h"
@@ -39,6 +40,43 @@ QString verdictOn(TimeRange range, const std::vector<Host*>& hosts)
     });
     return watching ? FindingsPage::tr("Nothing stands out.")
                     : FindingsPage::tr("Nothing stands out, but most rules need a watched process, and there is none.");
+}
+
+/// Runs the rules on one host's stored samples, as `report` does, so that no answer depends on what memory holds. It
+/// goes on from where it was, so a growing recording is read once. Use it from one thread at a time.
+class FindingsReader {
+public:
+    /// None if it was stopped. Throws Failure if the samples cannot be read.
+    std::optional<Findings> read(const Recording& recording, const Feed::Replay& replay, TimeRange range,
+                                 const std::stop_token& stop);
+
+private:
+    Recording recording_;
+    std::unique_ptr<Analyzer> analyzer_;
+    Nanoseconds from_{};
+    Nanoseconds next_{}; ///< Earlier frames have been read.
+};
+
+std::optional<Findings> FindingsReader::read(const Recording& recording, const Feed::Replay& replay, TimeRange range,
+                                             const std::stop_token& stop)
+{
+    constexpr std::chrono::microseconds resolution{1}; // Of a frame's time.
+    if (!analyzer_ || recording != recording_ || range.from != from_ || range.to + resolution < next_) {
+        recording_ = recording;
+        analyzer_ = std::make_unique<Analyzer>(recording, range.from);
+        from_ = next_ = range.from;
+    }
+    if (next_ <= range.to) {
+        const auto source = replay(next_);
+        for (FramePtr frame = source->next(); frame && frame->time <= range.to; frame = source->next()) {
+            if (stop.stop_requested()) {
+                return std::nullopt;
+            }
+            analyzer_->append(*frame);
+            next_ = std::max(next_, frame->time + resolution);
+        }
+    }
+    return analyzer_->findings();
 }
 
 /// Each host's readers. That of the whole recording outlasts a look at a part.
@@ -162,9 +200,7 @@ void FindingsPage::layOut()
     top->addWidget(examined_);
 
     auto* content = new QWidget;
-    auto* scrolled = new QVBoxLayout(content);
-    scrolled->setContentsMargins({});
-    scrolled->setSpacing(0);
+    QVBoxLayout* scrolled = flushColumn(content);
     scrolled->addWidget(verdict_);
     scrolled->addLayout(list_);
     scrolled->addWidget(unchecked_);
@@ -177,9 +213,7 @@ void FindingsPage::layOut()
     area->setFocusPolicy(Qt::NoFocus);
     area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(this);
     column->addLayout(top);
     column->addWidget(area, 1);
 }

@@ -85,9 +85,7 @@ void PhasesPage::layOut()
     top->setContentsMargins(margin, margin, margin, 0);
     top->addWidget(count_, 1);
     top->addWidget(copy);
-    auto* column = new QVBoxLayout(body_);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(body_);
     column->addLayout(top);
     column->addWidget(table_, 3);
     column->addWidget(current_, 2);

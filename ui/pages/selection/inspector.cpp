@@ -15,7 +15,6 @@
 #include <QAction>
 #include <QBoxLayout>
 #include <QClipboard>
-#include <QDateTime>
 #include <QGuiApplication>
 #include <QLabel>
 #include <QLineEdit>
@@ -30,12 +29,6 @@ using namespace std::chrono_literals;
 constexpr auto periodWhileDragging = 60ms;
 /// Top consumers are read once a second, so their samples of the present come this much later.
 constexpr auto lateness = 2s;
-
-QString clockText(WallTime time, bool fine)
-{
-    const auto milliseconds = std::chrono::floor<std::chrono::milliseconds>(time).time_since_epoch();
-    return QDateTime::fromMSecsSinceEpoch(milliseconds.count()).toString(fine ? u"HH:mm:ss.zzz" : u"HH:mm:ss");
-}
 
 } // namespace
 
@@ -126,9 +119,7 @@ void Inspector::layOut()
     top->addWidget(times_);
     top->addLayout(tools);
     status_->setContentsMargins(margin, margin / 2, margin, margin / 2);
-    auto* column = new QVBoxLayout(body_);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(body_);
     column->addLayout(top);
     column->addWidget(view_, 1);
     column->addWidget(status_);
@@ -252,9 +243,9 @@ void Inspector::showSubject()
         title_->setText(tr("Selection: %1").arg(QString::fromStdString(formatDuration(shown_->length()))));
         times_->setText(
             tr("From %1 · %2 to %3 elapsed")
-                .arg(clockText(start + shown_->from, false), stopwatchText(shown_->from, fine ? 2 : 0), end));
+                .arg(dateText(start + shown_->from, u"HH:mm:ss"), stopwatchText(shown_->from, fine ? 2 : 0), end));
     } else {
-        title_->setText(tr("At %1").arg(clockText(start + shown_->to, true)));
+        title_->setText(tr("At %1").arg(dateText(start + shown_->to, u"HH:mm:ss.zzz")));
         times_->setText(tr("%1 elapsed").arg(end));
     }
 }

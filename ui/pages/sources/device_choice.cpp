@@ -14,9 +14,7 @@ namespace loadline::ui {
 
 DeviceChoice::DeviceChoice(QWidget* parent) : QWidget(parent)
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(2);
+    flushColumn(this, 2);
 }
 
 void DeviceChoice::present(const std::map<std::string, DeviceInfo>& devices)

@@ -47,9 +47,7 @@ SourceRow::SourceRow(const std::string& id, bool steering, QWidget* parent)
     top->addWidget(switch_);
     top->addStretch();
     top->addWidget(verdict_);
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(2);
+    QVBoxLayout* column = flushColumn(this, 2);
     column->addLayout(top);
     for (QLabel* label : {detail_, remedy_}) {
         label->setFont(smallFont());

@@ -72,9 +72,7 @@ SourcesPage::SourcesPage(Session& session)
     area_->setFrameShape(QFrame::NoFrame);
     area_->setWidgetResizable(true);
     area_->setWidget(content);
-    auto* outer = new QVBoxLayout(this);
-    outer->setContentsMargins({});
-    outer->addWidget(area_);
+    flushColumn(this)->addWidget(area_);
     showHost();
 
     connect(&session, &Session::currentChanged, this, &SourcesPage::showHost);

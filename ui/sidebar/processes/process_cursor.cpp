@@ -3,8 +3,7 @@
 #include "ui/models/processes/process_model.h"
 #include "ui/session/time_axis.h"
 #include "ui/sidebar/processes/process_view.h"
-
-#include <QDateTime>
+#include "ui/theme/text.h"
 
 namespace loadline::ui {
 
@@ -68,9 +67,7 @@ void ProcessCursor::rank()
 QString ProcessCursor::description() const
 {
     const WallTime time = view_.processes().history()->recording().start + *view_.processes().shownInstant();
-    const auto sinceEpoch = std::chrono::floor<std::chrono::milliseconds>(time.time_since_epoch());
-    const QString clock = QDateTime::fromMSecsSinceEpoch(sinceEpoch.count()).toString(u"HH:mm:ss.zzz");
-    return tr("Figures as they were at %1. Blank: not recorded then.").arg(clock);
+    return tr("Figures as they were at %1. Blank: not recorded then.").arg(dateText(time, u"HH:mm:ss.zzz"));
 }
 
 } // namespace loadline::ui

@@ -1,11 +1,12 @@
 #include "ui/sidebar/processes/process_picker.h"
 
+#include "core/model/cgroup_path.h"
 #include "ui/models/processes/process_model.h"
+#include "ui/session/actions.h"
 #include "ui/settings/configuration.h"
 #include "ui/sidebar/processes/process_columns.h"
 #include "ui/sidebar/processes/process_cursor.h"
 #include "ui/sidebar/processes/process_delegate.h"
-#include "ui/sidebar/processes/process_menu.h"
 #include "ui/sidebar/processes/process_rules.h"
 #include "ui/sidebar/processes/process_view.h"
 #include "ui/theme/text.h"
@@ -15,6 +16,9 @@
 
 #include <QAction>
 #include <QBoxLayout>
+#include <QClipboard>
+#include <QCoreApplication>
+#include <QGuiApplication>
 #include <QHeaderView>
 #include <QKeyEvent>
 #include <QLabel>
@@ -23,6 +27,71 @@
 #include <QToolButton>
 
 namespace loadline::ui {
+namespace {
+
+/// The context menu of a row of the picker. It deletes itself when it closes, and outlasts the row if need be.
+class ProcessMenu final : public QMenu {
+    Q_DECLARE_TR_FUNCTIONS(ProcessMenu)
+
+public:
+    /// With an invalid `row` it starts empty.
+    ProcessMenu(const QModelIndex& row, ProcessView& view, ProcessRules& rules);
+
+private:
+    void addRules(const ProcessNode& node, ProcessRules& rules);
+    void addCopy(const char* name, const QString& text, const std::string& bytes);
+};
+
+QString menuText(std::string_view bytes)
+{
+    return displayText(bytes).replace(u'&', QStringLiteral("&&"));
+}
+
+ProcessMenu::ProcessMenu(const QModelIndex& row, ProcessView& view, ProcessRules& rules) : QMenu(&view)
+{
+    setObjectName("processMenu");
+    setAttribute(Qt::WA_DeleteOnClose);
+    if (!row.isValid()) {
+        return;
+    }
+    const ProcessNode& node = ProcessModel::nodeAt(row);
+    const QPersistentModelIndex box = row.siblingAtColumn(0);
+    QAction* watch =
+        addAction(node.watched() ? tr("Stop &Watching") : tr("&Watch"), &view, [&view, box] { view.toggle(box); });
+    watch->setObjectName("watchRow");
+    watch->setEnabled(box.flags().testFlag(Qt::ItemIsUserCheckable));
+    addRules(node, rules);
+    addSeparator();
+    addCopy("copyPid", tr("Copy &PID"), std::to_string(node.row.id.id));
+    addCopy("copyCommandLine", tr("Copy Command &Line"), node.row.commandLine);
+    addCopy("copyCgroup", tr("Copy c&group Path"), node.row.cgroup);
+    addSeparator();
+}
+
+void ProcessMenu::addRules(const ProcessNode& node, ProcessRules& rules)
+{
+    const auto offer = [&](const char* name, const QString& text, const WatchRule& rule) {
+        QAction* action = addAction(text, &rules, [&rules, rule] { rules.add(rule); });
+        action->setObjectName(name);
+        action->setEnabled(rules.canAdd(rule));
+    };
+    offer("watchNamed", tr("Watch All &Named “%1”").arg(menuText(node.row.name)), WatchRule::forName(node.row.name));
+    if (const auto container = containerOf(node.row.cgroup)) {
+        offer("watchContainer", tr("Watch &All of %1").arg(menuText(container->name)),
+              {WatchRule::Kind::Cgroup, container->cgroup});
+    }
+    offer("watchCgroup", tr("Watch &Its cgroup"), {WatchRule::Kind::Cgroup, node.row.cgroup});
+}
+
+void ProcessMenu::addCopy(const char* name, const QString& text, const std::string& bytes)
+{
+    QAction* action = addAction(
+        text, this, [bytes] { QGuiApplication::clipboard()->setText(displayLines(QString::fromStdString(bytes))); });
+    action->setObjectName(name);
+    action->setEnabled(!bytes.empty());
+}
+
+} // namespace
 
 ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWidget* parent)
     : QWidget(parent),
@@ -31,9 +100,10 @@ ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWi
       rules_(new ProcessRules(*view_)),
       footer_(wrappingLabel()),
       clearButton_(new QToolButton),
-      tree_(new QAction(tr("Processes as a &Tree"), this)),
-      kernelThreads_(new QAction(tr("&Kernel Threads"), this)),
-      clearExited_(new QAction(tr("Clear E&xited Processes"), this))
+      tree_(makeAction(*this, "processTree", tr("Processes as a &Tree"), tr("Ctrl+T"))),
+      kernelThreads_(makeAction(*this, "kernelThreads", tr("&Kernel Threads"))),
+      clearExited_(makeAction(*this, "clearExited", tr("Clear E&xited Processes"), {},
+                              tr("Take the processes that have exited off the list. What was recorded of them stays")))
 {
     filter_->setObjectName("processFilter");
     filter_->setAccessibleName(tr("Filter processes"));
@@ -44,13 +114,8 @@ ProcessPicker::ProcessPicker(ProcessModel& processes, ProcessColors& colors, QWi
 
     tree_->setIconText(tr("Tree"));
     tree_->setToolTip(tr("List each process under its parent"));
-    tree_->setShortcut(tr("Ctrl+T"));
     tree_->setCheckable(true);
-    tree_->setObjectName("processTree");
-    kernelThreads_->setObjectName("kernelThreads");
     kernelThreads_->setCheckable(true);
-    clearExited_->setObjectName("clearExited");
-    clearExited_->setToolTip(tr("Take the processes that have exited off the list. What was recorded of them stays"));
     restoreListing();
 
     setAutoFillBackground(true);
@@ -116,9 +181,7 @@ void ProcessPicker::layOut()
     exits->addWidget(clearButton_, 0, Qt::AlignRight);
 
     // The footer changes height, so it lies below the rows, where it cannot move them.
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(this);
     column->addLayout(top);
     column->addLayout(table, 1);
     column->addLayout(exits);

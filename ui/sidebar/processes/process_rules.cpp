@@ -1,6 +1,7 @@
 #include "ui/sidebar/processes/process_rules.h"
 
 #include "ui/models/processes/process_model.h"
+#include "ui/session/actions.h"
 #include "ui/sidebar/processes/process_rule_editor.h"
 #include "ui/sidebar/processes/process_view.h"
 #include "ui/theme/text.h"
@@ -30,15 +31,13 @@ constexpr int maxRowsInView = 4;
 ProcessRules::ProcessRules(const ProcessView& view, QWidget* parent)
     : QWidget(parent),
       view_(view),
-      addRule_(new QAction(tr("Watch by &Rule…"), this)),
+      addRule_(makeAction(*this, "watchRule", tr("Watch by &Rule…"), tr("Ctrl+Shift+W"),
+                          tr("Watch by name, command line or cgroup, also across restarts"))),
       menu_(new QMenu(this)),
       rows_(new QStandardItemModel(0, removeColumn + 1, this)),
       list_(new QTreeView),
       editor_(new ProcessRuleEditor(view))
 {
-    addRule_->setObjectName("watchRule");
-    addRule_->setShortcut(tr("Ctrl+Shift+W"));
-    addRule_->setToolTip(tr("Watch by name, command line or cgroup, also across restarts (Ctrl+Shift+W)"));
     menu_->setObjectName("watchMenu");
     setFont(smallFont());
     layOut();

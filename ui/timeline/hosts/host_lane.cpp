@@ -4,6 +4,7 @@
 #include "ui/timeline/chart/track_plot.h"
 #include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/tracks/track_stack.h"
+#include "ui/widgets/labels.h"
 
 #include <QPainter>
 #include <QVBoxLayout>
@@ -18,9 +19,7 @@ HostLane::HostLane(TimeAxis& lead, ProcessColors& colors)
       tracks_(new TrackStack(*trackAxis_, colors, this)),
       threads_(new ThreadModel(this))
 {
-    auto* column = new QVBoxLayout(this);
-    column->setContentsMargins({});
-    column->setSpacing(0);
+    QVBoxLayout* column = flushColumn(this);
     column->addWidget(heading_);
     column->addWidget(tracks_, 1);
     heading_->hide();

@@ -11,6 +11,7 @@
 #include "ui/timeline/threads/thread_table.h"
 #include "ui/timeline/tracks/notice_row.h"
 #include "ui/timeline/tracks/track_header.h"
+#include "ui/widgets/labels.h"
 
 #include <QAction>
 #include <QBoxLayout>
@@ -51,9 +52,7 @@ ThreadPane::ThreadPane(ThreadModel& model, TimeAxis& axis, ProcessColors& colors
       notice_(new NoticeRow(this)),
       filter_(new QLineEdit(header_))
 {
-    auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins({});
-    layout->setSpacing(0);
+    QVBoxLayout* layout = flushColumn(this);
     layout->addWidget(header_, 0, Qt::AlignTop);
     layout->addWidget(table_, 1);
     layout->addWidget(notice_);
