@@ -13,7 +13,6 @@ target_sources(loadline_core PRIVATE
     combine.cpp
     export.cpp
     export_excerpt.cpp
-    interleaving.cpp
     live_writer.cpp
     lost_frames.cpp
     open_recording.cpp

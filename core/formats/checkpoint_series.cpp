@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <set>
 #include <utility>
 
 namespace loadline {
@@ -22,11 +21,6 @@ std::optional<std::pair<int, std::size_t>> checkpointColumn(const SeriesInfo& se
     }
     return std::pair(parseNumber<int>(series.subject.part).value_or(0),
                      static_cast<std::size_t>(field - checkpointFields.begin()));
-}
-
-bool lacksCheckpoint(const Event& event)
-{
-    return event.kind == Event::Kind::Marker && event.process && !event.checkpoint;
 }
 
 /// A few tens of megabytes, or a thousand frames.
@@ -134,7 +128,6 @@ void CheckpointDecoder::add(Frame frame)
         std::erase_if(held.samples,
                       [&](const Sample& sample) { return std::ranges::binary_search(moved, sample.series); });
     }
-    forgetExited(held);
     heldWeight_ += heldWeightOf(held);
 }
 
@@ -173,43 +166,29 @@ void CheckpointDecoder::decode(Digest& digest)
         }
     }
     attach(records, markers, false);
-    forgetExited(digest.changes);
 }
 
 void CheckpointDecoder::declare(Frame& frame, Markers& markers)
 {
-    for (const SeriesInfo& series : frame.series) {
-        if (const auto column = checkpointColumn(series)) {
-            columns_[series.id] = {series.subject.process, column->first, column->second};
-        }
-    }
+    Frame own{.time = frame.time};
+    std::ranges::copy_if(frame.series, std::back_inserter(own.series),
+                         [](const SeriesInfo& series) { return checkpointColumn(series).has_value(); });
+    std::ranges::copy_if(frame.events, std::back_inserter(own.events), &Event::isProcessExit);
+    directory_.advance(own);
     for (Event& event : frame.events) {
-        if (lacksCheckpoint(event)) {
+        if (event.kind == Event::Kind::Marker && event.process && !event.checkpoint) {
             markers[event.process].push_back(&event);
         }
     }
 }
 
-void CheckpointDecoder::forgetExited(const Frame& frame)
-{
-    std::set<TaskId> exited;
-    for (const Event& event : frame.events) {
-        if (event.isProcessExit() && !columns_.empty()) {
-            exited.insert(event.process);
-        }
-    }
-    if (!exited.empty()) {
-        std::erase_if(columns_, [&](const auto& entry) { return exited.contains(entry.second.process); });
-    }
-}
-
 void CheckpointDecoder::note(Records& records, SeriesId series, const Point& point) const
 {
-    if (const auto found = columns_.find(series); found != columns_.end()) {
-        const Column& column = found->second;
-        Record& record = records[column.process][{point.time, column.place}];
-        record.series.at(column.field) = series;
-        record.points.at(column.field) = point;
+    if (const SeriesInfo* info = directory_.series(series)) {
+        const auto [place, field] = *checkpointColumn(*info);
+        Record& record = records[info->subject.process][{point.time, place}];
+        record.series.at(field) = series;
+        record.points.at(field) = point;
     }
 }
 

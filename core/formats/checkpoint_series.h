@@ -38,21 +38,15 @@ public:
     void decode(Digest& digest);
 
 private:
-    struct Column {
-        TaskId process;
-        int place = 0;
-        std::size_t field = 0;
-    };
     struct Record;
     using Records = std::map<TaskId, std::map<std::pair<Nanoseconds, int>, Record>>; ///< By process, tick and place.
     using Markers = std::map<TaskId, std::deque<Event*>>;
 
     void declare(Frame& frame, Markers& markers);
-    void forgetExited(const Frame& frame);
     void note(Records& records, SeriesId series, const Point& point) const;
     static std::vector<SeriesId> attach(Records& records, Markers& markers, bool inOrder);
 
-    std::unordered_map<SeriesId, Column> columns_;
+    Directory directory_; ///< Of these series only.
     std::deque<Frame> held_;
     std::size_t heldWeight_ = 0;
     Markers waiting_; ///< In `held_`.

@@ -1,16 +1,16 @@
 #include "core/formats/export.h"
 
 #include "core/formats/capture/capture_writer.h"
-#include "core/formats/checkpoint_series.h"
 #include "core/formats/combine.h"
 #include "core/formats/csv/csv_writer.h"
 #include "core/formats/csv/wide_writer.h"
 #include "core/formats/export_excerpt.h"
-#include "core/formats/interleaving.h"
 #include "core/formats/trace/trace_writer.h"
 #include "core/model/error.h"
 
 #include <algorithm>
+#include <deque>
+#include <queue>
 #include <utility>
 
 namespace loadline {
@@ -37,33 +37,12 @@ private:
     double told_ = 0;
 };
 
-/// Checkpoints become series before an Excerpt chooses, so a range or a pattern of metrics applies to them too.
-class EncodedSource final : public FrameSource {
-public:
-    explicit EncodedSource(std::unique_ptr<FrameSource> source) : source_(std::move(source)) {}
-
-    const Recording& recording() const override { return source_->recording(); }
-    double progress() const override { return source_->progress(); }
-    std::vector<std::string> warnings() const override { return source_->warnings(); }
-
-    FramePtr next() override
-    {
-        const FramePtr frame = source_->next();
-        const Frame* encoded = frame ? &checkpoints_.encode(*frame) : nullptr;
-        return encoded == frame.get() ? frame : std::make_shared<const Frame>(*encoded);
-    }
-
-private:
-    std::unique_ptr<FrameSource> source_;
-    CheckpointEncoder checkpoints_;
-};
-
 /// Finds a host's columns of a wide CSV. It ends the range at the last frame that it saw, since the recording may grow.
 SeriesIndex survey(const OpenFrames& open, ExportOptions& options, const std::stop_token& stop,
                    const std::function<void(double)>& progress)
 {
     SeriesIndex index;
-    Excerpt excerpt(open, options, stop);
+    Excerpt excerpt(open, options, stop, CheckpointEncoder());
     while (const FramePtr frame = excerpt.next()) {
         index.declare(*frame);
         for (const Sample& sample : frame->samples) {
@@ -99,21 +78,68 @@ std::unique_ptr<HostsSink> makeHostsWriter(const std::vector<Recording>& hosts, 
     return std::make_unique<CaptureOfOneHost>(hosts.front(), output);
 }
 
+/// A frame for each time at which `frame` has earlier events, and then one of the rest. The first has the declarations.
+std::deque<FramePtr> piecesOf(const FramePtr& frame)
+{
+    if (frame->events.empty() || frame->events.front().time >= frame->time) {
+        return {frame};
+    }
+    std::deque<FramePtr> pieces;
+    Frame piece = frame->declarations();
+    piece.time = frame->events.front().time;
+    const auto moveTo = [&](Nanoseconds time) {
+        if (time > piece.time) {
+            pieces.push_back(std::make_shared<const Frame>(std::move(piece)));
+            piece = Frame{.time = time};
+        }
+    };
+    for (const Event& event : frame->events) {
+        moveTo(std::min(event.time, frame->time));
+        piece.events.push_back(event);
+    }
+    moveTo(frame->time);
+    Frame rest = *frame;
+    rest.setDeclarations({});
+    rest.events = std::move(piece.events);
+    pieces.push_back(std::make_shared<const Frame>(std::move(rest)));
+    return pieces;
+}
+
+/// Writes the frames of all hosts in order of time. So that the events of several are in order too, it goes by pieces.
 ExportResult copyFrames(const std::vector<FrameSource*>& hosts, HostsSink& writer,
                         const std::function<void(double)>& progress)
 {
+    using Due = std::pair<Nanoseconds, std::size_t>;
+    std::priority_queue<Due, std::vector<Due>, std::greater<>> due;
+    std::vector<std::deque<FramePtr>> ready(hosts.size());
+    const auto enqueue = [&](std::size_t host) {
+        if (const FramePtr frame = ready[host].empty() ? hosts[host]->next() : nullptr) {
+            ready[host] = hosts.size() == 1 ? std::deque{frame} : piecesOf(frame);
+        }
+        if (!ready[host].empty()) {
+            due.emplace(ready[host].front()->time, host);
+        }
+    };
+    for (std::size_t host = 0; host < hosts.size(); ++host) {
+        enqueue(host);
+    }
+
     ExportResult result;
     std::vector<double> shares(hosts.size());
     double done = 0;
-    Interleaving frames(hosts);
-    while (const auto turn = frames.next()) {
-        writer.writeFor(turn->host, *turn->frame);
-        result.readings += turn->frame->samples.size();
+    while (!due.empty()) {
+        const std::size_t host = due.top().second;
+        due.pop();
+        const FramePtr frame = std::move(ready[host].front());
+        ready[host].pop_front();
+        writer.writeFor(host, *frame);
+        result.readings += frame->samples.size();
         result.values += static_cast<std::uint64_t>(std::ranges::count_if(
-            turn->frame->samples, [](const Sample& sample) { return sample.reading.value().has_value(); }));
-        const double share = hosts[turn->host]->progress();
-        done += share - std::exchange(shares[turn->host], share);
+            frame->samples, [](const Sample& sample) { return sample.reading.value().has_value(); }));
+        const double share = hosts[host]->progress();
+        done += share - std::exchange(shares[host], share);
         progress(std::min(done / static_cast<double>(hosts.size()), 1.0));
+        enqueue(host); // Only now, so that a source that has been stopped meanwhile gives no further frame.
     }
     for (const FrameSource* host : hosts) {
         std::ranges::move(host->warnings(), std::back_inserter(result.warnings));
@@ -150,8 +176,7 @@ ExportResult exportHosts(const std::vector<OpenFrames>& hosts, ByteSink& output,
     std::vector<FrameSource*> sources;
     std::vector<Recording> recordings;
     std::set<std::string> names; // Live hosts can share one, as cloned virtual machines do.
-    for (const OpenFrames& host : hosts) {
-        const OpenFrames open = [&](Nanoseconds from) { return std::make_unique<EncodedSource>(host(from)); };
+    for (const OpenFrames& open : hosts) {
         ExportOptions settled = options;
         if (wide) {
             columns.push_back(survey(open, settled, stop, [&](double share) {
@@ -162,7 +187,7 @@ ExportResult exportHosts(const std::vector<OpenFrames>& hosts, ByteSink& output,
         if (stop.stop_requested()) {
             return {};
         }
-        sources.push_back(&excerpts.emplace_back(open, std::move(settled), stop));
+        sources.push_back(&excerpts.emplace_back(open, std::move(settled), stop, CheckpointEncoder()));
         recordings.push_back(sources.back()->recording());
         recordings.back().host = uniqueHostName(recordings.back().host, names);
     }

@@ -1,7 +1,5 @@
 #include "core/formats/export_excerpt.h"
 
-#include "core/formats/checkpoint_series.h"
-
 #include <algorithm>
 
 namespace loadline {
@@ -25,10 +23,12 @@ bool isAfter(Nanoseconds time, TimeRange range)
 
 } // namespace
 
-Excerpt::Excerpt(const OpenFrames& open, ExportOptions options, std::stop_token stop)
+Excerpt::Excerpt(const OpenFrames& open, ExportOptions options, std::stop_token stop,
+                 std::optional<CheckpointEncoder> encoder)
     : source_(open(std::max(options.range.from, gapLookback) - gapLookback)),
       options_(std::move(options)),
-      stop_(std::move(stop))
+      stop_(std::move(stop)),
+      encoder_(std::move(encoder))
 {
 }
 
@@ -36,6 +36,10 @@ FramePtr Excerpt::next()
 {
     while (!ended_ && !stop_.stop_requested()) {
         FramePtr frame = source_->next();
+        if (const Frame* encoded = frame && encoder_ ? &encoder_->encode(*frame) : frame.get();
+            encoded != frame.get()) {
+            frame = std::make_shared<const Frame>(*encoded);
+        }
         if (frame && isAfter(frame->time, options_.range)) {
             frame = lastEvents(*frame);
             ended_ = true;

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/formats/checkpoint_series.h"
 #include "core/formats/export.h"
-#include "core/model/directory.h"
 
 #include <unordered_set>
 
@@ -11,8 +11,9 @@ namespace loadline {
 /// that are still open, with a span of zero.
 class Excerpt final : public FrameSource {
 public:
-    /// After a stop, next() gives null.
-    Excerpt(const OpenFrames& open, ExportOptions options, std::stop_token stop);
+    /// After a stop, next() gives null. With an `encoder`, checkpoints become series before `options` choose.
+    Excerpt(const OpenFrames& open, ExportOptions options, std::stop_token stop,
+            std::optional<CheckpointEncoder> encoder = std::nullopt);
 
     const Recording& recording() const override { return source_->recording(); }
     FramePtr next() override;
@@ -30,6 +31,7 @@ private:
     std::unique_ptr<FrameSource> source_;
     ExportOptions options_;
     std::stop_token stop_;
+    std::optional<CheckpointEncoder> encoder_;
     Directory directory_;
     std::unordered_set<SeriesId> unwanted_;
     std::map<SeriesId, Reading> openGaps_;

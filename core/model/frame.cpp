@@ -44,16 +44,6 @@ Nanoseconds timeFromValue(double seconds)
     return std::chrono::round<std::chrono::microseconds>(fromSeconds(std::clamp(seconds, -1e9, 1e9)));
 }
 
-void Event::shift(Nanoseconds offset)
-{
-    auto& [itsKind, itsTime, itsProcess, itsThread, itsText, itsDevice, itsCheckpoint] = *this;
-    itsTime += offset;
-    if (itsCheckpoint) {
-        itsCheckpoint->time += offset;
-        itsCheckpoint->tick = {itsCheckpoint->tick.from + offset, itsCheckpoint->tick.to + offset};
-    }
-}
-
 bool Frame::empty() const
 {
     return changeCount() + totalSize(sampleLists(*this)) == 0;
@@ -106,8 +96,12 @@ void Frame::mergeChanges(const Frame& later)
 void Frame::shift(Nanoseconds offset, const Directory& directory)
 {
     time += offset;
-    for (Event& event : events) {
-        event.shift(offset);
+    for (auto& [kind, eventTime, process, thread, text, device, checkpoint] : events) {
+        eventTime += offset;
+        if (checkpoint) {
+            checkpoint->time += offset;
+            checkpoint->tick = {checkpoint->tick.from + offset, checkpoint->tick.to + offset};
+        }
     }
     for (const auto& [id, metric] : directory.timeSeries()) {
         const auto sample = std::ranges::lower_bound(samples, id, {}, &Sample::series);

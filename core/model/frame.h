@@ -84,7 +84,6 @@ struct Event {
     std::optional<Checkpoint> checkpoint; ///< For a Marker that a probe made.
 
     bool isProcessExit() const { return kind == Kind::Exit && !thread; }
-    void shift(Nanoseconds offset);
     bool operator==(const Event&) const = default;
 };
 

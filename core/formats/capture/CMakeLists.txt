@@ -3,7 +3,6 @@ target_sources(loadline_core PRIVATE
     block_scanner.cpp
     capture_reader.cpp
     capture_writer.cpp
-    directory_block.cpp
     frames_block.cpp
     records.cpp
     spool_contents.cpp

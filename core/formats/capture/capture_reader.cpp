@@ -1,7 +1,6 @@
 #include "core/formats/capture/capture_reader.h"
 
 #include "core/formats/capture/block_scanner.h"
-#include "core/formats/capture/directory_block.h"
 #include "core/formats/capture/frames_block.h"
 #include "core/formats/capture/summary_block.h"
 #include "core/formats/checkpoint_series.h"

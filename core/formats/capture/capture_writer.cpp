@@ -1,6 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
 
-#include "core/formats/capture/directory_block.h"
 #include "core/formats/capture/frames_block.h"
 #include "core/formats/capture/summary_block.h"
 #include "core/formats/checkpoint_series.h"

@@ -6,6 +6,7 @@ namespace loadline::capture {
 namespace {
 
 enum ChangeTag : std::uint8_t { MetricTag = 1, SourceTag, DeviceTag, ProcessTag, ThreadTag, SeriesTag, EventTag };
+enum DirectoryTag : std::uint8_t { TheRecording = 1, Declarations };
 
 std::int64_t encodeReason(std::optional<GapReason> reason)
 {
@@ -281,6 +282,25 @@ void ChangeDecoder::decode(std::string_view bytes, Frame& frame)
             break;
         }
     }
+}
+
+std::string encodeDirectory(const Recording& recording, const Directory& directory, std::set<const Metric*>& described)
+{
+    described.clear();
+    RecordWriter record;
+    record.record(TheRecording, encodeRecording(recording));
+    record.record(Declarations, encodeChanges(directory.declarations(), described));
+    return record.bytes();
+}
+
+DirectoryBlock decodeDirectory(std::string_view contents, ChangeDecoder& changes)
+{
+    const Record record(contents);
+    Frame declarations;
+    changes.decode(record.bytes(Declarations), declarations);
+    DirectoryBlock block{decodeRecording(record.bytes(TheRecording)), {}};
+    block.directory.update(declarations);
+    return block;
 }
 
 } // namespace loadline::capture

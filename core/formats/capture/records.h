@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/formats/capture/wire.h"
+#include "core/model/directory.h"
 #include "core/model/foreign_metrics.h"
-#include "core/model/frame.h"
 
 #include <set>
 #include <utility>
@@ -52,5 +52,15 @@ private:
     std::size_t records_ = 0;
     std::size_t bytes_ = 0;
 };
+
+/// All that a reader needs in order to start at this point.
+struct DirectoryBlock {
+    Recording recording;
+    Directory directory;
+};
+
+/// `described` becomes the metrics that the block describes.
+std::string encodeDirectory(const Recording& recording, const Directory& directory, std::set<const Metric*>& described);
+DirectoryBlock decodeDirectory(std::string_view contents, ChangeDecoder& changes);
 
 } // namespace loadline::capture
