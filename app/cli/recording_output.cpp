@@ -308,7 +308,7 @@ void RecordingOutput::copyOn(Rescue& rescued, ByteSink& output) const
     }
 }
 
-/// Once the file is in trouble, keeps a copy among the kept recordings up to date.
+/// Once the file is failing, keeps a copy among the kept recordings up to date.
 void RecordingOutput::mirror(const std::stop_token& stop, const KeptRecording& description)
 {
     becomeBackgroundThread("mirror");

@@ -6,11 +6,11 @@
 
 namespace loadline {
 
-/// Copying a directory takes milliseconds, so a copy that nobody holds any more is brought up to date and lent again.
+/// Copying a directory takes milliseconds, so a copy that nobody holds any more is brought up to date and used again.
 struct Roster::Copy {
     Directory directory;
     std::vector<FramePtr> missed;
-    std::atomic<bool> lent = false;
+    std::atomic<bool> inUse = false;
 };
 
 namespace {
@@ -68,7 +68,7 @@ std::shared_ptr<const Directory> Roster::share()
     if (shared_) {
         return shared_;
     }
-    auto free = std::ranges::find_if(copies_, [](const auto& copy) { return !copy->lent; });
+    auto free = std::ranges::find_if(copies_, [](const auto& copy) { return !copy->inUse; });
     if (free == copies_.end()) {
         free = copies_.insert(free, std::make_shared<Copy>());
         (*free)->directory = current_;
@@ -78,8 +78,8 @@ std::shared_ptr<const Directory> Roster::share()
         copy->directory.update(*frame);
     }
     copy->missed.clear();
-    copy->lent = true;
-    shared_ = {&copy->directory, [copy](const Directory* /*directory*/) { copy->lent = false; }};
+    copy->inUse = true;
+    shared_ = {&copy->directory, [copy](const Directory* /*directory*/) { copy->inUse = false; }};
     return shared_;
 }
 

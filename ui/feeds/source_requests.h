@@ -11,7 +11,7 @@ inline constexpr std::string_view hardwareCountersSource = "counters";
 
 void switchSource(Feed& feed, const std::string& id, bool on);
 
-/// Whether enableDram() could mend what `status` reports.
+/// Whether enableDram() could fix what `status` reports.
 bool needsEnabling(const SourceStatus& status);
 /// Asks, once more, for the memory-controller counters to be opened through polkit. The source's status answers.
 void enableDram(Feed& feed);

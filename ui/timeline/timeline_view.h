@@ -21,7 +21,7 @@ class ThreadPane;
 class TimeAxis;
 class TrackStack;
 
-/// The centre of the window: headline figures, the overview, and the ruler, tracks and threads on one time axis.
+/// The centre of the window: summary tiles, the overview, and the ruler, tracks and threads on one time axis.
 /// Each host has a group of tracks. All the rest shows the current host.
 class TimelineView : public QWidget {
     Q_OBJECT

@@ -19,7 +19,7 @@ using SteadyClock = std::chrono::steady_clock;
 
 /// How long closing waits for the spool's disk before it turns to the folder of kept recordings, and between attempts.
 constexpr auto drainTimeout = 1s;
-/// At exit: for a disk that makes no progress, and for one whose trouble began so recently that it may well pass.
+/// At exit: for a disk that makes no progress, and for one whose failure began so recently that it may well pass.
 constexpr auto progressTimeout = 3s;
 constexpr auto outageTimeout = 15s;
 /// At exit: for copying a spool that is safe, which the next start can do as well.

@@ -11,7 +11,7 @@ target_sources(loadline_core PRIVATE
     text_import.cpp
     smi/amd_layout.cpp
     smi/log_times.cpp
-    smi/row_mender.cpp
+    smi/row_repair.cpp
     smi/smi_fields.cpp
     smi/smi_layout.cpp
     smi/smi_log.cpp

@@ -23,7 +23,7 @@ class SshFeed final : public SpooledFeed {
     Q_OBJECT
 
 public:
-    /// What stands in the way that trying again by itself would not mend.
+    /// What stands in the way that trying again by itself would not fix.
     struct Obstacle {
         enum class Kind : std::uint8_t {
             None,

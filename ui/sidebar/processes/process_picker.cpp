@@ -278,17 +278,18 @@ void ProcessPicker::describeList()
                                    "Press Esc to clear the filter, or Ctrl+Shift+W to watch for it to start.")
                                     .arg(filter));
 
-    const bool inviting = counts.watched == 0;
-    QString text = inviting ? tr("Tick a process to chart its CPU, threads and memory.")
-                            : tr("Watching %1 of %2 processes.").arg(counts.watched).arg(counts.processes);
-    if (const std::string patterns = describePatterns(view_->processes().watchList()); inviting && !patterns.empty()) {
+    const bool nothingWatched = counts.watched == 0;
+    QString text = nothingWatched ? tr("Tick a process to chart its CPU, threads and memory.")
+                                  : tr("Watching %1 of %2 processes.").arg(counts.watched).arg(counts.processes);
+    if (const std::string patterns = describePatterns(view_->processes().watchList());
+        nothingWatched && !patterns.empty()) {
         text = tr("Waiting for a process that matches %1.").arg(displayText(patterns));
     }
     if (counts.unreadable > 0) {
         text += u' ' + tr("This system does not let you read %1 more.").arg(counts.unreadable);
     }
     summary_ = text;
-    inviting_ = inviting;
+    nothingWatched_ = nothingWatched;
     describeInstant();
 
     clearExited_->setEnabled(counts.exited > 0);
@@ -308,8 +309,8 @@ void ProcessPicker::describeInstant()
     const bool past = cursor_ != nullptr && view_->processes().shownInstant();
     footer_->setText(past ? cursor_->description() : summary_);
     const Theme theme = Theme::current();
-    setColor(*footer_, QPalette::Window, past || inviting_ ? noticeTint() : theme.background);
-    setColor(*footer_, QPalette::WindowText, past || inviting_ ? theme.text : theme.dimText);
+    setColor(*footer_, QPalette::Window, past || nothingWatched_ ? noticeTint() : theme.background);
+    setColor(*footer_, QPalette::WindowText, past || nothingWatched_ ? theme.text : theme.dimText);
 }
 
 void ProcessPicker::changeEvent(QEvent* event)

@@ -67,7 +67,7 @@ private:
     QAction* kernelThreads_;
     QAction* clearExited_;
     QString summary_;
-    bool inviting_ = true;
+    bool nothingWatched_ = true;
 };
 
 } // namespace loadline::ui

@@ -34,7 +34,7 @@ QString meanText(const std::vector<SeriesId>& series, const Snapshot& snapshot, 
     if (values == 0) {
         return absent;
     }
-    // A half goes to the even number, as in the headline.
+    // A half goes to the even number, as in the summary tiles.
     const Reading mean(std::nearbyint(sum / static_cast<double>(values)),
                        values < series.size() ? Qualifier::Approximate : qualifier);
     return readingText(mean, Unit::Percent);

@@ -6,7 +6,7 @@
 //   |    0   N/A  N/A    851083      C   /opt/conda/bin/python            1826MiB |        a process
 
 #include "core/formats/import/smi/log_times.h"
-#include "core/formats/import/smi/row_mender.h"
+#include "core/formats/import/smi/row_repair.h"
 #include "core/formats/import/smi/smi_fields.h"
 #include "core/formats/import/smi/smi_log_parser.h"
 #include "core/formats/import/smi/smi_polls.h"
@@ -156,7 +156,7 @@ private:
     /// A prefix or a job's output may stand before the row, and a job's output after it.
     bool readWholeRow(std::string_view line)
     {
-        const std::size_t width = mender_.width();
+        const std::size_t width = repair_.width();
         for (auto at = line.find('|'); width != 0 && at != npos && at + width <= line.size();
              at = line.find('|', at + 1)) {
             const std::string_view row = line.substr(at, width);
@@ -168,7 +168,7 @@ private:
             if (readRow(row) || (last && at == margin_ && pieces_.empty()) ||
                 ((last || at == margin_) && std::ranges::none_of(row, isDigit))) {
                 margin_ = isTableBanner(row) ? at : margin_;
-                mender_.remember(row);
+                repair_.remember(row);
                 dropPieces(pieces_.size());
                 return true;
             }
@@ -198,14 +198,14 @@ private:
         if (!line.ends_with('|')) {
             return false;
         }
-        if (const auto mended = mender_.width() != 0 ? mender_.mend(pieces_) : std::nullopt) {
-            dropPieces(mended->firstPiece);
-            readRow(mended->row);
+        if (const auto repaired = repair_.width() != 0 ? repair_.repair(pieces_) : std::nullopt) {
+            dropPieces(repaired->firstPiece);
+            readRow(repaired->row);
         } else if (isTableBanner(line)) {
             dropPieces(pieces_.size() - 1);
             margin_ = line.find(bannerStart);
             const std::size_t width = ruleWidth_ != 0 ? ruleWidth_ : line.size() - margin_;
-            mender_.setWidth(width <= maxPieceSize ? width : 0);
+            repair_.setWidth(width <= maxPieceSize ? width : 0);
             const std::string_view banner = line.substr(margin_);
             collapsed_ = banner.find("Version:") < banner.find("  ");
             readBanner(banner);
@@ -225,7 +225,7 @@ private:
         // This reason is the one text that is wider than its cell.
         const std::size_t overflow = row.find("| Insufficient Permissions |") != npos ? 4 : 0;
         if (row.size() < 3 || !row.starts_with('|') ||
-            static_cast<std::size_t>(characters) > mender_.width() + overflow) {
+            static_cast<std::size_t>(characters) > repair_.width() + overflow) {
             return false;
         }
         if (!collapsed_) {
@@ -475,7 +475,7 @@ private:
     bool padsTimes_ = false; ///< An earlier table's was.
     std::string lastText_;
 
-    RowMender mender_;
+    RowRepair repair_;
     std::vector<std::string> pieces_; ///< The lines with a bar since the last row.
     std::size_t barLines_ = 0;        ///< Those that end in one.
     std::size_t ruleWidth_ = 0;       ///< Of the last rule.

@@ -1,4 +1,4 @@
-#include "core/formats/import/smi/row_mender.h"
+#include "core/formats/import/smi/row_repair.h"
 
 #include "core/formats/import/text/numbers.h"
 
@@ -25,7 +25,7 @@ void blankFigures(std::string& row)
 
 } // namespace
 
-void RowMender::setWidth(std::size_t width)
+void RowRepair::setWidth(std::size_t width)
 {
     if (width != width_) {
         *this = {};
@@ -33,7 +33,7 @@ void RowMender::setWidth(std::size_t width)
     }
 }
 
-void RowMender::remember(std::string_view row)
+void RowRepair::remember(std::string_view row)
 {
     if (recent_.size() >= maxRememberedRows * width_) {
         recent_.erase(0, maxRememberedRows / 2 * width_);
@@ -41,7 +41,7 @@ void RowMender::remember(std::string_view row)
     recent_ += row;
 }
 
-std::optional<RowMender::Mended> RowMender::mend(const std::vector<std::string>& pieces)
+std::optional<RowRepair::Repaired> RowRepair::repair(const std::vector<std::string>& pieces)
 {
     if (patterns_.size() > maxRememberedRows && recent_.size() >= maxRememberedRows / 64 * width_) {
         patterns_.clear();
@@ -54,7 +54,7 @@ std::optional<RowMender::Mended> RowMender::mend(const std::vector<std::string>&
     recent_.clear();
 
     const std::string_view tail = std::string_view(pieces.back()).substr(0, pieces.back().rfind('|') + 1);
-    std::optional<Mended> mended;
+    std::optional<Repaired> repaired;
     std::string row;
     for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
         std::string_view head = pieces[piece];
@@ -68,16 +68,16 @@ std::optional<RowMender::Mended> RowMender::mend(const std::vector<std::string>&
                 if (!patterns_.contains(pattern)) {
                     continue;
                 }
-                if (mended && mended->row != row) {
+                if (repaired && repaired->row != row) {
                     return std::nullopt;
                 }
                 // A bar alone could be any line's.
-                mended = Mended{row, mended && cut == 1 ? mended->firstPiece : piece};
+                repaired = Repaired{row, repaired && cut == 1 ? repaired->firstPiece : piece};
             }
             head.remove_prefix(1);
         }
     }
-    return mended;
+    return repaired;
 }
 
 } // namespace loadline::importing

@@ -10,9 +10,9 @@ namespace loadline::importing {
 
 /// Restores the rows of nvidia-smi's tables that a job's output has landed in. nvidia-smi writes to a file or pipe in
 /// blocks of 4 KiB, so that can happen at any byte.
-class RowMender {
+class RowRepair {
 public:
-    struct Mended {
+    struct Repaired {
         std::string row;
         std::size_t firstPiece = 0; ///< The one that the row starts in.
     };
@@ -24,7 +24,7 @@ public:
     void remember(std::string_view row);
     /// The row that starts in one of `pieces` and ends at the last bar of the last, if there is only one way to cut
     /// text out of them that leaves an earlier row with other figures.
-    std::optional<Mended> mend(const std::vector<std::string>& pieces);
+    std::optional<Repaired> repair(const std::vector<std::string>& pieces);
 
 private:
     std::size_t width_ = 0;
