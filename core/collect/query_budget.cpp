@@ -107,7 +107,7 @@ double QueryPacer::demandOf(const Entry& entry) const
            static_cast<double>(std::max(entry.kind.shortestPeriod, interval_).count());
 }
 
-/// Costs vary from call to call, so only a change by a factor of three is news.
+/// Costs vary from call to call, so only a change by a factor of three counts.
 void QueryPacer::logPace(const Key& key, Entry& entry) const
 {
     const Nanoseconds period = std::max(entry.period, interval_);

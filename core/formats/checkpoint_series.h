@@ -11,8 +11,12 @@ namespace loadline {
 /// Turns the checkpoints of events into samples.
 class CheckpointEncoder {
 public:
+    /// Its own series are numbered from here, above those that sources hand out.
+    static constexpr SeriesId firstId = SeriesId{1} << 31;
+
     /// Give it every frame. The result has no event with a checkpoint, and is valid until the next call.
     const Frame& encode(const Frame& frame);
+    const Frame& encode(Frame&& frame) = delete; ///< The result can be the argument.
 
 private:
     void addSamples(TaskId process, const Checkpoint& checkpoint, std::map<TaskId, int>& places);
@@ -20,7 +24,7 @@ private:
 
     /// By process, place and field. A series that a file has declared keeps its id, and so its place among the rows.
     std::map<TaskId, std::map<std::pair<int, std::size_t>, SeriesId>> ids_;
-    SeriesId nextId_ = SeriesId{1} << 31;                ///< Above those that sources hand out.
+    SeriesId nextId_ = firstId;
     std::vector<std::pair<TaskId, Checkpoint>> pending_; ///< Their ticks are still to come.
     std::vector<Sample> samples_;
     Frame encoded_;

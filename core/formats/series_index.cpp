@@ -11,7 +11,7 @@ std::optional<std::size_t> SeriesIndex::numberOf(SeriesId id)
     if (info == nullptr) {
         return std::nullopt;
     }
-    const auto [entry, isNew] = byMeaning_.try_emplace({info->metric, info->subject}, firstIds_.size());
+    const auto [entry, isNew] = byMeaning_.try_emplace({info->metric->id.index(), info->subject}, firstIds_.size());
     if (isNew) {
         firstIds_.push_back(id);
     }

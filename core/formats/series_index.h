@@ -32,7 +32,7 @@ public:
 private:
     Directory directory_; ///< Forgets nothing, since series() names every series at the end.
     std::unordered_map<SeriesId, std::size_t> byId_;
-    std::map<std::pair<const Metric*, Subject>, std::size_t> byMeaning_;
+    std::map<std::pair<std::size_t, Subject>, std::size_t> byMeaning_; ///< By MetricId::index().
     std::vector<SeriesId> firstIds_;
 };
 

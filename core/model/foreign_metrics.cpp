@@ -88,9 +88,11 @@ const Metric* ForeignMetrics::intern(const MetricDescription& description)
 {
     ForeignStore& store = foreignStore();
     const std::scoped_lock lock(store.mutex);
+    const auto hasItsId = [&](const Metric& each) {
+        return each.id.text() == description.id && store.symbolOf(each.unit) == description.unit;
+    };
     const auto same = std::ranges::find_if(store.metrics, [&](const Metric& each) {
-        return each.id.text() == description.id && store.symbolOf(each.unit) == description.unit &&
-               each.kind == description.kind && each.decimals == description.decimals &&
+        return hasItsId(each) && each.kind == description.kind && each.decimals == description.decimals &&
                each.scope == description.scope;
     });
     if (same != store.metrics.end()) {
@@ -99,7 +101,10 @@ const Metric* ForeignMetrics::intern(const MetricDescription& description)
     if (store.metrics.size() >= maxInAllFiles) {
         return nullptr;
     }
-    const MetricId id(store.keep(description.id, maxIdSize), allMetrics().size() + store.metrics.size());
+    const auto first = std::ranges::find_if(store.metrics, hasItsId);
+    const MetricId id = first != store.metrics.end() ? first->id
+                                                     : MetricId(store.keep(description.id, maxIdSize),
+                                                                allMetrics().size() + store.metrics.size());
     const Unit unit = store.unitOf(description.unit);
     return &store.metrics.emplace_back(
         Metric{.id = id,
@@ -118,7 +123,8 @@ const Metric* ForeignMetrics::intern(const MetricDescription& description)
 void ForeignMetrics::describe(const MetricDescription& description)
 {
     if (described_.size() >= maxInOneFile || described_.contains(description.id) ||
-        findMetric(description.id) != nullptr || !isPlainId(description.id) || !isPlainUnit(description.unit)) {
+        findMetric(description.id) != nullptr || !isPlainId(description.id) || !isPlainUnit(description.unit) ||
+        description.decimals < 0 || description.decimals > 18) {
         return;
     }
     if (const Metric* added = intern(description)) {

@@ -30,13 +30,14 @@ inline bool isForeign(const Metric& metric)
 
 /// The metrics of one file or link that only a newer Loadline has in its catalogue.
 /// Like the catalogue's, they live for the whole run, and two files that agree about one share its address.
+/// Those that agree only about its id and unit, as a capture and its CSV export do, share its MetricId.
 class ForeignMetrics {
 public:
     static constexpr std::size_t maxInOneFile = 100;
     static constexpr std::size_t maxInAllFiles = 2000;
 
-    /// Has no effect on a metric that is known already, past the limits, or if the id or the unit could not be written
-    /// to a CSV file as it is.
+    /// Has no effect on a metric that is known already, past the limits, with decimals out of range, or if the id or
+    /// the unit could not be written to a CSV file as it is.
     void describe(const MetricDescription& description);
     /// The catalogue's metric, or else the one described. Null if there is neither, and the id is then in skipped().
     const Metric* find(std::string_view id);

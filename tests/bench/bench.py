@@ -26,7 +26,7 @@ SERIES = 200
 DAY = 24 * 3600 * 4  # Ticks.
 EXPORTED_ROWS = 5_000_000
 SOAK_INTERVAL = 60  # Simulated seconds.
-PATIENCE = 120  # Seconds for the window.
+TIMEOUT = 120  # Seconds for the window.
 # A name, processes, watched threads, and the longest stall allowed in ms. 250 ms is one tick.
 CROWDS = (("5,000 processes", 5000, 1000, 50), ("5,000 threads", 0, 5000, 250))
 
@@ -224,7 +224,7 @@ def open_window(program: Path, capture: Path, environment: dict[str, str]) -> tu
     start = time.perf_counter()
     with subprocess.Popen([program, "--verbose", capture], stderr=subprocess.PIPE, text=True,
                           env=environment) as window:
-        watchdog = threading.Timer(PATIENCE, window.kill)
+        watchdog = threading.Timer(TIMEOUT, window.kill)
         watchdog.start()
         try:
             assert window.stderr

@@ -18,7 +18,7 @@ from workloads import LARGE, USUAL
 STORM = ("nice", "stress-ng", "--fork", 1, "--fork-max", 16, "--pthread", 1, "--pthread-max", 64)
 STARTS = 5
 FULL_CHARTS = 50  # Seconds that, with the warm-up, fill the minute in view.
-PATIENCE = 60  # Seconds.
+TIMEOUT = 60  # Seconds.
 
 
 @contextmanager
@@ -66,7 +66,7 @@ class WindowCost:
                 running(self.programs / "loadline-cli", "record", "--pid", job, "--interval", "1s", "--force", "-o",
                         self.folder / "recorded.loadline") as recorder:
             subprocess.run(["xdotool", "search", "--sync", "--onlyvisible", "--name", "Loadline$", "sleep", "2",
-                            "windowminimize", "--sync"], env=environment, check=True, timeout=PATIENCE)
+                            "windowminimize", "--sync"], env=environment, check=True, timeout=TIMEOUT)
             ours, theirs = side_by_side(window, recorder)
         self.board.ratio("Window minimised / recorder", ours.cpu_percent, theirs.cpu_percent, "% of a core", 1.5)
 
@@ -112,7 +112,7 @@ class WindowCost:
             start = time.perf_counter()
             with running(*command, environment=environment):
                 while len(set(bytes_[-1920 * 640 * 4:-1920 * 440 * 4].cast("I")[::53])) < 16:
-                    if time.perf_counter() - start > PATIENCE:
+                    if time.perf_counter() - start > TIMEOUT:
                         sys.exit(f"{command[0]} painted nothing.")
                     time.sleep(0.004)
                 return time.perf_counter() - start

@@ -15,7 +15,7 @@ CLI = Path(os.environ.get("LOADLINE_CLI", BUILD / "bin/loadline-cli")).resolve()
 WINDOW = BUILD / "bin/loadline"
 
 # Seconds. Only a failing test waits this long.
-PATIENCE = 60
+TIMEOUT = 60
 
 
 def cli(*arguments):
@@ -30,7 +30,7 @@ def python(source, *arguments):
 
 def run(command, **options):
     """Runs a command to its end, and keeps its output as text."""
-    defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": PATIENCE}
+    defaults = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "timeout": TIMEOUT}
     return subprocess.run(command, encoding="utf-8", **{**defaults, **options})
 
 
@@ -78,7 +78,7 @@ def values(rows, metric, **columns):
 
 def wait_until(condition):
     """Returns the first true result of `condition`."""
-    deadline = time.monotonic() + PATIENCE
+    deadline = time.monotonic() + TIMEOUT
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.01)

@@ -17,7 +17,7 @@ from dataclasses import dataclass
 import pytest
 
 from described_machine import DescribedMachine
-from harness import BUILD, PATIENCE, cli, wait_until
+from harness import BUILD, TIMEOUT, cli, wait_until
 
 SAMPLE = re.compile(r"(\w+)(?:\{(.*)\})? (\S+)")
 LABEL = re.compile(r'(\w+)="((?:[^"\\]|\\.)*)"')
@@ -29,7 +29,7 @@ def require(program):
 
 def fetch(url):
     """Never through a proxy."""
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=PATIENCE) as reply:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(url, timeout=TIMEOUT) as reply:
         return reply.read().decode()
 
 

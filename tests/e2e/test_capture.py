@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from disturbance import assume, retry_if_disturbed
-from harness import PATIENCE, WINDOW, cli, parse_csv, run_cli, select, wait_until
+from harness import TIMEOUT, WINDOW, cli, parse_csv, run_cli, select, wait_until
 
 FRAMES = 2
 
@@ -64,7 +64,7 @@ def kill_at_random_moments(processes):
         killed[index] = time.time()
         processes[index].kill()
     for process in processes:
-        process.wait(PATIENCE)
+        process.wait(TIMEOUT)
     return killed, stall
 
 
@@ -122,7 +122,7 @@ def test_growing_file_opens_and_damage_costs_only_its_block(spawn):
     wait_until(lambda: len(blocks("run.loadline")) >= 2)
     early = elapsed(export("run.loadline")[0])
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     ticks, warnings = export("run.loadline")
     whole = elapsed(ticks)
     assert warnings == "" and 2 <= len(early) < len(whole) and whole[:len(early)] == early
@@ -149,5 +149,5 @@ def test_capture_streams_into_export(spawn, through):
     output, source = ("-", "/dev/stdin") if through == "pipe" else ("fifo", "fifo")
     recorder = spawn(cli("record", "-o", output, "--format", "capture", "--interval", "50ms", "--duration", "0.3"))
     result = run_cli("export", source, "-o", "-", stdin=recorder.stdout)
-    assert (result.returncode, result.stderr, recorder.wait(PATIENCE)) == (0, "", 0)
+    assert (result.returncode, result.stderr, recorder.wait(TIMEOUT)) == (0, "", 0)
     assert elapsed(select(parse_csv(result.stdout), "monitor.ticks.missed"))[-1] >= 0.299

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, run_cli, select, values, wait_for_text, wait_until, without_summary
+from harness import TIMEOUT, cli, parse_csv, run_cli, select, values, wait_for_text, wait_until, without_summary
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ def test_a_killed_recorder_leaves_a_bare_array_of_events(spawn):
     recorder = spawn(cli("record", "-o", "run.json", "--interval", "50ms", "--pid", os.getpid()))
     wait_for_text("run.json", '"process.threads"')
     recorder.kill()
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
     text = Path("run.json").read_text()
     assert "".join(text.split()).startswith('[{"')  # How Perfetto tells the format.
     events = json.loads(text[:text.rindex(",\n")] + "]")
@@ -164,7 +164,7 @@ def test_an_interrupted_export_leaves_no_file(capture, spawn):
     assert any("got SIGTERM" in line for line in process.stderr)
     process.stdin.buffer.write(capture.read_bytes()[1:])
     process.stdin.close()
-    assert process.wait(PATIENCE) == 1
+    assert process.wait(TIMEOUT) == 1
     assert os.listdir() == []
 
 
@@ -200,6 +200,46 @@ def test_metrics_and_units_of_a_newer_loadline_are_reported_and_exported(newer):
                  if each["metric"] == "rail.voltage"]
     assert (voltage["unit"], voltage["min"], voltage["max"]) == ("V", -0.75, 1.25)
     assert "rail.voltage" in output_of("compare", newer, newer, "--json")
+
+
+@pytest.mark.parametrize("value", ["312000000000000", "2500000000000000000", "0.0000001", "0.5"])
+@pytest.mark.parametrize("layout", [[], ["--wide"]], ids=["long", "wide"])
+def test_an_unknown_metric_keeps_values_of_any_size(value, layout):
+    Path("newer.csv").write_text(NEWER_CSV.replace("21474836480000", value))
+    output_of("export", "newer.csv", "-o", "only.csv", "--metric", "zram.used", *layout)
+    assert select(parse_csv(export("only.csv")), "zram.used")[0]["value"] == value
+
+
+@pytest.mark.parametrize("value, kept, note", [("hello", "", "failed"), ("1e30", "", "failed"),
+                                               ("0.12345678", "0.123457", "approximate")])
+def test_a_value_that_an_unknown_metric_cannot_hold_costs_only_itself(value, kept, note):
+    Path("newer.csv").write_text(NEWER_CSV.replace("-0.75", value))
+    result = run_cli("export", "newer.csv", "-o", "-")
+    assert result.returncode == 0 and f"'{value}'" in result.stderr
+    first, second = select(parse_csv(result.stdout), "rail.voltage")
+    assert (first["value"], second["value"]) == ("1.25", kept) and second["note"].startswith(note)
+
+
+def test_an_unknown_metric_is_one_metric_in_files_that_describe_it_differently():
+    Path("whole.csv").write_text(NEWER_CSV.replace(",,B,denied: it is root's", ",5,B,"))
+    output_of("export", "whole.csv", "-o", "late.csv", "--from", "1.5")  # Its first value gives it other decimals.
+    output_of("export", "whole.csv", "late.csv", "-o", "both.csv")
+    assert values(parse_csv(export("both.csv")), "zram.used") == [21474836480000, 5]
+    assert "only in" not in output_of("compare", "whole.csv", "late.csv")
+
+
+@pytest.mark.parametrize("restart", [[], ["event.start,,,"]], ids=["no start", "start"])
+@pytest.mark.parametrize("tid", ["", "78"])
+def test_readings_long_after_an_exit_are_exported(restart, tid):
+    def row(second, cells, thread=""):
+        return f"2031-05-06T07:{second // 60:02}:{second % 60:02}.000Z,{second}.000,node7,,77,job,{thread},,,,{cells}\n"
+
+    metric = "thread.cpu" if tid else "process.cpu"
+    rows = [row(1, f"{metric},1,%,", tid), row(2, "event.exit,,,"), *(row(3, each) for each in restart)]
+    rows += [row(second, f"{metric},2,%,", tid) for second in range(4, 200)]
+    Path("reused.csv").write_text(NEWER_CSV.splitlines(keepends=True)[0] + "".join(rows))
+    exported = select(parse_csv(export("reused.csv")), metric)
+    assert len(exported) == 197 and {each["process"] for each in exported} == {"job"}
 
 
 def test_an_unknown_metric_with_no_unit_is_skipped_and_named():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (PATIENCE, cli, parse_csv, read_csv, record, run_cli, select, values, wait_for_text, wait_until,
+from harness import (TIMEOUT, cli, parse_csv, read_csv, record, run_cli, select, values, wait_for_text, wait_until,
                      without_summary)
 
 
@@ -26,7 +26,7 @@ def test_signal_ends_the_recording_with_a_whole_file(spawn, number):
                      preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     wait_for_text("run.csv", "monitor.cpu")
     recorder.send_signal(number)
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert values(read_csv("run.csv"), "monitor.cpu")
 
 
@@ -34,7 +34,7 @@ def test_background_job_of_a_script_still_stops_on_kill_int(spawn):
     recorder = spawn(cli("record", "-o", "run.csv"), preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_IGN))
     wait_for_text("run.csv", "monitor.cpu")
     recorder.send_signal(signal.SIGINT)
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
 
 
 def test_recording_ends_with_the_last_of_the_named_processes(spawn):
@@ -46,7 +46,7 @@ def test_recording_ends_with_the_last_of_the_named_processes(spawn):
     size = os.path.getsize("run.csv")
     wait_until(lambda: Path("run.csv").read_bytes()[size:].count(b"monitor.cpu") > 1)
     second.communicate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     exits = select(read_csv("run.csv"), "event.exit", tid="")
     assert [int(row["pid"]) for row in exits] == [first.pid, second.pid]
 
@@ -78,7 +78,7 @@ def test_reader_that_leaves_ends_the_recording(spawn):
     recorder = spawn(cli("record", "-o", "-", "--interval", "20ms"))
     assert recorder.stdout.readline().startswith("time,")
     recorder.stdout.close()
-    assert recorder.wait(PATIENCE) == 1
+    assert recorder.wait(TIMEOUT) == 1
     assert recorder.stderr.read() == "loadline-cli: cannot write to standard output: Broken pipe\n"
 
 
@@ -99,7 +99,7 @@ def test_file_size_limit_is_an_error_and_not_a_signal(spawn):
     resource.prlimit(recorder.pid, resource.RLIMIT_FSIZE, (1, 1))
     assert recorder.stderr.readline().startswith("loadline-cli: cannot write to run.csv: File too large;")
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 1
+    assert recorder.wait(TIMEOUT) == 1
     assert "monitor.cpu" in Path("run.csv").read_text(errors="replace")
 
 

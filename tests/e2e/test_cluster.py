@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, python, read_csv, run_cli, select, values, wait_until
+from harness import TIMEOUT, cli, parse_csv, python, read_csv, run_cli, select, values, wait_until
 from simulated_machine import SimulatedMachine
 
 RADEON = "0000:03:00.0"
@@ -88,7 +88,7 @@ def test_without_a_rank_the_command_is_not_started(variables, message):
 
 def test_the_pid_is_the_recorders(spawn):
     recorder = spawn(cli("record", "-o", "%p.csv", "--", "true"))
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert os.listdir() == [f"{recorder.pid}.csv"]
 
 
@@ -108,7 +108,7 @@ def test_four_ranks_on_two_hosts_give_each_gpu_and_process_once(spawn):
         wait_until(lambda: len(values(parse_csv(run_cli("export", name, "-o", "-").stdout), "process.gpu.memory")) > 8)
     for recorder in recorders:
         recorder.send_signal(signal.SIGTERM)
-        assert recorder.wait(PATIENCE) == 0
+        assert recorder.wait(TIMEOUT) == 0
 
     text = output_of("export", *names, "-o", "-")
     assert output_of("export", *reversed(names), "-o", "-") == text
@@ -153,7 +153,7 @@ input()
     for rank in range(2):
         recorder = spawn(cli("record", "--interval", "50ms", "-o", f"{rank}.csv", "--", *python(source, rank)))
         wait_until(lambda: Path(f"{rank}.csv").exists() and f"end {rank}" in Path(f"{rank}.csv").read_text())
-        recorder.communicate("\n", timeout=PATIENCE)
+        recorder.communicate("\n", timeout=TIMEOUT)
     phases = json.loads(output_of("report", "--json", "1.csv", "0.csv"))["phases"]
     assert [phase["operations"] for phase in phases if phase["name"].startswith("begin")] == [1000, 1000]
 

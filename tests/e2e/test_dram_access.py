@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CLI, PATIENCE, read_csv, run, run_cli, select, values, wait_until
+from harness import BUILD, CLI, TIMEOUT, read_csv, run, run_cli, select, values, wait_until
 from simulated_machine import SOFTWARE_PMU, SimulatedMachine
 
 HELPER = BUILD / "bin/loadline-perf-helper"
@@ -130,7 +130,7 @@ def test_a_command_gets_neither_root_nor_counters_when_sudo_uses_a_pty(server, t
     seen = server.root / "out/seen"
     job = f"(id -u; ls -l /proc/self/fd/) > {seen}; sleep 0.3; exit 7"
     recorder, _ = terminal(server.recorder("--dram-sudo", "--", "sh", "-c", job))
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
     assert_known_rate_from_the_first_frame(read_csv(server.output))
     assert seen.read_text().split()[0] == str(NOBODY)
     assert not re.search("perf_event|socket", seen.read_text())
@@ -156,12 +156,12 @@ def test_sigterm_at_the_prompt_leaves_no_sudo_and_launches_nothing(server, termi
     session, screen = terminal(server.recorder("--dram-sudo", "--", "touch", server.root / "out/launched"))
     shown = b""
     while b"password" not in shown:
-        assert polling.select([screen], [], [], PATIENCE)[0]
+        assert polling.select([screen], [], [], TIMEOUT)[0]
         shown += os.read(screen, 1024)
     recorder = child_of(session.pid)
     sudo = child_of(recorder)
     os.kill(recorder, signal.SIGTERM)
-    assert session.wait(PATIENCE) == 128 + signal.SIGTERM
+    assert session.wait(TIMEOUT) == 128 + signal.SIGTERM
     wait_until(lambda: not Path(f"/proc/{sudo}").exists())
     assert not (server.root / "out/launched").exists()
 

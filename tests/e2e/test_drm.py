@@ -4,7 +4,7 @@ import signal
 
 import pytest
 
-from harness import PATIENCE, cli, read_csv, record, run_cli, select, values, wait_for_text
+from harness import TIMEOUT, cli, read_csv, record, run_cli, select, values, wait_for_text
 from simulated_machine import SimulatedMachine
 
 RADEON = "0000:03:00.0"
@@ -32,7 +32,7 @@ def start_recording(spawn, machine):
 
 def finish(recorder):
     recorder.send_signal(signal.SIGTERM)
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
     return read_csv("live.csv")
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, parse_csv, run, run_cli, select, wait_until
+from harness import TIMEOUT, parse_csv, run, run_cli, select, wait_until
 from window_driver import export_until, focus, launch, loadline, press
 
 pytestmark = pytest.mark.window
@@ -16,7 +16,7 @@ def test_a_launch_is_opened_from_the_next_windows_list(x_server, spawn, ending):
     launch("true --api-key hunter2")
     export_until(lambda rows: select(rows, "event.exit"))
     getattr(first, ending)()
-    first.wait(PATIENCE)
+    first.wait(TIMEOUT)
 
     spawn(loadline())
     title = r"^true --api-key \*\*\*, "

@@ -10,7 +10,7 @@ import sys
 import pytest
 
 from disturbance import assume, retry_if_disturbed
-from harness import PATIENCE, REPOSITORY, cli, run_cli
+from harness import REPOSITORY, TIMEOUT, cli, run_cli
 
 MIB = 1 << 20
 
@@ -24,7 +24,7 @@ class Run:
         self.recorder = spawn(cli("record", "-o", self.capture, "--interval", interval, "--", *before, *program))
 
     def finish(self):
-        output, self.summary = self.recorder.communicate(timeout=PATIENCE)
+        output, self.summary = self.recorder.communicate(timeout=TIMEOUT)
         assert self.recorder.returncode == 0, self.summary
         self.own = json.loads(output.splitlines()[0])
         self.really_waited = self.own["wait"] > 0.8  # The least that makes a finding: 30 % of three seconds.

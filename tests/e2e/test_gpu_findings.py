@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PATIENCE, cli, python, run, run_cli, without_summary
+from harness import BUILD, TIMEOUT, cli, python, run, run_cli, without_summary
 from simulated_machine import SimulatedMachine
 
 POWER_CAP, IDLE_CLOCKS = 0x4, 0x1
@@ -45,7 +45,7 @@ class Recording:
 
     def report(self, *arguments):
         if self.summary is None:
-            self.summary = self.recorder.communicate(timeout=2 * PATIENCE)[1]
+            self.summary = self.recorder.communicate(timeout=2 * TIMEOUT)[1]
         assert self.recorder.returncode == 0, self.summary
         return run_cli("report", self.path, *arguments).stdout
 

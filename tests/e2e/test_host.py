@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from disturbance import assume, retry_if_disturbed
-from harness import PATIENCE, cli, parse_csv, read_csv, record, run, run_cli, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, parse_csv, read_csv, record, run, run_cli, select, values, wait_for_text, wait_until
 
 
 def test_topology_agrees_with_lscpu():
@@ -59,7 +59,7 @@ def test_loopback_traffic_of_known_size(spawn):
     seen = len(readings())
     wait_until(lambda: len(readings()) >= seen + 2)
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     carried = int(counter.read_text()) - before
 
     rows = select(read_csv("run.csv"), "network.rx", part="lo")

@@ -3,7 +3,7 @@
 import itertools
 from pathlib import Path
 
-from harness import PATIENCE, read_csv, run_cli, select, values
+from harness import TIMEOUT, read_csv, run_cli, select, values
 
 CORES = 20
 
@@ -21,7 +21,7 @@ def write_build(steps, parts, exits=True):
 
 
 def export(source, target, *options):
-    result = run_cli("export", source, "-o", target, *options, timeout=4 * PATIENCE)
+    result = run_cli("export", source, "-o", target, *options, timeout=4 * TIMEOUT)
     assert result.returncode == 0, result.stderr
 
 

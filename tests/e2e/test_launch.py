@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (PATIENCE, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until,
+from harness import (TIMEOUT, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until,
                      without_summary)
 
 RECORD = cli("record", "-o", "run.csv", "--force", "--interval", "20ms")
@@ -100,7 +100,7 @@ def test_command_outlives_the_duration(spawn):
     assert "to run.csv; waiting for sh" in headline
     assert values(read_csv("run.csv"), "process.cpu", process="sh")
     print("input", file=recorder.stdin, flush=True)
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
     assert (recorder.stdout.read(), without_summary(headline + recorder.stderr.read())) == ("ready\ngot input\n", "")
 
 
@@ -108,7 +108,7 @@ def test_command_outlives_the_duration(spawn):
 def test_command_outlives_a_full_disk(spawn, output_format):
     recorder = spawn([*RECORD, "-o", "/dev/full", "--format", output_format, "--", *WAITS_THEN_EXITS_7])
     assert "No space left on device; waiting for sh" in recorder.stderr.readline()
-    assert recorder.communicate("input\n", PATIENCE) == ("ready\ngot input\n", "")
+    assert recorder.communicate("input\n", TIMEOUT) == ("ready\ngot input\n", "")
     assert recorder.returncode == 7
 
 
@@ -123,6 +123,6 @@ def test_command_outlives_loadline_and_nothing_else_does(spawn):
     wait_for_text("run.csv", "process.cpu")
     children = Path(f"/proc/{recorder.pid}/task/{recorder.pid}/children").read_text().split()
     recorder.kill()
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
     wait_until(lambda: sum(map(running, children)) == 1)
-    assert recorder.communicate("input\n", PATIENCE) == ("ready\ngot input\n", "")
+    assert recorder.communicate("input\n", TIMEOUT) == ("ready\ngot input\n", "")

@@ -8,7 +8,7 @@ import termios
 
 import pytest
 
-from harness import PATIENCE, cli, python, read_csv, values, wait_for_text, without_summary
+from harness import TIMEOUT, cli, python, read_csv, values, wait_for_text, without_summary
 
 RECORD = cli("record", "-o", "run.csv", "--force", "--interval", "20ms", "--")
 CAUGHT = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
@@ -51,7 +51,7 @@ class Terminal:
     def type(self, keys, until):
         self.master.write(keys.encode())
         while until not in self.screen:
-            assert select.select([self.master], [], [], PATIENCE)[0], self.screen
+            assert select.select([self.master], [], [], TIMEOUT)[0], self.screen
             self.screen += self.master.read(4096).decode()
 
 
@@ -64,7 +64,7 @@ def test_terminal_session_is_the_same_as_in_a_direct_run(spawn, key, name):
             terminal.type(key, until=name + "\r\n")
             terminal.process.send_signal(signal.SIGUSR2)
             terminal.type("", until="]\r\n")
-            status = terminal.process.wait(PATIENCE)
+            status = terminal.process.wait(TIMEOUT)
         return status, terminal.screen.replace("^C", "").replace("^\\", "").split("\r\n")
 
     expected = 7, ["typed", "foreground True read typed", "ready", name, "pending []", ""]
@@ -78,7 +78,7 @@ def test_ctrl_c_that_ends_the_command_gives_130_and_a_whole_file(spawn):
     with terminal.master:
         wait_for_text("run.csv", "process.cpu")
         terminal.type("\x03", until="")
-        assert terminal.process.wait(PATIENCE) == 130
+        assert terminal.process.wait(TIMEOUT) == 130
     assert values(read_csv("run.csv"), "process.cpu", process="cat")
 
 
@@ -87,14 +87,14 @@ def test_ctrl_c_reaches_a_command_in_a_process_group_of_its_own(spawn):
     with terminal.master:
         wait_for_text("run.csv", ",sleep,")
         terminal.type("\x03", until="")
-        assert terminal.process.wait(PATIENCE) == 130
+        assert terminal.process.wait(TIMEOUT) == 130
 
 
 def test_hangup_of_the_terminal_reaches_the_command(spawn):
     terminal = Terminal(spawn, RECORD + ["sleep", "600"])
     wait_for_text("run.csv", "process.cpu")
     terminal.master.close()
-    assert terminal.process.wait(PATIENCE) == 128 + signal.SIGHUP
+    assert terminal.process.wait(TIMEOUT) == 128 + signal.SIGHUP
 
 
 def as_timeout_does(pid, number):
@@ -111,7 +111,7 @@ def test_signal_reaches_the_command_once(spawn, send, number):
     assert recorder.stdout.readline() == number.name + "\n"
     recorder.send_signal(signal.SIGUSR2)
     assert (recorder.stdout.read(), without_summary(recorder.stderr.read())) == ("pending []\n", "")
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
 
 
 def test_sigint_to_loadline_alone_ends_only_the_recording(spawn):
@@ -121,7 +121,7 @@ def test_sigint_to_loadline_alone_ends_only_the_recording(spawn):
     assert "waiting for" in recorder.stderr.readline()
     recorder.send_signal(signal.SIGUSR2)
     assert recorder.stdout.read() == "pending []\n"
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
 
 
 def test_sigint_still_ends_the_recording_after_sigterm(spawn):

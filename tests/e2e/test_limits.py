@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from cgroups import removed
-from harness import PATIENCE, cli, python, read_csv, record, run_cli, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, python, read_csv, record, run_cli, select, values, wait_for_text, wait_until
 
 MIB = 1024 * 1024
 
@@ -75,7 +75,7 @@ def test_quota_of_half_a_core_shows_as_a_limit_and_as_throttling(group, spawn):
     wait_for_text("quota.csv", "cgroup.cpu.throttled")
     wait_until(throttled)
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     rows = read_csv("quota.csv")
     assert {row["part"].rsplit("/")[-1] for row in select(rows, "cgroup.cpu.quota")} == {folder.name}
     for metric in ("cgroup.cpu.quota", "tree.cpu.limit", "watched.cpu.limit"):
@@ -86,14 +86,14 @@ def test_quota_of_half_a_core_shows_as_a_limit_and_as_throttling(group, spawn):
 def test_killed_command_has_one_event_in_its_last_frame_and_in_every_format(small_group, spawn):
     job = python(HOG, small_group / "cgroup.procs")
     Path("go").touch()
-    assert spawn(job).wait(PATIENCE) == -signal.SIGKILL  # From before the watch, so it must not show.
+    assert spawn(job).wait(TIMEOUT) == -signal.SIGKILL  # From before the watch, so it must not show.
     Path("go").unlink()
 
     recorder = spawn(cli("record", "-o", "run.loadline", "--interval", "50ms", "--", *job))
     pid = wait_until((small_group / "cgroup.procs").read_text).strip()
     wait_until(lambda: holds_file_in(recorder.pid, small_group))
     Path("go").touch()
-    assert recorder.wait(PATIENCE) == 128 + signal.SIGKILL
+    assert recorder.wait(TIMEOUT) == 128 + signal.SIGKILL
 
     for source, target in (("run.loadline", "a.csv"), ("a.csv", "b.loadline"), ("b.loadline", "b.csv"),
                            ("b.csv", "trace.json")):
@@ -115,8 +115,8 @@ def test_kill_is_found_though_the_group_is_removed_before_the_next_tick(small_gr
     wait_for_text("run.csv", "cgroup.memory.limit")
     recorder.send_signal(signal.SIGSTOP)
     Path("go").touch()
-    assert job.wait(PATIENCE) == -signal.SIGKILL
+    assert job.wait(TIMEOUT) == -signal.SIGKILL
     wait_until(lambda: removed(small_group))
     recorder.send_signal(signal.SIGCONT)
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert kills_in(read_csv("run.csv"), small_group)

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from described_machine import DescribedMachine, machine_names
-from harness import BUILD, PATIENCE, cli, parse_csv, run_cli, select
+from harness import BUILD, TIMEOUT, cli, parse_csv, run_cli, select
 
 REASONS = {"unsupported", "denied", "asleep", "failed"}
 QUALIFIERS = {"lower-bound", "approximate", "unreliable"}
@@ -61,7 +61,7 @@ def test_the_recording_is_as_described(machine, spawn):
     with machine.running():
         recorder = spawn(cli("record", "--sysroot", machine.root, "--interval", "100ms", "-o", output),
                          env=machine.environment(BUILD))
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT
         while True:
             rows = whole_rows(output)
             wrong = list(differences(machine, rows))
@@ -72,7 +72,7 @@ def test_the_recording_is_as_described(machine, spawn):
                 pytest.fail("\n".join(wrong))
             time.sleep(0.25)
         recorder.terminate()
-        assert recorder.wait(PATIENCE) == 0
+        assert recorder.wait(TIMEOUT) == 0
 
 
 def test_doctor_lists_the_described_devices_and_no_other(machine):

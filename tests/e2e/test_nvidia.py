@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import (BUILD, PATIENCE, REPOSITORY, cli, parse_csv, python, read_csv, record, run, run_cli, select,
+from harness import (BUILD, REPOSITORY, TIMEOUT, cli, parse_csv, python, read_csv, record, run, run_cli, select,
                      values, wait_for_text)
 
 MIB = 2**20
@@ -56,7 +56,7 @@ def record_until(spawn, *steps, arguments=()):
         else:
             wait_for_text("live.csv", step)
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     return read_csv("live.csv")
 
 
@@ -100,7 +100,7 @@ def test_a_lost_gpu_is_one_gap_and_the_other_goes_on(simulate, spawn):
 
 def test_a_call_that_hangs_holds_up_neither_other_sources_nor_quitting(simulate, spawn):
     def hang():
-        simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"*": 10 * PATIENCE * 1000})
+        simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"*": 10 * TIMEOUT * 1000})
 
     simulate(gpus=[{"uuid": "GPU-a", "utilization": 40}])
     rows = record_until(spawn, "gpu.utilization,40", hang, "gpu.utilization,,%,late",
@@ -126,13 +126,13 @@ def test_slow_queries_on_eight_gpus_are_made_less_often_than_quick_ones(simulate
 
 
 def test_recording_starts_with_late_gaps_while_the_driver_does_not_answer(simulate, spawn):
-    simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"nvmlInit_v2": 10 * PATIENCE * 1000})
+    simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"nvmlInit_v2": 10 * TIMEOUT * 1000})
     rows = record_until(spawn, "gpu.utilization,,%,late", arguments=["--device", "0"])
     assert {row["note"] for row in select(rows, "gpu.utilization")} == {"late: the GPU driver is still starting"}
 
 
 def test_doctor_does_not_take_a_slow_driver_for_no_gpu(simulate):
-    simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"nvmlInit_v2": 10 * PATIENCE * 1000})
+    simulate(gpus=[{"uuid": "GPU-a"}], delays_ms={"nvmlInit_v2": 10 * TIMEOUT * 1000})
     text = run_cli("doctor").stdout
     assert "A GPU driver is still starting" in text and "No GPU" not in text
 

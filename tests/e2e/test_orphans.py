@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, parse_csv, read_csv, run, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, parse_csv, read_csv, run, select, values, wait_for_text, wait_until
 from window_driver import export_until, focus, loadline, log, press
 
 MIB = 1024 * 1024
@@ -69,7 +69,7 @@ def test_a_detached_worker_is_in_the_totals_and_does_not_delay_the_exit(spawn, d
     pid, seconds = finished()
     wait_until(lambda: values(rows_so_far(), "tree.memory.anonymous")[-1:] > [64 * MIB])
     recorder.stdin.close()
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
     os.kill(pid, 0)
 
     rows = read_csv("run.csv")
@@ -88,7 +88,7 @@ def test_a_worker_that_ends_is_reaped_and_counted_once(spawn, disk, seen):
     Path("a.end").touch()
     wait_until(lambda: not Path(f"/proc/{pid}").exists())
     recorder.stdin.close()
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
 
     rows = read_csv("run.csv")
     assert integral(rows, "tree.cpu") / 100 == pytest.approx(seconds, abs=0.08)
@@ -103,7 +103,7 @@ def test_a_child_from_before_the_launch_is_no_part_of_the_run(spawn):
     Path("a.end").touch()
     wait_until(lambda: not Path(f"/proc/{pid}").exists())
     recorder.stdin.close()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert integral(read_csv("run.csv"), "tree.cpu") / 100 < seconds / 3
 
 
@@ -112,7 +112,7 @@ def test_as_pid_1_the_recorder_reaps_orphans(spawn):
         pytest.skip("needs privilege: to make a PID namespace")
     script = "for n in 1 2 3; do (sleep 0 & echo $! >> pids); done; " \
              "for pid in $(cat pids); do while [ -e /proc/$pid ]; do sleep 0.05; done; done; exit $((PPID + 6))"
-    assert spawn(["unshare", "-pf", "--mount-proc", *RECORD, "--", "sh", "-c", script]).wait(PATIENCE) == 7
+    assert spawn(["unshare", "-pf", "--mount-proc", *RECORD, "--", "sh", "-c", script]).wait(TIMEOUT) == 7
 
 
 @pytest.mark.parametrize("detach", DETACHED)
@@ -124,7 +124,7 @@ def test_a_worker_detached_by_a_watched_process_is_found(spawn, detach):
     pid, _ = finished()
     wait_for_text("run.csv", f",{pid},")
     recorder.send_signal(signal.SIGINT)
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert {row["pid"] for row in select(read_csv("run.csv"), "tree.cpu")} == {str(job.pid)}
 
 

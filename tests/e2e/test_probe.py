@@ -1,10 +1,11 @@
 """The recorder's side of the probe, with the real Python module. Programs go on only when the test lets them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, REPOSITORY, cli, python, read_csv, run_cli, select, values, wait_for_text
+from harness import REPOSITORY, TIMEOUT, cli, python, read_csv, run_cli, select, values, wait_for_text
 
 PRELUDE = f"""
 import os, sys
@@ -26,9 +27,9 @@ def attach(spawn):
         assert program.stdout.readline() == "\n", program.stderr.read()
         recorder = spawn(cli("record", "--pid", program.pid, "--interval", "50ms", "-o", "out.csv"))
         wait_for_text("out.csv", seen)
-        _, errors = program.communicate("\n", timeout=PATIENCE)
+        _, errors = program.communicate("\n", timeout=TIMEOUT)
         assert program.returncode == 0, errors
-        assert recorder.wait(PATIENCE) == 0
+        assert recorder.wait(TIMEOUT) == 0
         return read_csv("out.csv")
 
     return run
@@ -61,6 +62,20 @@ os._exit(0)
     assert found[0]["to_s"] < 0
     assert found[0]["mean_cpu"] is None and found[0]["notes"]["mean_cpu"]
     assert "train → save" in run_cli("report", "out.csv").stdout
+
+
+def test_a_csv_with_series_that_start_after_a_checkpoint_exports_to_the_same_bytes(attach):
+    rows = attach("""
+import time
+loadline.checkpoint("first")
+pause()
+for step in range(3):
+    loadline.value(f"value{step}", 1)
+    loadline.checkpoint("next")
+    time.sleep(0.2)
+""", seen="probe.checkpoint.time")
+    assert len(select(rows, "probe.checkpoint.time")) == 4 and select(rows, "probe.value", part="value0")
+    assert run_cli("export", "out.csv", "-o", "-").stdout == Path("out.csv").read_text()
 
 
 def test_every_checkpoint_of_a_flood_is_a_marker_or_counted_as_dropped(attach):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from disturbance import assume, retry_if_disturbed
-from harness import PATIENCE, cli, parse_csv, python, read_csv, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, parse_csv, python, read_csv, select, values, wait_for_text, wait_until
 
 MIB = 1024 * 1024
 PRELUDE = """
@@ -61,7 +61,7 @@ class Job:
 
     def stop_recording(self):
         self.recorder.terminate()
-        assert self.recorder.wait(PATIENCE) == 0
+        assert self.recorder.wait(TIMEOUT) == 0
         return read_csv("run.csv")
 
 
@@ -97,7 +97,7 @@ def test_disk_traffic_is_what_was_moved_and_agrees_with_pidstat(disk, spawn):
 
     # Each report is a rate over about a second; on a busy machine that second is not exact.
     seen = {"kB_rd/s": 0.0, "kB_wr/s": 0.0}
-    for _, report in zip(range(PATIENCE), reports):
+    for _, report in zip(range(TIMEOUT), reports):
         seen = {column: total + float(report[column]) * 1024 for column, total in seen.items()}
         if seen["kB_rd/s"] > 0 and float(report["kB_rd/s"]) == 0:
             break

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PATIENCE, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until
+from harness import BUILD, TIMEOUT, cli, python, read_csv, record, run, select, values, wait_for_text, wait_until
 
 WORKLOAD = BUILD / "bin/loadline-workload"
 MIB = 1024 * 1024
@@ -36,7 +36,7 @@ def printed(kind):
 
 def finish(process):
     process.stdin.close()
-    assert process.wait(PATIENCE) == 0
+    assert process.wait(TIMEOUT) == 0
 
 
 def seconds_used(rows, since=0.0):
@@ -92,7 +92,7 @@ def test_threads_and_memory_agree_with_pidstat(load, spawn):
     peer = run(["pidstat", "-h", "-t", "-u", "-r", "-p", str(job.pid), "5", "1"], env={**os.environ, "LC_ALL": "C"})
     end = datetime.now().timestamp()
     finish(job)
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
 
     heading, *lines = [line.lstrip("# ").split() for line in peer.stdout.splitlines()[2:] if line]
     table = {line[-1]: dict(zip(heading, line)) for line in lines}
@@ -180,7 +180,7 @@ def test_a_name_pattern_finds_processes_that_start_later_but_never_loadline(spaw
     finish(job)
     wait_for_text("run.csv", "event.exit")
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert {row["pid"] for row in select(read_csv("run.csv"), "process.cpu")} == {str(job.pid)}
 
 

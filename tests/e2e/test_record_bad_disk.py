@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from bad_disk import BadDisk
-from harness import PATIENCE, cli, parse_csv, python, run, run_cli, select, values, wait_until, without_summary
+from harness import TIMEOUT, cli, parse_csv, python, run, run_cli, select, values, wait_until, without_summary
 
 # Holds 200 MiB for a second at each line of its input, and exits with the status that is its argument at the end.
 SPIKER = """if True:
@@ -61,7 +61,7 @@ def end(recorder):
     """Its exit status, and its messages other than the summary."""
     recorder.stdin.close()
     errors = recorder.stderr.read()
-    return recorder.wait(PATIENCE), without_summary(errors)
+    return recorder.wait(TIMEOUT), without_summary(errors)
 
 
 def kept():
@@ -124,7 +124,7 @@ def test_standard_output_to_a_file_resumes_too(spawn):
     assert "No space left on device" in recorder.stderr.readline()
     disk.become("ok")
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     assert run_cli("export", "out/run.csv", "-o", "-").stdout == Path("out/run.csv").read_text()
 
 
@@ -153,7 +153,7 @@ def test_recording_whose_folder_was_removed_is_kept(spawn, path):
 def test_recording_that_was_moved_is_named_where_it_is(spawn):
     recorder = start(spawn, "out/run.csv")
     os.rename("out", "moved")
-    assert f" to {os.getcwd()}/moved/run.csv\n" in recorder.communicate("", PATIENCE)[1]
+    assert f" to {os.getcwd()}/moved/run.csv\n" in recorder.communicate("", TIMEOUT)[1]
     assert (recorder.returncode, kept()) == (0, [])
 
 
@@ -162,7 +162,7 @@ def test_lost_recording_fails_a_command_that_succeeded(spawn, own, expected):
     forbid_keeping()
     recorder = start(spawn, "out/run.loadline", status=own)
     shutil.rmtree("out")
-    errors = recorder.communicate("", PATIENCE)[1]
+    errors = recorder.communicate("", TIMEOUT)[1]
     assert recorder.returncode == expected
     assert "the recording is lost: out/run.loadline was removed or replaced; cannot " in errors
     assert not re.search("recorded .* to ", errors)
@@ -204,7 +204,7 @@ def test_ctrl_c_gives_up_on_a_stall_at_the_end(spawn):
     recorder.stdin.close()
     assert "waiting for the disk" in recorder.stderr.readline()
     recorder.send_signal(signal.SIGINT)
-    assert recorder.wait(PATIENCE) == 125
+    assert recorder.wait(TIMEOUT) == 125
 
 
 def test_stall_without_end_leaves_the_recording_among_the_kept(spawn):
@@ -290,7 +290,7 @@ def test_saving_after_sigterm_is_recorded_and_survives_sigkill(spawn, path):
     assert recorder.stdout.readline() == "saving\n"
     spike(recorder)
     os.killpg(recorder.pid, signal.SIGKILL)
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
     assert has_spike(path)
 
 
@@ -306,7 +306,7 @@ def test_disk_that_fails_after_sigterm_costs_nothing_at_sigkill(spawn, path, sta
     spike(recorder)
     wait_until(lambda: has_spike(*kept()))
     os.killpg(recorder.pid, signal.SIGKILL)
-    recorder.wait(PATIENCE)
+    recorder.wait(TIMEOUT)
     assert has_spike(*kept())
     assert float(rows_of(*kept())[0]["elapsed_s"]) < 1
 

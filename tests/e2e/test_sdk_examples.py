@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from harness import BUILD, PATIENCE, REPOSITORY, cli, read_csv, run_cli, select, values, wait_until
+from harness import BUILD, REPOSITORY, TIMEOUT, cli, read_csv, run_cli, select, values, wait_until
 
 SDK = REPOSITORY / "core/sdk"
 
@@ -26,7 +26,7 @@ def test_the_capture_has_exactly_the_examples_counts(spawn, example, first_label
     with open(reading, encoding="utf-8") as output:
         wait_until(lambda: first_label in run_cli("export", "run.loadline", "-o", "-").stdout)
         printed = output.read()
-    assert recorder.wait(PATIENCE) == 0, recorder.stderr.read()
+    assert recorder.wait(TIMEOUT) == 0, recorder.stderr.read()
     assert run_cli("export", "run.loadline", "-o", "run.csv").returncode == 0
     rows = read_csv("run.csv")
 

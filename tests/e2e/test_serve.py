@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CLI, PATIENCE, REPOSITORY, python, run, run_cli, wait_until
+from harness import BUILD, CLI, REPOSITORY, TIMEOUT, python, run, run_cli, wait_until
 from prometheus import fetch, require
 
 MIB = 2**20
@@ -52,7 +52,7 @@ def workload(spawn, *arguments):
 
 def connect(served):
     host, port = served.address.split(":")
-    return socket.create_connection((host, int(port)), timeout=PATIENCE)
+    return socket.create_connection((host, int(port)), timeout=TIMEOUT)
 
 
 def exchange(served, request):
@@ -153,7 +153,7 @@ def test_stuck_and_many_clients_stop_neither_sampling_nor_scrapes_nor_quitting(e
         clients.enter_context(connect(served)).sendall(b"GET /met")
         served.wait_for(lambda page: page.values(TICK)[0] > newest)
         served.process.terminate()
-        assert served.process.wait(PATIENCE) == 0
+        assert served.process.wait(TIMEOUT) == 0
 
 
 def test_a_trickling_client_is_cut_off_after_ten_seconds(exporter):
@@ -162,7 +162,7 @@ def test_a_trickling_client_is_cut_off_after_ten_seconds(exporter):
     with connect(served) as connection, contextlib.suppress(ConnectionError):
         connection.sendall(b"GET /metrics HTTP/1.1\r\nAccept: ")
         while not select.select([connection], [], [], 0.1)[0]:
-            assert time.monotonic() < begun + 10 + PATIENCE
+            assert time.monotonic() < begun + 10 + TIMEOUT
             connection.sendall(b"a")
         assert connection.recv(1) == b""
     assert time.monotonic() >= begun + 10
@@ -182,7 +182,7 @@ def test_other_requests_get_plain_answers(exporter):
     with contextlib.suppress(ConnectionError):
         assert b" 200 " not in exchange(served, b"GET /metrics HTTP/1.1\r\n" + b"A: b\r\n" * 5000 + b"\r\n")
     served.process.send_signal(signal.SIGINT)
-    assert served.process.wait(PATIENCE) == 0
+    assert served.process.wait(TIMEOUT) == 0
 
 
 def test_the_default_address_is_loopback_and_the_one_in_the_scrape_configuration(spawn):

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from described_machine import DescribedMachine, machine_names
-from harness import BUILD, PATIENCE, cli, run, run_cli, wait_for_text
+from harness import BUILD, TIMEOUT, cli, run, run_cli, wait_for_text
 from save_snapshots import SNAPSHOTS
 from test_machines import differences
 
@@ -144,7 +144,7 @@ def test_ctrl_c_saves_what_there_is(spawn):
     doctor = spawn(cli("doctor", "--snapshot", SAVED, "--duration", "5m", "--sysroot", "empty"), env=environment)
     wait_for_text("calls.txt", "nvmlDeviceGetUtilizationRates")
     doctor.send_signal(signal.SIGINT)
-    assert doctor.wait(PATIENCE) == 0
+    assert doctor.wait(TIMEOUT) == 0
     assert '"text":"GPU-a"' in SAVED.read_text()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, CLI, PATIENCE, record, run, select, values, wait_for_text, wait_until
+from harness import BUILD, CLI, TIMEOUT, record, run, select, values, wait_for_text, wait_until
 from ssh_server import SSHD, SshServer
 from window_driver import export_until, loadline, log, press
 
@@ -89,7 +89,7 @@ def test_a_cut_link_is_a_gap_and_the_same_series_go_on(server, spawn):
     assert len({(row["tid"], row["started_s"]) for row in before + gap + after}) == 1
 
     press("ctrl+q")
-    assert (window.wait(PATIENCE), window.stderr.read()) == (0, "")
+    assert (window.wait(TIMEOUT), window.stderr.read()) == (0, "")
     wait_until(lambda: not agent().exists())
     assert not list(Path(os.environ["XDG_RUNTIME_DIR"]).glob("loadline-*"))
 
@@ -127,7 +127,7 @@ def test_closing_spares_the_users_sessions_and_leaves_no_master(server, spawn, w
     sessions = [spawn(["ssh", host, "sh"]) for host in ("gpu7", "jump")]
     assert all(map(answers, sessions))
     press("ctrl+q")
-    assert window.wait(PATIENCE) == 0
+    assert window.wait(TIMEOUT) == 0
     assert all(map(answers, sessions))
     assert not masters
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, PATIENCE, cli, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
+from harness import BUILD, TIMEOUT, cli, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
 from window_driver import focus, loadline, press
 
 THREADS = """
@@ -34,7 +34,7 @@ def has_frames(path):
 
 def finish(recorder):
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0, recorder.stderr.read()
+    assert recorder.wait(TIMEOUT) == 0, recorder.stderr.read()
 
 
 def hang_the_driver(monkeypatch, seconds):
@@ -88,11 +88,11 @@ def test_a_signal_ends_the_wait_for_a_driver_that_hangs_at_the_start(spawn, monk
 
 @pytest.mark.window
 def test_the_window_quits_while_a_driver_hangs(x_server, spawn, monkeypatch):
-    hang_the_driver(monkeypatch, 10 * PATIENCE)
+    hang_the_driver(monkeypatch, 10 * TIMEOUT)
     window = spawn(loadline())
     wait_for_text("calls", "nvml")
     press("ctrl+q")
-    assert window.wait(PATIENCE) == 0
+    assert window.wait(TIMEOUT) == 0
 
 
 @pytest.mark.window
@@ -101,7 +101,7 @@ def test_the_progress_of_a_file_takes_the_key_that_quits(x_server, spawn):
     window = spawn(loadline(*["long.csv"] * 40))
     focus("^Opening")
     run(["xdotool", "key", "ctrl+q"], check=True)
-    assert window.wait(PATIENCE) == 0
+    assert window.wait(TIMEOUT) == 0
 
 
 @pytest.mark.window
@@ -110,5 +110,5 @@ def test_the_window_quits_while_a_file_loads_and_leaves_nothing_behind(x_server,
     window = spawn(loadline("long.csv"))
     wait_until(lambda: "long.csv" in run(["ls", "-l", f"/proc/{window.pid}/fd"]).stdout)
     window.terminate()
-    assert window.wait(PATIENCE) in (0, -signal.SIGTERM)
+    assert window.wait(TIMEOUT) in (0, -signal.SIGTERM)
     assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("loadline/*"))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, python, read_csv, record, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, python, read_csv, record, select, values, wait_for_text, wait_until
 from test_processes import WORKLOAD, finish, interpolate, mean_share, printed, wall_time
 
 # A thread that sleeps until it is told to work, prints what the kernel charged it for that, and sleeps again.
@@ -101,7 +101,7 @@ def test_a_burst_of_work_agrees_with_getrusage_and_pidstat(spawn):
     charged = json.loads(job.stdout.readline())
     wait_until(lambda: values(rows_so_far("run.csv"), "thread.timeslices", tid=tid)[-1:] == [0])
     recorder.terminate()
-    assert recorder.wait(PATIENCE) == 0
+    assert recorder.wait(TIMEOUT) == 0
     peer.send_signal(signal.SIGINT)
 
     rows = read_csv("run.csv")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, REPOSITORY, WINDOW, run_cli, wait_for_text, wait_until
+from harness import REPOSITORY, TIMEOUT, WINDOW, run_cli, wait_for_text, wait_until
 
 pytestmark = [pytest.mark.window, pytest.mark.usefixtures("no_display")]
 
@@ -35,7 +35,7 @@ def test_the_window_draws_at_the_outputs_scale_and_names_its_desktop_entry(spawn
         wait_for_text("requests", request)
 
     window.terminate()
-    assert window.wait(PATIENCE) in (0, -signal.SIGTERM)
+    assert window.wait(TIMEOUT) in (0, -signal.SIGTERM)
 
 
 def test_the_recording_is_kept_when_the_compositor_goes(spawn):
@@ -45,5 +45,5 @@ def test_the_recording_is_kept_when_the_compositor_goes(spawn):
     wait_until(lambda: any("memory.used" in run_cli("export", piece, "-o", "-").stdout
                            for piece in spools.glob("*/*.loadline")))
     compositor.terminate()
-    assert window.wait(PATIENCE) == 1
+    assert window.wait(TIMEOUT) == 1
     assert len(list(Path(os.environ["XDG_DATA_HOME"]).glob("loadline/recordings/*.loadline"))) == 1

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import PATIENCE, cli, python, run, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, cli, python, run, select, values, wait_for_text, wait_until
 from window_driver import export, export_until, focus, launch, loadline, log, press
 
 pytestmark = [pytest.mark.window, pytest.mark.usefixtures("no_display")]
@@ -72,7 +72,7 @@ def test_a_command_is_recorded_from_its_start_and_the_window_outlives_it(x_serve
     assert cpu_seconds(rows, pid) == pytest.approx(0.5, abs=0.1)
 
     press("ctrl+q")
-    assert window.wait(PATIENCE) == 3
+    assert window.wait(TIMEOUT) == 3
     assert window.stderr.read() == ""
 
 
@@ -97,7 +97,7 @@ def test_closing_the_window_leaves_the_command_running(x_server, spawn):
     window = spawn(loadline("--", *python("import sys; sys.exit(int(input()))")))
     press("ctrl+q")
     assert "waiting for" in window.stderr.readline()
-    window.communicate("7\n", timeout=PATIENCE)
+    window.communicate("7\n", timeout=TIMEOUT)
     assert window.returncode == 7
 
 
@@ -107,7 +107,7 @@ def test_a_job_from_the_dialog_outlives_the_window_and_no_signal_is_asked_about(
     output = launch_python("import os, time\nparent = os.getppid()\nprint('started')\n"
                            "while os.getppid() == parent: time.sleep(0.01)\nprint('still here')")
     os.killpg(window.pid, ending)
-    window.communicate(timeout=PATIENCE)
+    window.communicate(timeout=TIMEOUT)
     assert window.returncode == (-ending if ending == signal.SIGKILL else 0)
     wait_for_text(output, "still here")
 
@@ -119,7 +119,7 @@ def test_a_job_from_the_dialog_is_recorded_from_its_start_at_a_long_interval(x_s
     rows = export_until(lambda rows: select(rows, "event.exit", pid=pid, tid=""))
     assert cpu_seconds(rows, pid) == pytest.approx(1, abs=0.1)
     press("ctrl+q")
-    assert window.wait(PATIENCE) == 0
+    assert window.wait(TIMEOUT) == 0
 
 
 def test_ctrl_c_ends_the_command_first_and_the_window_next(x_server, spawn):
@@ -129,7 +129,7 @@ def test_ctrl_c_ends_the_command_first_and_the_window_next(x_server, spawn):
     wait_for_text(log(), "exited with status 130")
     focus("Loadline$")
     os.killpg(window.pid, signal.SIGINT)
-    assert window.wait(PATIENCE) == 130
+    assert window.wait(TIMEOUT) == 130
 
 
 def test_a_file_is_shown_and_nothing_is_sampled(x_server, spawn):
@@ -139,7 +139,7 @@ def test_a_file_is_shown_and_nothing_is_sampled(x_server, spawn):
     wait_for_text(log(), "first picture")
     assert not list(Path(os.environ["XDG_CACHE_HOME"]).glob("loadline/*"))
     press("ctrl+w")
-    assert window.wait(PATIENCE) == 0
+    assert window.wait(TIMEOUT) == 0
 
 
 @pytest.mark.parametrize("name, contents, cause", [

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from bad_disk import BadDisk
-from harness import PATIENCE, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
+from harness import TIMEOUT, parse_csv, python, run, run_cli, select, values, wait_for_text, wait_until
 from window_driver import export_until, focus, launch, loadline, log, press
 
 pytestmark = pytest.mark.window
@@ -66,7 +66,7 @@ def quit_anyway(window):
     if wait_until(lambda: "ended" if window.poll() is not None else is_asked()) != "ended":
         focus(QUESTION)
         run(["xdotool", "key", "alt+a"], check=True)
-    return window.wait(PATIENCE)
+    return window.wait(TIMEOUT)
 
 
 def end_spiker(window):
@@ -84,7 +84,7 @@ def test_the_recording_is_kept_however_the_window_ends(x_server, spawn, ending):
         press(ending)
     else:
         window.send_signal(ending)
-    assert window.wait(PATIENCE) == (1 if ending == "logout" else 0)
+    assert window.wait(TIMEOUT) == (1 if ending == "logout" else 0)
     rows, note = kept()
     assert select(rows, "memory.used")[:len(select(shown, "memory.used"))] == select(shown, "memory.used")
     assert note["state"] == "closed"
@@ -97,7 +97,7 @@ def test_a_command_that_saves_its_state_after_sigterm_is_recorded_to_its_end(x_s
     assert window.stdout.readline() == "saving\n"
     spike(window)
     window.stdin.close()
-    assert window.wait(PATIENCE) == 3
+    assert window.wait(TIMEOUT) == 3
     rows, note = kept()
     assert has_spike(rows) and select(rows, "event.exit")
     assert note["exit_status"] == 3 and note["command"].startswith(sys.executable)
@@ -147,7 +147,7 @@ def test_the_window_quits_on_a_home_over_its_quota_and_says_what_is_lost(x_serve
     export_until(lambda rows: values(rows, "memory.used"))
     disk.become("quota")
     window.terminate()
-    assert window.wait(PATIENCE) == 1
+    assert window.wait(TIMEOUT) == 1
     assert re.search("is lost: .*quota", window.stderr.read())
 
 
@@ -162,7 +162,7 @@ def test_the_window_quits_on_a_home_that_is_really_full(x_server, spawn):
     assert run(["cp", "/dev/zero", f"/proc/{window.pid}/cwd/small/fill"]).returncode == 1
     wait_for_text(log(), "held in memory")
     window.terminate()
-    assert window.wait(PATIENCE) == 1
+    assert window.wait(TIMEOUT) == 1
     assert re.search("is lost: .*No space", window.stderr.read())
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import harness
 import pytest
-from harness import PATIENCE, REPOSITORY, parse_csv, read_csv, run, values, wait_for_text
+from harness import REPOSITORY, TIMEOUT, parse_csv, read_csv, run, values, wait_for_text
 from wine import CLI, cli, run_binary, run_cli, wine
 
 NAME = "Мой прогон é 測試 🚀"
@@ -88,7 +88,7 @@ def test_ctrl_c_ends_a_recording_and_leaves_it_whole(spawn):
     recorder = spawn(cli("record", "-o", "out.csv", "--force"))
     wait_for_text("out.csv", "cpu.utilization")
     recorder.send_signal(signal.SIGINT)  # Wine makes a CTRL_C_EVENT of it.
-    _, errors = recorder.communicate(timeout=PATIENCE)
+    _, errors = recorder.communicate(timeout=TIMEOUT)
     assert (recorder.returncode, errors.startswith("loadline-cli: recorded ")) == (0, True), errors
     assert values(read_csv("out.csv"), "cpu.utilization")
 

@@ -6,7 +6,7 @@ import signal
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, read_csv, run, select, wait_for_text
+from harness import TIMEOUT, read_csv, run, select, wait_for_text
 from wine import BUILD, cli, program, run_binary, run_cli, windows_path, wine
 
 RECORD = ("record", "-o", "out.csv", "--")
@@ -51,7 +51,7 @@ def test_ctrl_c_ends_the_recording_and_the_command_decides_the_status(spawn):
     assert select(read_csv("out.csv"), "process.memory.rss", process="訓練.exe")
     assert recorder.poll() is None
     os.killpg(recorder.pid, signal.SIGINT)
-    assert recorder.wait(PATIENCE) == 7
+    assert recorder.wait(TIMEOUT) == 7
 
 
 @pytest.mark.parametrize("name, status, message", [

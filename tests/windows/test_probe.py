@@ -3,7 +3,7 @@
 import json
 import re
 
-from harness import PATIENCE, read_csv, run, select, values, wait_for_text
+from harness import TIMEOUT, read_csv, run, select, values, wait_for_text
 from wine import cli, program, record, run_cli, wine
 
 MIB = 1 << 20
@@ -37,8 +37,8 @@ def test_late_attach_adds_up_a_program_and_its_plugin(spawn):
     pid = probed.stdout.readline().split()[0]
     recorder = spawn(cli("record", "--pid", pid, "--interval", "50ms", "-o", "out.csv"))
     wait_for_text("out.csv", "probe.operations.total,5011")
-    probed.communicate("\n", timeout=PATIENCE)
-    assert recorder.wait(PATIENCE) == 0
+    probed.communicate("\n", timeout=TIMEOUT)
+    assert recorder.wait(TIMEOUT) == 0
 
     rows = read_csv("out.csv")
     assert values(rows, "probe.operations.total", pid=pid)[-1] == 5711

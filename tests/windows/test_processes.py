@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from harness import PATIENCE, parse_csv, select, values, wait_until
+from harness import TIMEOUT, parse_csv, select, values, wait_until
 from wine import cli, program, record, run_cli, wine
 
 MIB = 1 << 20
@@ -31,7 +31,7 @@ class Recorder:
             self.wait_for(metric, len(select(self.rows(), metric, **columns)) + 1, **columns)
 
     def finish(self):
-        assert self.process.wait(PATIENCE) == 0  # What it launched may still hold its pipes.
+        assert self.process.wait(TIMEOUT) == 0  # What it launched may still hold its pipes.
         return self.rows()
 
 

@@ -2,7 +2,7 @@
 
 import subprocess
 
-from harness import PATIENCE, REPOSITORY, read_csv, run
+from harness import REPOSITORY, TIMEOUT, read_csv, run
 
 BUILD = REPOSITORY / "build/windows"
 PREFIX = BUILD / "wine"
@@ -33,7 +33,7 @@ def run_cli(*arguments, **options):
 
 def run_binary(command, given=b""):
     """Runs a command with no change to the bytes that go in and out."""
-    return subprocess.run(command, input=given, capture_output=True, timeout=PATIENCE)
+    return subprocess.run(command, input=given, capture_output=True, timeout=TIMEOUT)
 
 
 def record(*arguments, **options):

@@ -17,7 +17,7 @@ public:
     /// `session` must outlive it.
     PerHost(const Session& session, const Make& make) : session_(session)
     {
-        const auto add = [this, make](Host& host) { items_[&host] = make(host); };
+        const auto add = [this, make](Host& host) { items_.emplace(&host, make(host)); };
         for (Host* host : session.hosts()) {
             add(*host);
         }

@@ -100,9 +100,9 @@ std::vector<SeriesMatch> matchSeries(const Directory& a, const Directory& b)
     const NameMap cgroups = matchCgroups(a, b);
 
     // An id of B's with no counterpart may equal an unrelated one of A's, so the key says whose ids it has.
-    std::map<std::tuple<bool, Subject, const Metric*>, SeriesMatch> byMeaning;
+    std::map<std::tuple<bool, Subject, std::size_t>, SeriesMatch> byMeaning;
     for (const auto& [id, series] : a.series()) {
-        byMeaning[{false, meaningOf(series), series.metric}].a.push_back(&series);
+        byMeaning[{false, meaningOf(series), series.metric->id.index()}].a.push_back(&series);
     }
     for (const auto& [id, series] : b.series()) {
         Subject inA = meaningOf(series);
@@ -110,7 +110,7 @@ std::vector<SeriesMatch> matchSeries(const Directory& a, const Directory& b)
                            (!inA.thread || translate(inA.thread, threads)) &&
                            (b.device(inA.device) == nullptr || translate(inA.device, devices)) &&
                            (!isOfCgroup(series) || translate(inA.part, cgroups));
-        byMeaning[{!known, known ? inA : meaningOf(series), series.metric}].b.push_back(&series);
+        byMeaning[{!known, known ? inA : meaningOf(series), series.metric->id.index()}].b.push_back(&series);
     }
     std::vector<SeriesMatch> matches;
     matches.reserve(byMeaning.size());

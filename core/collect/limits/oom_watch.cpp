@@ -39,10 +39,10 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
         if (group.occupied) {
             occupied.insert(group.lineage->path);
         }
-        Group& news = counterOf(*group.lineage).news;
-        news.occupied |= group.occupied;
-        news.gainedArrival |= group.gainedArrival;
-        news.lostMember |= group.lostMember;
+        Group& changes = counterOf(*group.lineage).changes;
+        changes.occupied |= group.occupied;
+        changes.gainedArrival |= group.gainedArrival;
+        changes.lostMember |= group.lostMember;
     }
     struct Suspect {
         std::string place;
@@ -57,11 +57,11 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
         if (kills && before && *kills > *before) {
             report(*kills - *before, "in cgroup " + name, events);
             explained_ += *kills - *before;
-        } else if (fresh && kills > 0 && counter.news.gainedArrival) {
+        } else if (fresh && kills > 0 && counter.changes.gainedArrival) {
             suspects.push_back({"in cgroup " + name, *kills});
         } else if (!kills) {
             counter.file = KeptFile(counter.path); // A service that restarts gets a new group of the same name.
-            if (counter.news.lostMember) {
+            if (counter.changes.lostMember) {
                 suspects.push_back({name.empty() ? "on this machine" : "on this machine, probably in cgroup " + name,
                                     std::numeric_limits<std::int64_t>::max()});
             }
@@ -76,9 +76,9 @@ void OomWatch::check(const std::vector<Group>& groups, bool routine, std::vector
         }
     }
     std::erase_if(lineages_, [&](const auto& entry) { return !occupied.contains(entry.first); });
-    std::erase_if(counters_, [](const auto& entry) { return !entry.second.news.occupied; });
+    std::erase_if(counters_, [](const auto& entry) { return !entry.second.changes.occupied; });
     for (auto& [name, counter] : counters_) {
-        counter.news = {};
+        counter.changes = {};
     }
     if (counters_.empty()) {
         machineKills_.reset();

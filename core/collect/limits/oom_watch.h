@@ -37,7 +37,7 @@ private:
         KeptFile file;
         std::optional<std::int64_t> kills;
         bool fresh = true;
-        Group news;
+        Group changes;
     };
 
     Counter& counterOf(const Lineage& lineage);

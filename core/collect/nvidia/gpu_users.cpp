@@ -139,9 +139,10 @@ void GpuUsers::findHolders(const std::vector<Listing>& listings, const Users& us
         return;
     }
     // A process opens the GPU before the driver lists it.
-    const bool news = std::ranges::any_of(users, [&](const auto& entry) { return !users_.contains(entry.first); });
+    const bool hasNewUsers =
+        std::ranges::any_of(users, [&](const auto& entry) { return !users_.contains(entry.first); });
     const Nanoseconds start = machine_.clock->monotonic();
-    if (!news && start < findHoldersAt_) {
+    if (!hasNewUsers && start < findHoldersAt_) {
         std::erase_if(holders_, [&](const GpuHolder& holder) {
             const auto same = identifyProcess(machine_.root, holder.process.id.id);
             return !same || same->id != holder.process.id;

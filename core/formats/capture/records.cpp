@@ -1,6 +1,9 @@
 #include "core/formats/capture/records.h"
 
 #include "core/model/secrets.h"
+
+#include <algorithm>
+#include <cmath>
 // Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/capture-format.md.
 namespace loadline::capture {
 namespace {
@@ -43,12 +46,13 @@ Enum decodeEnum(std::int64_t number, Enum last, Enum otherwise)
 
 MetricDescription decodeMetric(const Record& record)
 {
-    const double maximum = static_cast<double>(record.number(6)) / stepsPerUnit(record.number(5));
+    const auto decimals = static_cast<int>(std::clamp<std::int64_t>(record.number(5), -1, 19));
+    const double maximum = static_cast<double>(record.number(6)) / std::pow(10.0, decimals);
     return {.id = record.bytes(1),
             .label = record.bytes(2),
             .unit = record.bytes(3),
             .kind = decodeEnum(record.number(4), Metric::Kind::Total, Metric::Kind::Level),
-            .decimals = narrow<int>(record.number(5)),
+            .decimals = decimals,
             .scope = decodeEnum(record.number(10), Metric::Scope::Probe, Metric::Scope::Machine),
             .aggregation = decodeEnum(record.number(11), Metric::Aggregation::None, Metric::Aggregation::Max),
             .track = record.bytes(7),

@@ -1,5 +1,6 @@
 #include "core/formats/csv/csv_writer.h"
 
+#include "core/formats/checkpoint_series.h"
 #include "core/formats/csv/csv_text.h"
 #include "core/model/directory.h"
 
@@ -34,9 +35,7 @@ public:
             writeEvent(*event);
         }
         const std::string time = timeCells(frame.time);
-        for (const Sample& sample : frame.samples) {
-            writeSample(time, sample);
-        }
+        writeSamples(time, frame.samples);
         for (; event != frame.events.end(); ++event) {
             writeEvent(*event);
         }
@@ -48,8 +47,9 @@ private:
         const Metric* metric = nullptr;
         std::string beforeValue;
         std::string afterValue;
-        std::uint64_t names = 0; ///< The value of names_ when these were written.
-        std::optional<Gap> gap;  ///< The one that was written and still lasts.
+        std::uint64_t names = 0;       ///< The value of names_ when these were written.
+        std::optional<SeriesId> after; ///< For a checkpoint's series: the last other one that was declared before it.
+        std::optional<Gap> gap;        ///< The one that was written and still lasts.
     };
 
     void learn(const Frame& frame)
@@ -63,6 +63,29 @@ private:
         }
         for (const SeriesId id : directory_.advance(frame)) {
             rows_.erase(id);
+        }
+        for (const SeriesInfo& series : frame.series) {
+            if (series.id < CheckpointEncoder::firstId) {
+                lastDeclared_ = std::max(lastDeclared_, series.id);
+            } else if (Row& row = rows_[series.id]; !row.after) {
+                row.after = lastDeclared_;
+            }
+        }
+    }
+
+    /// In the order in which their series were declared, which is how an import of the file will number them.
+    void writeSamples(const std::string& time, const std::vector<Sample>& samples)
+    {
+        const auto checkpoints = std::ranges::lower_bound(samples, CheckpointEncoder::firstId, {}, &Sample::series);
+        auto checkpoint = checkpoints;
+        for (const Sample& sample : std::span(samples.begin(), checkpoints)) {
+            for (; checkpoint != samples.end() && rows_[checkpoint->series].after < sample.series; ++checkpoint) {
+                writeSample(time, *checkpoint);
+            }
+            writeSample(time, sample);
+        }
+        for (; checkpoint != samples.end(); ++checkpoint) {
+            writeSample(time, *checkpoint);
         }
     }
 
@@ -144,6 +167,7 @@ private:
     std::string& text_;
     Directory directory_;
     std::unordered_map<SeriesId, Row> rows_;
+    SeriesId lastDeclared_ = 0;
     std::uint64_t names_ = 1; ///< Rises when a process or thread is renamed.
 };
 

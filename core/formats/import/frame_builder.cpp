@@ -10,17 +10,8 @@ namespace {
 /// Orders what the file puts in one millisecond, and vanishes again in an export.
 constexpr Nanoseconds nudge = std::chrono::microseconds(1);
 constexpr std::size_t maxEventText = std::size_t{1} << 20;
-
-/// True if the name is new.
-bool rename(std::unordered_map<TaskId, std::string>& names, TaskId task, const std::string& name)
-{
-    const auto [known, isNew] = names.try_emplace(task, name);
-    if (isNew || name.empty() || known->second == name) {
-        return isNew;
-    }
-    known->second = name;
-    return true;
-}
+/// Well below the time after which Directory::advance() forgets a task.
+constexpr Nanoseconds lastReadingsAfterExit = std::chrono::seconds(5);
 
 } // namespace
 
@@ -83,7 +74,7 @@ void FrameBuilder::addSample(const Entry& entry, SeriesId id, Nanoseconds time)
     // Only a task can change, by its name.
     if (!series.declared || entry.subject.process || entry.subject.thread) {
         Subject subject = declare(entry);
-        if (!std::exchange(series.declared, true)) {
+        if (!std::exchange(series.declared, true) || outlived_) {
             frame_.series.push_back({id, entry.metric, std::move(subject), std::string(entry.method)});
         }
     }
@@ -104,8 +95,26 @@ void FrameBuilder::addEvent(const Entry& entry, Nanoseconds time)
     }
     frame_.time = std::max({time, frame_.time, previous_.value_or(-nudge) + nudge});
     const Subject subject = declare(entry);
+    if (entry.kind == Event::Kind::Exit && subject.process) {
+        auto& exited = (subject.thread ? threads_[subject.thread] : processes_[subject.process]).exited;
+        exited = exited.value_or(frame_.time);
+    }
     frame_.events.push_back({entry.kind, frame_.time, subject.process, subject.thread, entry.text, subject.device});
     eventText_ += sizeof(Event) + entry.text.size() + subject.device.size();
+}
+
+/// True if the task or its name is new. A file can also go on with a task after its exit, as when it has no start times
+/// and a PID is reused. Whoever reads the frames forgets such a task, so it is declared with each of its rows.
+bool FrameBuilder::needsDeclaring(Tasks& tasks, TaskId id, const std::string& name)
+{
+    const auto [entry, isNew] = tasks.try_emplace(id);
+    Task& task = entry->second;
+    outlived_ = outlived_ || (task.exited && frame_.time - *task.exited > lastReadingsAfterExit);
+    const bool renamed = !name.empty() && task.name != name;
+    if (renamed) {
+        task.name = name;
+    }
+    return isNew || renamed || outlived_;
 }
 
 Subject FrameBuilder::declare(const Entry& entry)
@@ -113,12 +122,13 @@ Subject FrameBuilder::declare(const Entry& entry)
     Subject subject = entry.subject;
     subject.process = plan_.processOf(subject);
     keepOldNames(entry, subject);
-    if (subject.process && rename(processNames_, subject.process, entry.processName)) {
+    outlived_ = false;
+    if (subject.process && needsDeclaring(processes_, subject.process, entry.processName)) {
         std::erase_if(frame_.processes, [&](const ProcessInfo& other) { return other.id == subject.process; });
         frame_.processes.push_back(
             {.id = subject.process, .name = entry.processName, .watched = plan_.isWatched(subject.process)});
     }
-    if (subject.thread && rename(threadNames_, subject.thread, entry.threadName)) {
+    if (subject.thread && needsDeclaring(threads_, subject.thread, entry.threadName)) {
         frame_.threads.push_back({subject.thread, subject.process, entry.threadName});
     }
     const bool aboutGpu = entry.metric != nullptr ? entry.metric->isOfGpu() : entry.kind == Event::Kind::Device;
@@ -163,8 +173,8 @@ void FrameBuilder::forgetDropped()
     for (const auto& [id, subject] : std::exchange(dropped_, {})) {
         series_.erase(id);
         gaps_.erase(id);
-        threadNames_.erase(subject.thread);
-        processNames_.erase(plan_.processOf(subject));
+        threads_.erase(subject.thread);
+        processes_.erase(plan_.processOf(subject));
     }
 }
 
@@ -204,11 +214,11 @@ void FrameBuilder::keepOldNames(const Entry& entry, const Subject& subject)
 {
     const auto differs = [](const auto& names, TaskId task, const std::string& name) {
         const auto known = names.find(task);
-        return !name.empty() && known != names.end() && known->second != name;
+        return !name.empty() && known != names.end() && known->second.name != name;
     };
     const auto later = std::ranges::lower_bound(frame_.events, frame_.time, {}, &Event::time);
-    if (later != frame_.events.begin() && (differs(processNames_, subject.process, entry.processName) ||
-                                           differs(threadNames_, subject.thread, entry.threadName))) {
+    if (later != frame_.events.begin() && (differs(processes_, subject.process, entry.processName) ||
+                                           differs(threads_, subject.thread, entry.threadName))) {
         const Nanoseconds time = std::prev(later)->time;
         if (time > previous_ && time > sentAhead_) {
             sendAhead({.time = time});

@@ -29,6 +29,13 @@ private:
         Subject subject;
     };
 
+    struct Task {
+        std::string name;
+        std::optional<Nanoseconds> exited; ///< For the first time.
+    };
+    using Tasks = std::unordered_map<TaskId, Task>;
+
+    bool needsDeclaring(Tasks& tasks, TaskId id, const std::string& name);
     void addSample(const Entry& entry, SeriesId id, Nanoseconds time);
     void addEvent(const Entry& entry, Nanoseconds time);
     Subject declare(const Entry& entry);
@@ -51,8 +58,9 @@ private:
     std::map<SeriesId, LastingGap> gaps_;
     std::map<SeriesId, std::optional<LastingGap>> gapChanges_; ///< By the open frame.
     std::set<std::string> devices_;
-    std::unordered_map<TaskId, std::string> processNames_;
-    std::unordered_map<TaskId, std::string> threadNames_;
+    Tasks processes_;
+    Tasks threads_;
+    bool outlived_ = false; ///< Whether the last entry that was declared came well after the exit of its task.
     Frame frame_;
     std::size_t eventText_ = 0;
     std::optional<Nanoseconds> previous_; ///< The time of the last frame that was closed.

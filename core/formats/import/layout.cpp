@@ -140,7 +140,8 @@ Pid readId(std::string_view cell, std::optional<char> decimalMark)
 double largestValue(const Metric& metric)
 {
     // A share can come out a little over its maximum, but not by this much.
-    return metric.maximum ? *metric.maximum * 1.5 : std::min(1e15, 9e18 * metric.fromSteps(1));
+    return metric.maximum ? *metric.maximum * 1.5
+                          : std::min(isForeign(metric) ? 9e18 : 1e15, 9e18 * metric.fromSteps(1));
 }
 
 double checkedValue(double value, const Metric& metric, std::string_view cell)

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <unordered_set>
 
 namespace loadline::importing {
@@ -32,24 +33,63 @@ void requireUnit(std::string_view unit, const Metric& metric)
     }
 }
 
-/// A CSV file has only the id and the unit of a metric that a newer Loadline wrote. Null if they are of no use.
-const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::string_view symbol)
+/// Values are stored as 63-bit counts of steps, and a CSV file does not give a metric's step. This one keeps twelve
+/// digits of its first value, and leaves room for values a million times as large.
+int decimalsFor(std::string_view firstValue, std::optional<char> decimalMark, int otherwise)
 {
-    if (const Metric* known = findMetric(id)) {
-        return known;
+    try {
+        const double size = std::abs(readNumber(firstValue, decimalMark).value);
+        return size > 0 ? static_cast<int>(std::clamp(11 - std::floor(std::log10(size)), 0.0, size < 1e-3 ? 12.0 : 6.0))
+                        : otherwise;
+    } catch (const BadRow&) {
+        return otherwise;
     }
-    const auto isAnyOf = [symbol](auto... units) { return ((symbol == symbolOf(units)) || ...); };
-    const bool isRate = isAnyOf(Unit::Percent, Unit::PerSecond, Unit::BytesPerSecond);
-    // Steps are counted in 63 bits, so the finer they are, the less the greatest value.
-    const int decimals = isAnyOf(Unit::Bytes, Unit::BytesPerSecond) ? 0 : isRate ? 3 : 6;
-    metrics.describe(
-        {.id = id, .unit = symbol, .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level, .decimals = decimals});
-    const Metric* foreign = metrics.find(id);
-    return foreign != nullptr && symbolOf(foreign->unit) == symbol ? foreign : nullptr;
+}
+
+/// A CSV file has only the id, the unit and the values of a metric that a newer Loadline wrote. Null if they are of no
+/// use.
+const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::string_view symbol,
+                            std::string_view value, const Table& table)
+{
+    const Metric* known = metrics.find(id);
+    if (known == nullptr) {
+        const auto isAnyOf = [symbol](auto... units) { return ((symbol == symbolOf(units)) || ...); };
+        const bool isRate = isAnyOf(Unit::Percent, Unit::PerSecond, Unit::BytesPerSecond);
+        const int usual = isAnyOf(Unit::Bytes, Unit::BytesPerSecond) ? 0 : 3;
+        metrics.describe({.id = id,
+                          .unit = symbol,
+                          .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level,
+                          .decimals = decimalsFor(value, table.decimalMark, usual)});
+        known = metrics.find(id);
+    }
+    return known != nullptr && (!isForeign(*known) || symbolOf(known->unit) == symbol) ? known : nullptr;
+}
+
+/// What is wrong with it may be only that this Loadline is older, so it costs no more than the one reading.
+Reading readForeignValue(std::string_view cell, const Metric& metric, Qualifier qualifier, const Table& table,
+                         Notes& notes)
+{
+    try {
+        const double value = readNumber(cell, table.decimalMark).value;
+        const double kept = checkedValue(value, metric, cell);
+        if (std::abs(kept - value) <= std::abs(value) * 1e-12) {
+            return {kept, qualifier};
+        }
+        notes.add("digits",
+                  fmt::format("{} has more decimals than are kept of the unknown metric {}, and is marked approximate",
+                              shown(bare(cell)), metric.id.text()));
+        return {kept, qualifier == Qualifier::None ? Qualifier::Approximate : qualifier};
+    } catch (const BadRow& problem) {
+        notes.add("unknown value", fmt::format("{}, and is read as a gap", problem.what()));
+        return Gap{GapReason::Failed, "the imported value could not be read", {}};
+    }
 }
 
 Reading readValue(std::string_view cell, const Metric& metric, Qualifier qualifier, const Table& table, Notes& notes)
 {
+    if (isForeign(metric)) {
+        return readForeignValue(cell, metric, qualifier, table, notes);
+    }
     const Number number = readNumber(cell, table.decimalMark);
     requireUnit(number.unit, metric);
     if (number.step > metric.fromSteps(1) * 1.5 && number.value >= 1e5) {
@@ -189,7 +229,7 @@ public:
                 entry.kind = Event::Kind::Alert;
             }
             entry.text = text(Note);
-        } else if (const Metric* known = resolveMetric(metrics_, id, cell(Unit))) {
+        } else if (const Metric* known = resolveMetric(metrics_, id, cell(Unit), cell(Value), table_)) {
             if (!clock_.canPlace(*known)) {
                 return record;
             }
@@ -199,7 +239,9 @@ public:
                                 ? readGap(text(Note))
                                 : readValue(cell(Value), *known, readQualifier(cell(Note)), table_, notes_);
         } else {
-            notes_.add("metric", "skipped the unknown metric " + shown(id));
+            notes_.add("metric",
+                       "skipped the unknown metric " + shown(id) +
+                           ". To be read, it needs a plain id, one plain unit, and to be among the first 100");
             return record;
         }
         record.entries.push_back(std::move(entry));
@@ -296,9 +338,10 @@ std::map<std::string, std::string> headingCells(const std::string_view heading, 
     return cells;
 }
 
-const Metric* resolveHeading(ForeignMetrics& metrics, std::string_view heading)
+const Metric* resolveHeading(ForeignMetrics& metrics, std::string_view heading, std::string_view value,
+                             const Table& table)
 {
-    return resolveMetric(metrics, headingId(heading), columnUnit(heading));
+    return resolveMetric(metrics, headingId(heading), columnUnit(heading), value, table);
 }
 
 /// The host and the series of a heading that starts with a metric.
@@ -337,7 +380,11 @@ public:
             }
             if (!entry) {
                 const std::string_view heading = bare(table_.headings[columns_[index]]);
-                entry = std::make_unique<Entry>(readHeading(heading, *resolveHeading(metrics_, heading)).second);
+                const Metric* named = resolveHeading(metrics_, heading, cell, table_);
+                if (named == nullptr) {
+                    throw BadRow("too many unknown metrics are in use to read " + shown(heading));
+                }
+                entry = std::make_unique<Entry>(readHeading(heading, *named).second);
             }
             if (clock_.canPlace(*entry->metric)) {
                 record.entries.emplace_back(*entry).reading =
@@ -378,7 +425,7 @@ std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& tab
     ForeignMetrics metrics;
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string_view heading = bare(table.headings[column]);
-        if (const Metric* named = resolveHeading(metrics, heading)) {
+        if (const Metric* named = resolveHeading(metrics, heading, {}, table)) {
             const auto [host, entry] = readHeading(heading, *named);
             const auto& [device, process, thread, part] = entry.subject;
             const auto started = (thread ? thread : process).started.count();

@@ -26,8 +26,12 @@ std::optional<Format> formatOf(const Row& row)
     const auto isOnlyField = [](std::string_view cell) {
         return findSmiField(columnName(cell)) && !headingMetric(cell);
     };
-    if ((has("elapsed_s") || (has("time") && std::ranges::none_of(row.cells, isOnlyField))) &&
-        std::ranges::any_of(row.cells, headingMetric)) {
+    const bool hasMetrics = std::ranges::any_of(row.cells, headingMetric);
+    const bool hasTime = has("elapsed_s") || (has("time") && std::ranges::none_of(row.cells, isOnlyField));
+    // All of its metrics may be a newer Loadline's.
+    const bool startsAsWide = names.size() > 2 && names[0] == "time" && names[1] == "elapsed_s" &&
+                              !columnUnit(row.cells[2]).empty() && std::ranges::none_of(names, findSmiField);
+    if ((hasTime && hasMetrics) || startsAsWide) {
         return Format::Wide;
     }
     const bool smi =

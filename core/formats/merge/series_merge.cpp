@@ -28,7 +28,7 @@ void SeriesMerge::add(InputId input, const Frame& frame, Frame& merged)
     for (const SeriesInfo& info : frame.series) {
         Offer& offer = offers[info.id];
         offer.info = info;
-        offer.series = &series_[{info.metric, info.subject}];
+        offer.series = &series_[{info.metric->id.index(), info.subject}];
         if (isTree(info)) {
             tasks_.noteRoot(input, info.subject.process);
         }

@@ -20,7 +20,7 @@ public:
     void forget();
 
 private:
-    using Key = std::pair<const Metric*, Subject>;
+    using Key = std::pair<std::size_t, Subject>; ///< With MetricId::index().
 
     struct Series {
         std::optional<SeriesInfo> told; ///< None until its first sample.

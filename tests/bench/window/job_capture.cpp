@@ -23,7 +23,7 @@ struct Job {
     Frame declarations;
     std::vector<Shape> shapes; ///< By series id.
 
-    void add(std::string_view metricId, const Subject& subject, double level)
+    void add(MetricId metricId, const Subject& subject, double level)
     {
         const Metric& what = metric(metricId);
         declarations.series.push_back({static_cast<SeriesId>(shapes.size()), &what, subject});

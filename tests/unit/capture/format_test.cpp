@@ -118,6 +118,22 @@ RecordWriter withDescribedSeries(const std::vector<RecordWriter>& descriptions)
     return withChanges(changes);
 }
 
+TEST(CaptureFormat, AMetricWithDecimalsOutOfRangeCostsOnlyItself)
+{
+    for (const int decimals : {-1, 19}) {
+        RecordWriter odd;
+        odd.text(1, "gpu.odd").text(3, "V").number(5, decimals);
+        RecordWriter known;
+        known.text(1, "cpu.utilization");
+        RecordWriter fields = withDescribedSeries({odd, known});
+        // The second series has one value, of 5 steps.
+        fields.text(5, "\1"s).text(6, "\0"s).text(7, "\1\1").text(8, "\1").text(9, "\x0a").text(10, "\0"s);
+        CaptureReader reader = readerOf(startOfCapture() + frameBlock(fields));
+        EXPECT_EQ(readAll(reader).at(0).samples.at(0).reading, Reading(5.0));
+        EXPECT_EQ(reader.warnings().size(), 1U);
+    }
+}
+
 TEST(CaptureFormat, AMetricOfANewerLoadlineIsReadAndWrittenByItsOwnDescription)
 {
     RecordWriter voltage;

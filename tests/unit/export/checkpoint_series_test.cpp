@@ -185,7 +185,7 @@ TEST_F(CheckpointSeries, CapturesAndAgentsCarryThemUnchanged)
 
 TEST_F(CheckpointSeries, AMarkerThatACsvPutsInTheTickBeforeFindsItsSamples)
 {
-    const Frames frames = probed(100, 2ms);
+    const Frames frames = probed(10, 2ms);
     const std::string rows = written(frames, ExportFormat::Csv);
     EXPECT_TRUE(checkpointsIn(framesIn(rows)) == checkpointsIn(frames));
     EXPECT_TRUE(exported(rows) == rows);

@@ -300,7 +300,8 @@ std::vector<TrackPlan> planMetrics(const std::shared_ptr<const Directory>& direc
         return plans;
     }
     for (const auto& [id, info] : directory->series()) {
-        const auto plan = std::ranges::find(plans, info.metric, &TrackPlan::metric);
+        const auto plan =
+            std::ranges::find(plans, info.metric->id, [](const TrackPlan& each) { return each.metric->id; });
         if (plan != plans.end() && isOfWhole(info.subject)) {
             plan->machineLines.push_back({&info, Line::Style::Area});
         } else if (plan != plans.end()) {
@@ -359,7 +360,8 @@ std::vector<const Metric*> metricsFor(const Directory& directory)
         metrics.push_back(&each);
     }
     for (const auto& [id, info] : directory.series()) {
-        if (isForeign(*info.metric) && std::ranges::count(metrics, info.metric) == 0) {
+        if (isForeign(*info.metric) && std::ranges::count(metrics, info.metric->id.text(),
+                                                          [](const Metric* each) { return each->id.text(); }) == 0) {
             metrics.push_back(info.metric);
         }
     }
