@@ -1,5 +1,5 @@
-// Version 0.1 made released-checkpoints.loadline, and exported released-checkpoints.csv from it. Its program made two
-// checkpoints before the recording, and five during it.
+// The release at 215f813 wrote released-checkpoints.loadline, and exports released-checkpoints.csv from it. The
+// recorded program made two checkpoints before the recording, and five during it.
 
 #include "core/analysis/phases.h"
 #include "core/analysis/statistics.h"
