@@ -17,6 +17,7 @@
 #include "ui/shell/main_window.h"
 #include "ui/shell/workspace.h"
 #include "ui/sidebar/processes/process_picker.h"
+#include "ui/sidebar/processes/process_view.h"
 #include "ui/timeline/hosts/host_groups.h"
 #include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/hosts/host_lane.h"
@@ -29,6 +30,7 @@
 #include "ui/widgets/duration_box.h"
 
 #include <QApplication>
+#include <QHeaderView>
 #include <QLabel>
 #include <QMessageBox>
 #include <QMimeData>
@@ -225,6 +227,43 @@ private slots:
         clickHeading(0);
         QCOMPARE(filter->text(), "no such thread");
         QCOMPARE(table.model()->rowCount(), 0);
+    }
+
+    void changingHostKeepsThePageInFrontAndEachHostsPlaceAndDropsADraftRule()
+    {
+        show({"a", "b"});
+        const TaskId parent{7, 1s};
+        for (HostFeed* feed : feeds_) {
+            emit feed->processListChanged(
+                {.complete = true,
+                 .changed = {{.id = parent, .name = "sh"}, {.id = {8, 1s}, .parent = parent, .name = "job"}}});
+        }
+        auto& list = *window_->findChild<ProcessView*>();
+        const auto first = [&list] { return list.model()->index(0, 0); };
+        EVENTUALLY(list.isExpanded(first()), true);
+        list.collapse(first());
+        list.setCurrentIndex(first());
+        auto& table = *timeline().threads().findChild<QTableView*>();
+        table.setFixedHeight(table.horizontalHeader()->height() + table.rowHeight(0));
+        table.selectRow(1);
+        EVENTUALLY(table.verticalScrollBar()->maximum() > 5, true);
+        table.verticalScrollBar()->setValue(5);
+        timeline().axis().select(TimeRange{5s, 15s});
+        EVENTUALLY(window_->findChild<QAction*>("inspector")->isChecked(), true);
+        trigger("sources");
+        trigger("watchRule");
+        QVERIFY(window_->findChild<QLineEdit*>("rulePattern")->isVisible());
+
+        trigger("nextHost");
+        QVERIFY(!window_->findChild<QLineEdit*>("rulePattern")->isVisible());
+        QVERIFY(list.isExpanded(first()) && !list.currentIndex().isValid() && !table.currentIndex().isValid());
+        EVENTUALLY(window_->findChild<QLabel*>("inspectorTitle")->parentWidget()->isHidden(), false);
+        QVERIFY(window_->findChild<QAction*>("sources")->isChecked());
+
+        trigger("nextHost");
+        QVERIFY(!list.isExpanded(first()) && list.currentIndex() == first());
+        QCOMPARE(table.currentIndex().row(), 1);
+        EVENTUALLY(table.verticalScrollBar()->value(), 5);
     }
 
     void quittingAsksAboutEveryWindowsUnwrittenDataBeforeItClosesAny()

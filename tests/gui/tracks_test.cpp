@@ -1,6 +1,7 @@
 #include "core/model/foreign_metrics.h"
 #include "tests/gui/registry.h"
 #include "tests/gui/shown_tracks.h"
+#include "tests/gui/timeout.h"
 #include "ui/settings/configuration.h"
 #include "ui/timeline/tracks/notice_row.h"
 
@@ -152,6 +153,20 @@ private slots:
         QVERIFY(!tracks.titles().contains("fan.stalls"));
         tracks.add("times stopped fan");
         QCOMPARE(tracks.legend("fan.stalls"), QStringList{"fan.stalls: 2"});
+    }
+
+    void aTrackThatIsAddedOutOfSightIsDrawnWithNoFurtherFrame()
+    {
+        Tracks tracks;
+        tracks.view.resize(1000, 300);
+        tracks.tick();
+        tracks.view.tracks().model().showTrack(keyOf(metric("swap.used")));
+        TrackChart& chart = tracks.chart("swap.used");
+        QTRY_VERIFY_WITH_TIMEOUT(!chart.legend().empty(), timeout);
+        const QRect plot(tracks.axis.left(), 0, tracks.axis.scale().width, chart.height());
+        const QImage first = chart.grab(plot).toImage();
+        tracks.tick(0);
+        QCOMPARE(first, chart.grab(plot).toImage());
     }
 
     void everyMetricOfTheCatalogueCanBeCharted()

@@ -12,5 +12,6 @@ target_sources(loadline_ui PRIVATE
     log_view.cpp
     progress_strip.cpp
     size_editor.cpp
+    switch_model.cpp
     terminal_text.cpp
 )

@@ -6,6 +6,8 @@
 
 #include <QAbstractItemModel>
 
+#include <unordered_set>
+
 namespace loadline::ui {
 
 class Feed;
@@ -47,6 +49,8 @@ public:
     static const ProcessNode& nodeAt(const QModelIndex& index);
     /// The rows that have children.
     QModelIndexList branches() const;
+    /// Those that the user has collapsed. The view keeps them here, since it shows other hosts too.
+    std::unordered_set<TaskId>& closedBranches() { return closed_; }
 
     struct Counts {
         int processes = 0; ///< Without kernel threads, unless those are listed.
@@ -88,6 +92,7 @@ private:
 
     ProcessNodes nodes_;
     Arrangement shown_{{nullptr, {}}};
+    std::unordered_set<TaskId> closed_;
     ProcessListing listing_;
     WatchList watch_;
     ProcessHistory history_;

@@ -179,6 +179,9 @@ void Inspector::settle()
     if (changed) {
         forgetSubject();
     }
+    if (offered_ != shown_) {
+        offered_.reset();
+    }
     if (!shown_ || askedExactly_) {
         return;
     }
@@ -187,7 +190,7 @@ void Inspector::settle()
         settling_.start(QGuiApplication::styleHints()->mouseDoubleClickInterval());
         return;
     }
-    if (!dragging) {
+    if (!dragging && !std::exchange(offered_, shown_)) {
         emit wanted();
     }
     if (!toggle->isChecked() || (dragging && !changed)) {

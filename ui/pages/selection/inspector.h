@@ -57,7 +57,8 @@ private:
     QWidget* export_ = nullptr;
     QTimer settling_;
     QTimer lateSamples_;
-    std::optional<TimeRange> shown_; ///< What the title and the newest request are about.
+    std::optional<TimeRange> shown_;   ///< What the title and the newest request are about.
+    std::optional<TimeRange> offered_; ///< What the page last said wanted() for, on whichever host.
     bool askedExactly_ = false;
     ReportPtr report_;
     QString progress_; ///< Why the figures are not exact; empty once they are.

@@ -153,6 +153,9 @@ void ProcessPicker::setProcesses(ProcessModel& processes, ProcessColors& colors)
     if (cursor_ != nullptr) {
         cursor_->release();
     }
+    rules_->closeEditor(); // Its rule was meant for the other host.
+    view_->columns().offer(ProcessColumn::Container, false);
+    view_->columns().offer(ProcessColumn::Rank, false);
     view_->setProcesses(processes, colors);
     filter_->setText(listing.filter);
 }

@@ -125,6 +125,11 @@ void ProcessRules::edit(const WatchRule& draft)
     editor_->open(draft);
 }
 
+void ProcessRules::closeEditor()
+{
+    editor_->hide();
+}
+
 bool ProcessRules::canAdd(const WatchRule& rule) const
 {
     return rule.problem(view_.processes().watchList()).isEmpty();

@@ -28,6 +28,8 @@ public:
     QMenu* menu() const { return menu_; }
     bool canAdd(const WatchRule& rule) const;
     void add(const WatchRule& rule);
+    /// Drops the rule that is being typed, if any.
+    void closeEditor();
 
 signals:
     /// The editor is about to open.

@@ -6,6 +6,7 @@
 #include "ui/theme/theme.h"
 #include "ui/widgets/flat_header.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/switch_model.h"
 
 #include <QAccessible>
 #include <QGuiApplication>
@@ -63,9 +64,9 @@ void ProcessView::setProcesses(ProcessModel& processes, ProcessColors& colors)
     disconnect(before, &ProcessModel::updated, this, nullptr);
     disconnect(before, &ProcessModel::instantChanged, this, nullptr);
     before->setHeld(false);
-    const std::unique_ptr<QItemSelectionModel> oldSelection(selectionModel());
+    closedWhileFiltering_.clear();
     const std::unique_ptr<QAbstractItemDelegate> oldDelegate(itemDelegate());
-    setModel(&processes);
+    switchModel(*this, processes);
     setItemDelegate(new ProcessDelegate(colors, this));
     connect(&processes, &ProcessModel::updated, this, &ProcessView::updated);
     connect(&processes, &ProcessModel::instantChanged, this, &ProcessView::instantChanged);
@@ -159,6 +160,11 @@ void ProcessView::toggle(const QModelIndex& index)
         const Qt::CheckState state = ProcessModel::nodeAt(index).watched() ? Qt::Unchecked : Qt::Checked;
         processes_->setData(index.siblingAtColumn(0), state, Qt::CheckStateRole);
     }
+}
+
+std::unordered_set<TaskId>& ProcessView::closedBranches()
+{
+    return filter_.isEmpty() ? processes_->closedBranches() : closedWhileFiltering_;
 }
 
 void ProcessView::openBranches()

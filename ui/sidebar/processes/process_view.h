@@ -54,14 +54,13 @@ private:
     void fitIndentation();
     void openBranches();
     void rememberBranch(const QModelIndex& index);
-    std::unordered_set<TaskId>& closedBranches() { return filter_.isEmpty() ? closed_ : closedWhileFiltering_; }
+    std::unordered_set<TaskId>& closedBranches();
 
     ProcessModel* processes_;
     ProcessColumns* columns_ = nullptr;
     QTimer pointerRest_;
     QString placeholder_;
     QString filter_;
-    std::unordered_set<TaskId> closed_;
     std::unordered_set<TaskId> closedWhileFiltering_; ///< Each filter starts with all open, to hide no match.
     int levels_ = 1; ///< The most seen under this filter, so that short-lived processes do not make the tree sway.
     int rowsToPaint_ = 0;

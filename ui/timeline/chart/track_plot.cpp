@@ -88,6 +88,8 @@ TrackPlot::TrackPlot(QWidget* parent) : QWidget(parent), plot_(new QCustomPlot(t
                          [this](QPainter& painter) { paintLabelsAndEvents(painter, scaleArea_, marks_); });
     setAttribute(Qt::WA_TransparentForMouseEvents);
     plot_->setFocusPolicy(Qt::NoFocus);
+    // Or its first replot() would paint the window from within, and ignore the replot() that draw() then asks for.
+    plot_->setPlottingHint(QCP::phImmediateRefresh, false);
     plot_->setNotAntialiasedElements(QCP::aeAll);                          // Steps lie on whole pixels.
     plot_->layer(QStringLiteral("overlay"))->setMode(QCPLayer::lmLogical); // Saves a buffer.
     plot_->axisRect()->setAutoMargins(QCP::msNone);

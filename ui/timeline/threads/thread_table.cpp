@@ -8,6 +8,7 @@
 #include "ui/timeline/tracks/track_header.h"
 #include "ui/widgets/flat_header.h"
 #include "ui/widgets/labels.h"
+#include "ui/widgets/switch_model.h"
 
 #include <QApplication>
 #include <QKeyEvent>
@@ -70,8 +71,7 @@ ThreadTable::ThreadTable(ThreadModel& model, TimeAxis& axis, ProcessColors& colo
 void ThreadTable::setThreads(ThreadModel& model, ProcessColors& colors)
 {
     std::exchange(model_, &model)->setHeld(false);
-    const std::unique_ptr<QItemSelectionModel> oldSelection(selectionModel());
-    setModel(&model);
+    switchModel(*this, model);
     const std::unique_ptr<ThreadDelegate> oldDelegate(delegate_);
     delegate_ = new ThreadDelegate(model, axis_, colors, *viewport());
     setItemDelegate(delegate_);
