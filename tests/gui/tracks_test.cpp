@@ -162,7 +162,7 @@ private slots:
         tracks.tick();
         tracks.view.tracks().model().showTrack(keyOf(metric("swap.used")));
         TrackChart& chart = tracks.chart("swap.used");
-        QTRY_VERIFY_WITH_TIMEOUT(!chart.legend().empty(), timeout);
+        QTRY_VERIFY_WITH_TIMEOUT(!chart.legend().empty(), test::timeout);
         const QRect plot(tracks.axis.left(), 0, tracks.axis.scale().width, chart.height());
         const QImage first = chart.grab(plot).toImage();
         tracks.tick(0);

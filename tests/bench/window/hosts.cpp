@@ -1,6 +1,7 @@
 #include "core/model/error.h"
 #include "tests/bench/window/scenes.h"
 #include "tests/bench/window/timing.h"
+#include "ui/feeds/feed.h"
 #include "ui/shell/main_window.h"
 #include "ui/timeline/hosts/host_groups.h"
 
