@@ -242,6 +242,12 @@ def test_readings_long_after_an_exit_are_exported(restart, tid):
     assert len(exported) == 197 and {each["process"] for each in exported} == {"job"}
 
 
+def test_a_wide_csv_with_no_metric_is_refused():
+    Path("wide.csv").write_text("time,elapsed_s,size [MiB]\n2031-05-06T07:08:10.000Z,1.000,5\n")
+    result = run_cli("report", "wide.csv")
+    assert result.returncode == 1 and "no column names a metric" in result.stderr
+
+
 def test_an_unknown_metric_with_no_unit_is_skipped_and_named():
     Path("newer.csv").write_text(NEWER_CSV.replace(",V,", ",,"))
     result = run_cli("export", "newer.csv", "-o", "-")

@@ -439,6 +439,9 @@ std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& tab
             notes.add("column", "skipped the column " + shown(heading) + ", which names no known metric");
         }
     }
+    if (hosts.empty()) {
+        throw BadRow("no column names a metric, as in \"cpu.utilization [%]\"");
+    }
     return hosts;
 }
 
