@@ -12,6 +12,7 @@
 #include "core/model/units.h"
 #include "core/platform/files/output_file.h"
 
+#include <array>
 #include <fmt/format.h>
 
 namespace loadline {
@@ -56,6 +57,12 @@ std::string figureText(const std::optional<Reading>& reading, Unit unit)
     return sign + formatValue(*reading->value(), unit);
 }
 
+std::string_view statisticName(Statistic statistic)
+{
+    constexpr auto names = std::to_array<std::string_view>({"", "mean", "peak", "total"});
+    return names.at(static_cast<std::size_t>(statistic));
+}
+
 std::string comparisonRow(std::string_view name, std::string_view statistic, std::string_view a, std::string_view b,
                           std::string_view change)
 {
@@ -83,7 +90,7 @@ std::string comparisonText(const Comparison& comparison, const std::vector<std::
         text += spanTitle(span) + "\n";
         for (const Difference& row : span.differences) {
             const std::string change = !row.a ? "only in B" : !row.b ? "only in A" : changeText(row);
-            text += comparisonRow(seriesName(row, row.label), row.statistic, figureText(row.a, row.unit),
+            text += comparisonRow(seriesName(row, row.label), statisticName(row.statistic), figureText(row.a, row.unit),
                                   figureText(row.b, row.unit), change);
         }
         text += "\n";
@@ -138,7 +145,7 @@ std::string comparisonJson(const Comparison& comparison)
             entry["occurrence"] = span.phase ? Json(span.occurrence) : Json();
             entry["metric"] = row.id;
             entry["unit"] = symbolOf(row.unit);
-            entry["statistic"] = textOrNull(row.statistic);
+            entry["statistic"] = textOrNull(statisticName(row.statistic));
             entry["a_note"] = noteJson(row.a);
             entry["b_note"] = noteJson(row.b);
             entry["a_subject"] = subjectJson(row.subjectA);

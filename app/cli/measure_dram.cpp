@@ -21,7 +21,7 @@ Bandwidth readCounters(Collector& counters, const Tick& tick)
     Batch batch;
     counters.collect(tick, batch);
     const auto reading = [&](MetricId id) {
-        const Reading* found = batch.find(id, {.device = "all"});
+        const Reading* found = batch.find(id, {.device = allSockets});
         return found != nullptr ? *found : Gap{GapReason::Unsupported, fmt::format("there is no {}", id.text())};
     };
     return {reading("dram.read"), reading("dram.write"), reading("dram.total")};

@@ -77,8 +77,7 @@ std::vector<SeriesId> seriesOf(const Directory& directory, MetricId id)
         }
         const ProcessInfo* process = directory.process(subject.process);
         const DeviceInfo* device = directory.device(subject.device);
-        const bool whole =
-            device != nullptr ? device->parent.empty() : subject.device.empty() || subject.device == "all";
+        const bool whole = device != nullptr ? device->parent.empty() : !subject.hasDevice();
         if (subject.process ? process != nullptr && process->watched : whole) {
             found.push_back(series);
         }

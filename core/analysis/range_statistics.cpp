@@ -1,6 +1,7 @@
 #include "core/analysis/range_statistics.h"
 
 #include "core/analysis/percentile_search.h"
+#include "core/model/foreign_metrics.h"
 
 #include <algorithm>
 #include <bit>
@@ -12,6 +13,23 @@ using namespace std::chrono_literals;
 
 /// A slow series' sample can end this long after the range and still reach into it, though none was seen within it.
 constexpr Nanoseconds minLookAhead = 10s;
+
+/// The bits of a double are in its order once those of a negative one are turned over. This is its own inverse.
+std::int64_t ordered(std::int64_t bits)
+{
+    return bits < 0 ? bits ^ std::numeric_limits<std::int64_t>::max() : bits;
+}
+
+/// An integer for PercentileSearch, which needs the fewest passes with steps. A foreign metric has no fixed step.
+std::int64_t sortKey(const Metric& metric, double value)
+{
+    return isForeign(metric) ? ordered(std::bit_cast<std::int64_t>(value)) : metric.toSteps(value);
+}
+
+double valueOfKey(const Metric& metric, std::int64_t key)
+{
+    return isForeign(metric) ? std::bit_cast<double>(ordered(key)) : metric.fromSteps(key);
+}
 
 /// The part of the sample's span that lies in `range`. A sample with no span counts where it is.
 std::optional<TimeRange> clip(Nanoseconds time, Nanoseconds span, TimeRange range)
@@ -87,8 +105,8 @@ public:
     {
         RangeStatistics statistics{.range = range_, .leftOut = leftOut_, .incomplete = incomplete_};
         for (auto& [key, entry] : entries_) {
-            if (const auto steps = entry.percentile.result()) {
-                entry.figures.percentile95 = entry.figures.series.metric->fromSteps(*steps);
+            if (const auto found = entry.percentile.result()) {
+                entry.figures.percentile95 = valueOfKey(*entry.figures.series.metric, *found);
             }
             if (entry.figures.sampled()) {
                 statistics.series.push_back(std::move(entry.figures));
@@ -119,7 +137,7 @@ private:
             RangeSeries& figures = found->second->figures;
             if (const auto value = sample.reading.value()) {
                 const auto weight = static_cast<double>(std::max(part->length(), 1ns).count());
-                found->second->percentile.add(figures.series.metric->toSteps(*value), weight, bins);
+                found->second->percentile.add(sortKey(*figures.series.metric, *value), weight, bins);
             } else if (!figures.gap) {
                 figures.gap = sample.reading;
             }

@@ -33,7 +33,7 @@ bool isTotalled(const NamedSeries& series)
     if (!series.subject.part.empty() || what.scope == Metric::Scope::Process) {
         return false;
     }
-    if (what.scope == Metric::Scope::Socket && !series.subject.device.empty() && series.subject.device != "all") {
+    if (what.scope == Metric::Scope::Socket && series.subject.hasDevice()) {
         return false;
     }
     return what.id == "gpu.power" || (what.unit == Unit::BytesPerSecond && what.kind == Metric::Kind::Rate);

@@ -8,6 +8,7 @@ target_sources(loadline_core PRIVATE
     program_names.cpp
     reading.cpp
     repeated_checkpoints.cpp
+    resolution.cpp
     secrets.cpp
     source.cpp
     summary.cpp

@@ -2,8 +2,6 @@
 #include "core/model/metric.h"
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 
 namespace loadline {
 namespace {
@@ -39,20 +37,7 @@ constexpr Metric metricTable[] = {
 };
 // clang-format on
 
-constexpr std::array<double, 19> powersOfTen{1,    1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
-                                             1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
-
 } // namespace
-
-std::int64_t Metric::toSteps(double value) const
-{
-    return std::llround(value * powersOfTen.at(decimals));
-}
-
-double Metric::fromSteps(std::int64_t steps) const
-{
-    return static_cast<double>(steps) / powersOfTen.at(decimals);
-}
 
 const UnitInfo& infoOf(Unit unit)
 {

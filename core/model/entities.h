@@ -54,12 +54,18 @@ struct DeviceInfo {
     bool operator==(const DeviceInfo&) const = default;
 };
 
+/// The device of DRAM's series for the whole machine.
+inline constexpr char allSockets[] = "all";
+
 /// What a series is about. All empty: the whole machine.
 struct Subject {
-    std::string device; ///< A DeviceInfo::id, or "all", "socket0"... for DRAM.
+    std::string device; ///< A DeviceInfo::id, or allSockets, "socket0"... for DRAM.
     TaskId process;
     TaskId thread;
     std::string part; ///< An engine, core or interface.
+
+    /// Whether it names one GPU or one socket.
+    bool hasDevice() const { return !device.empty() && device != allSockets; }
 
     auto operator<=>(const Subject&) const = default;
 };

@@ -1,5 +1,6 @@
 #include "core/model/foreign_metrics.h"
 
+#include "core/model/resolution.h"
 #include "core/model/text.h"
 
 #include <algorithm>
@@ -124,7 +125,7 @@ void ForeignMetrics::describe(const MetricDescription& description)
 {
     if (described_.size() >= maxInOneFile || described_.contains(description.id) ||
         findMetric(description.id) != nullptr || !isPlainId(description.id) || !isPlainUnit(description.unit) ||
-        description.decimals < 0 || description.decimals > 18) {
+        description.decimals < 0 || description.decimals > maxDecimals) {
         return;
     }
     if (const Metric* added = intern(description)) {

@@ -111,7 +111,7 @@ struct Metric {
     std::string_view label; ///< A word or two for a legend.
     Unit unit;
     Kind kind;
-    int decimals; ///< The resolution: values are whole multiples of 10^-decimals.
+    int decimals; ///< Values are whole multiples of 10^-decimals, unless the metric isForeign(): see decimalsFor().
     Scope scope;
     Aggregation aggregation;
     const Track* track; ///< Null if it is on none.

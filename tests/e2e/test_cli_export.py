@@ -202,30 +202,48 @@ def test_metrics_and_units_of_a_newer_loadline_are_reported_and_exported(newer):
     assert "rail.voltage" in output_of("compare", newer, newer, "--json")
 
 
-@pytest.mark.parametrize("value", ["312000000000000", "2500000000000000000", "0.0000001", "0.5"])
-@pytest.mark.parametrize("layout", [[], ["--wide"]], ids=["long", "wide"])
-def test_an_unknown_metric_keeps_values_of_any_size(value, layout):
-    Path("newer.csv").write_text(NEWER_CSV.replace("21474836480000", value))
-    output_of("export", "newer.csv", "-o", "only.csv", "--metric", "zram.used", *layout)
-    assert select(parse_csv(export("only.csv")), "zram.used")[0]["value"] == value
+def newer_csv(name, delays, first_second=1):
+    rows = [f"2031-05-06T07:08:{second:02}.000Z,{second}.000,node7,,,,,,,,gpu.delay,{delay},s,\n"
+            for second, delay in enumerate(delays, first_second)]
+    Path(name).write_text(NEWER_CSV.splitlines(keepends=True)[0] + "".join(rows))
+
+
+def delays_in(name):
+    return [row["value"] for row in select(parse_csv(export(name)), "gpu.delay")]
+
+
+@pytest.mark.parametrize("delays", [["0", "0.0002", "-7", "0.12345678"], ["0", "20000000000000000", "1"],
+                                    ["0.5", "312000000000000"], ["2500000000000000000"],
+                                    ["1", "0.000000000000000001"], ["0.001", "123456789012.345", "0.7"]])
+@pytest.mark.parametrize("copy", [["long.csv"], ["wide.csv", "--wide"], ["copy.loadline"]], ids=lambda copy: copy[0])
+def test_an_unknown_metric_keeps_every_value_whichever_comes_first(delays, copy):
+    newer_csv("newer.csv", delays)
+    result = run_cli("export", "newer.csv", "-o", *copy)
+    assert result.returncode == 0 and "line" not in result.stderr
+    assert delays_in(copy[0]) == delays
+    [figures] = json.loads(output_of("report", copy[0], "--json"))["series"]
+    numbers = [float(delay) for delay in delays]
+    assert (figures["min"], figures["max"]) == (min(numbers), max(numbers))
 
 
 @pytest.mark.parametrize("value, kept, note", [("hello", "", "failed"), ("1e30", "", "failed"),
-                                               ("0.12345678", "0.123457", "approximate")])
+                                               ("0.30000000000000004", "0.3", ""), ("1e-20", "0", "approximate")])
 def test_a_value_that_an_unknown_metric_cannot_hold_costs_only_itself(value, kept, note):
     Path("newer.csv").write_text(NEWER_CSV.replace("-0.75", value))
     result = run_cli("export", "newer.csv", "-o", "-")
-    assert result.returncode == 0 and f"'{value}'" in result.stderr
+    assert result.returncode == 0 and (f"'{value}'" in result.stderr) == (note == "failed")
     first, second = select(parse_csv(result.stdout), "rail.voltage")
-    assert (first["value"], second["value"]) == ("1.25", kept) and second["note"].startswith(note)
+    assert (first["value"], second["value"], second["note"].partition(":")[0]) == ("1.25", kept, note)
 
 
-def test_an_unknown_metric_is_one_metric_in_files_that_describe_it_differently():
-    Path("whole.csv").write_text(NEWER_CSV.replace(",,B,denied: it is root's", ",5,B,"))
-    output_of("export", "whole.csv", "-o", "late.csv", "--from", "1.5")  # Its first value gives it other decimals.
-    output_of("export", "whole.csv", "late.csv", "-o", "both.csv")
-    assert values(parse_csv(export("both.csv")), "zram.used") == [21474836480000, 5]
-    assert "only in" not in output_of("compare", "whole.csv", "late.csv")
+@pytest.mark.parametrize("both", ["both.csv", "both.loadline"])
+def test_files_with_few_and_with_many_decimals_of_an_unknown_metric_combine_whole(both):
+    newer_csv("coarse.csv", ["4", "5"])
+    newer_csv("fine.csv", ["-0.000125", "0.25"], first_second=3)
+    output_of("export", "coarse.csv", "-o", "coarse.loadline")
+    output_of("export", "coarse.loadline", "fine.csv", "-o", both)
+    assert delays_in(both) == ["4", "5", "-0.000125", "0.25"]
+    assert "only in" not in output_of("compare", "coarse.loadline", "fine.csv")
 
 
 @pytest.mark.parametrize("restart", [[], ["event.start,,,"]], ids=["no start", "start"])

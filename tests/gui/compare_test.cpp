@@ -52,10 +52,8 @@ struct Overlaid : Timeline {
     Overlaid()
     {
         history.onFrame = [this](const FramePtr& frame) { emit feed.frameArrived(frame); };
-        QObject::connect(&session.current(), &Host::baselineChanged, &page, [this] {
-            const auto& [snapshot, counterparts, offset] = session.current().baseline();
-            view.tracks().baseline().show(snapshot, counterparts, offset);
-        });
+        QObject::connect(&session.current(), &Host::baselineChanged, &page,
+                         [this] { view.tracks().baseline().show(session.current().baseline()); });
         session.setExposed(true);
         addGpu(0, 25);
         tick(6);

@@ -270,12 +270,14 @@ private slots:
     {
         const MainWindow& quiet = workspace_->showHosts(oneHost("quiet"));
         std::vector<MainWindow*> stalled;
-        for (const char* name : {"a", "b"}) {
+        const auto openStalled = [&](const char* name) {
             auto feeds = oneHost(name);
             Feed& feed = *feeds.front();
             stalled.push_back(&workspace_->showHosts(std::move(feeds)));
             emit feed.storageChanged({.held = 1000});
-        }
+        };
+        openStalled("a");
+        openStalled("b");
         const auto answer = [](const MainWindow* window, const char* button) {
             QTRY_VERIFY_WITH_TIMEOUT(window->findChild<QMessageBox*>() != nullptr, timeout);
             clickButton(*window->findChild<QMessageBox*>(), button);
@@ -288,8 +290,13 @@ private slots:
 
         ClosingGuard::quit();
         answer(stalled[0], "Close &Anyway");
+        openStalled("late");
+        const QPointer late(stalled[2]);
         QTRY_VERIFY_WITH_TIMEOUT(stalled[1]->findChild<QMessageBox*>() != nullptr, timeout);
         clickButton(*stalled[1]->findChild<QMessageBox*>(), "Close &Anyway");
+        QTRY_VERIFY_WITH_TIMEOUT(late && late->findChild<QMessageBox*>() != nullptr, timeout);
+        QVERIFY(quiet.isVisible());
+        clickButton(*late->findChild<QMessageBox*>(), "Close &Anyway");
         EVENTUALLY(workspace_->windows().size(), 0U);
     }
 

@@ -88,7 +88,7 @@ SnapshotPtr historyOf(const MainWindow& window)
     SnapshotPtr shown;
     auto* session = window.findChild<Session*>();
     const QObject context;
-    QObject::connect(session, &Session::viewChanged, &context, [&](const SnapshotPtr& now) { shown = now; });
+    QObject::connect(session, &Session::viewChanged, &context, [&] { shown = session->axis().snapshot(); });
     session->setSpan(Session::wholeRecording);
     return QTest::qWaitFor([&] { return shown != nullptr; }, timeout) ? shown : nullptr;
 }
@@ -151,8 +151,8 @@ private slots:
     {
         const MainWindow& window = show(capture("night.loadline", 4000));
         TimeRange visible;
-        connect(window.findChild<Session*>(), &Session::viewChanged, &window,
-                [&](const SnapshotPtr&, TimeRange range) { visible = range; });
+        const auto* session = window.findChild<Session*>();
+        connect(session, &Session::viewChanged, &window, [&] { visible = session->axis().scale().visible; });
         QTRY_VERIFY_WITH_TIMEOUT((visible == TimeRange{0s, 1000s}), timeout);
         QTRY_COMPARE_WITH_TIMEOUT(stateOf(window), "FILE", timeout);
         QVERIFY(window.windowTitle().startsWith("night.loadline"));

@@ -88,12 +88,12 @@ class WindowTest : public QObject {
             new QAbstractItemModelTester(view->model(), view->model());
         }
         connect(feed_.get(), &Feed::frameArrived, this, [this] { ++frames_; });
-        connect(window_->findChild<Session*>(), &Session::viewChanged, this,
-                [this](const SnapshotPtr& snapshot, TimeRange visible) {
-                    shown_ = snapshot;
-                    visible_ = visible;
-                    ++redraws_;
-                });
+        const auto* session = window_->findChild<Session*>();
+        connect(session, &Session::viewChanged, this, [this, session] {
+            shown_ = session->axis().snapshot();
+            visible_ = session->axis().scale().visible;
+            ++redraws_;
+        });
         window_->show();
         QVERIFY(QTest::qWaitForWindowActive(window_.get()));
         QTRY_VERIFY_WITH_TIMEOUT(shown_ && !shown_->directory()->sources().empty(), timeout);

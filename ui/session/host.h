@@ -19,6 +19,8 @@ public:
         SnapshotPtr snapshot; ///< Null for none.
         Counterparts counterparts;
         Nanoseconds offset{}; ///< It is drawn this much later than it was recorded.
+
+        bool operator==(const Baseline&) const = default;
     };
 
     /// `feed` must outlive it. The `hosts` of a window share the memory that one alone would get.

@@ -343,7 +343,7 @@ void Session::redrawView(const SnapshotPtr& snapshot)
         axis_.pin(std::nullopt);
     }
     axis_.present(snapshot, visible_, following, extent());
-    emit viewChanged(snapshot, visible_, following);
+    emit viewChanged();
     for (const auto& host : hosts_) {
         const bool shown = !catchingUp_ && (host.get() == current_ || host->unfolded());
         host->loadDetail(shown ? std::optional(visible_) : std::nullopt, columns_);

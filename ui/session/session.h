@@ -52,7 +52,6 @@ public:
     /// How many pixels wide the plots are.
     void setColumns(int columns);
 
-    Nanoseconds span() const { return span_; }
     void setSpan(Nanoseconds span);
     /// Holds the view where it is, or lets it follow the newest frame. The history goes on growing.
     void setPaused(bool paused);
@@ -79,7 +78,7 @@ signals:
 
     /// For what shows the present even in a pause.
     void historyChanged(const loadline::SnapshotPtr& newest);
-    void viewChanged(const loadline::SnapshotPtr& snapshot, loadline::TimeRange visible, bool live);
+    void viewChanged(); ///< axis() has the new one.
     /// After either of those two.
     void redrawn();
     /// The selection has changed, and not through reveal().

@@ -97,9 +97,7 @@ void TimelineController::connectLane(Host& host, HostLane& lane)
     const auto makeCurrent = [this, &host] { session_.setCurrent(host); };
     connect(heading, &HostHeading::chosen, this, makeCurrent);
     connect(tracks, &TrackStack::sourcesRequested, this, makeCurrent);
-    connect(&host, &Host::baselineChanged, tracks, [tracks, &host] {
-        tracks->baseline().show(host.baseline().snapshot, host.baseline().counterparts, host.baseline().offset);
-    });
+    connect(&host, &Host::baselineChanged, tracks, [tracks, &host] { tracks->baseline().show(host.baseline()); });
     if (!session_.live()) {
         tracks->hideEmptyState();
     }

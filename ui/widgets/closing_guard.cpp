@@ -1,7 +1,6 @@
 #include "ui/widgets/closing_guard.h"
 
 #include <QApplication>
-#include <QPointer>
 #include <QScopedValueRollback>
 #include <QWidget>
 
@@ -66,13 +65,17 @@ QList<ClosingGuard::Question> ClosingGuard::questions() const
     return guarded;
 }
 
-void ClosingGuard::quit()
+/// More windows can open while a question waits for its answer.
+void ClosingGuard::quitAfterAsking(QList<QPointer<const ClosingGuard>> asked)
 {
     QList<Question> questions;
     for (const ClosingGuard* guard : std::as_const(guards().all)) {
-        questions << guard->questions();
+        if (!asked.contains(guard)) {
+            asked << guard;
+            questions << guard->questions();
+        }
     }
-    if (!askInTurn(questions, &QApplication::closeAllWindows)) {
+    if (!askInTurn(questions, [asked] { quitAfterAsking(asked); })) {
         QApplication::closeAllWindows();
     }
 }

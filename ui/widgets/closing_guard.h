@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QObject>
+#include <QPointer>
 
 #include <functional>
 
@@ -22,12 +23,13 @@ public:
     /// The question added last is asked first.
     void add(const Question& question) { questions_.prepend(question); }
     /// Asks the questions of all windows, and then closes them all, or none if the user thinks better of it.
-    static void quit();
+    static void quit() { quitAfterAsking({}); }
 
 protected:
     bool eventFilter(QObject* watched, QEvent* event) override;
 
 private:
+    static void quitAfterAsking(QList<QPointer<const ClosingGuard>> asked);
     QList<Question> questions() const;
 
     QWidget& window_;

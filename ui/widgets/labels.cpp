@@ -4,6 +4,7 @@
 
 #include <QBoxLayout>
 #include <QLabel>
+#include <QScrollArea>
 
 namespace loadline::ui {
 
@@ -29,6 +30,16 @@ QVBoxLayout* flushColumn(QWidget* widget, int spacing)
     column->setContentsMargins({});
     column->setSpacing(spacing);
     return column;
+}
+
+void scrollVertically(QScrollArea& area, QWidget* content)
+{
+    area.setWidget(content);
+    content->setBackgroundRole(QPalette::Base);
+    area.setWidgetResizable(true);
+    area.setFrameShape(QFrame::NoFrame);
+    area.setFocusPolicy(Qt::NoFocus);
+    area.setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
 }
 
 void setColor(QWidget& widget, QPalette::ColorRole role, const QColor& color)

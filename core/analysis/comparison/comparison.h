@@ -6,14 +6,17 @@
 
 namespace loadline {
 
+/// Which figure of a series is compared.
+enum class Statistic : std::uint8_t { None, Mean, Peak, Total };
+
 /// One figure in run A, the baseline, and in run B.
 struct Difference {
     std::string_view id;    ///< A metric's or a phase figure's, or "duration".
     std::string_view label; ///< For people: a phase figure's label, else the id.
     Unit unit = Unit::One;
-    const Metric* metric = nullptr; ///< Of a series. Else null.
-    std::string_view statistic;     ///< Of a series: "mean", "peak" or "total". Else empty.
-    std::string owner;              ///< Printable, and free of ids: "python #2, thread loader". Empty for the machine.
+    const Metric* metric = nullptr;        ///< Of a series. Else null.
+    Statistic statistic = Statistic::None; ///< None unless it is of a series.
+    std::string owner; ///< Printable, and free of ids: "python #2, thread loader". Empty for the machine.
     std::optional<Subject> subjectA;
     std::optional<Subject> subjectB;
     std::optional<Reading> a; ///< None if that run has no such thing.

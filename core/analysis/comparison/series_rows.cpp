@@ -36,7 +36,7 @@ public:
         const DeviceInfo* device = directory_.device(subject.device);
         if (device != nullptr && device->parent.empty()) {
             add(fmt::format("GPU {}", device->index));
-        } else if (subject.device != "all") {
+        } else if (subject.hasDevice()) {
             add(subject.device);
         }
         add(subject.part);
@@ -100,9 +100,11 @@ bool comparesMeans(const Metric& metric)
     return metric.kind != Metric::Kind::Total && metric.unit != Unit::Bytes;
 }
 
-std::string_view statisticOf(const Metric& metric)
+Statistic statisticOf(const Metric& metric)
 {
-    return comparesMeans(metric) ? "mean" : metric.kind == Metric::Kind::Total ? "total" : "peak";
+    return comparesMeans(metric)                ? Statistic::Mean
+           : metric.kind == Metric::Kind::Total ? Statistic::Total
+                                                : Statistic::Peak;
 }
 
 Reading gapWithin(const Snapshot& snapshot, SeriesId series, TimeRange range)

@@ -19,8 +19,6 @@ constexpr double lopsidedFrom = 1.2;
 /// In percent of a core or a GPU. A job that does less than this is not held back by memory.
 constexpr double workingFrom = 20;
 
-constexpr std::string_view allSockets = "all";
-
 constexpr Quantity dramTraffic{"DRAM traffic", Unit::BytesPerSecond};
 constexpr Quantity dramPeak{"Peak", Unit::BytesPerSecond};
 constexpr Quantity socketPeak{"An equal share of the peak", Unit::BytesPerSecond};
@@ -30,7 +28,7 @@ constexpr Quantity beyondPeak{"Far above the peak", Unit::One};
 std::string judgeDram(const Job& job, const Holds& holds)
 {
     const Slice& slice = job.slice;
-    const Subject whole{.device = std::string(allSockets)};
+    const Subject whole{.device = allSockets};
     const RecentSeries* total = slice.find("dram.total", whole);
     const auto traffic = slice.mean(total);
     if (!traffic) {
@@ -64,7 +62,7 @@ std::string judgeDram(const Job& job, const Holds& holds)
         return {};
     }
     RecentList sockets = slice.series("dram.total", "");
-    std::erase_if(sockets, [](const RecentSeries* series) { return !series->subject().device.starts_with("socket"); });
+    std::erase_if(sockets, [](const RecentSeries* series) { return !series->subject().hasDevice(); });
     const auto count = static_cast<double>(sockets.size());
     for (const RecentSeries* socket : sockets) {
         if (slice.mean(socket) >= lopsidedFrom * *traffic / count) {

@@ -76,7 +76,7 @@ public:
         } else if (resctrl_.available()) {
             reportResctrl(tick, now, batch);
         } else {
-            batch.add("dram.total", {.device = "all"}, *unavailable_, method());
+            batch.add("dram.total", {.device = allSockets}, *unavailable_, method());
             addMissingSplit(batch);
             batch.statuses.push_back(SourceStatus::from("dram", *unavailable_->gap()));
         }
@@ -154,7 +154,7 @@ private:
     void addMissingSplit(Batch& batch) const
     {
         if (found_.empty() || found_.front().traffic != Traffic::Both) {
-            addSplit("all", *unavailable_, *unavailable_, method(), batch);
+            addSplit(allSockets, *unavailable_, *unavailable_, method(), batch);
         }
     }
 
@@ -193,13 +193,13 @@ private:
                 addSplit(device, bandwidth.read, bandwidth.write, used, batch);
             }
         };
-        add("all", usage.machine);
+        add(allSockets, usage.machine);
         for (const auto& [socket, bandwidth] : usage.sockets) {
             add(fmt::format("socket{}", socket), bandwidth);
         }
         addPeak(tick, batch);
-        batch.add("dram.coverage", {.device = "all"}, usage.coverage, used);
-        batch.add("dram.scheduled", {.device = "all"}, usage.scheduled, used);
+        batch.add("dram.coverage", {.device = allSockets}, usage.coverage, used);
+        batch.add("dram.scheduled", {.device = allSockets}, usage.scheduled, used);
         batch.statuses.push_back(statusWith(usage.machine.total.gap()));
     }
 
@@ -209,7 +209,7 @@ private:
         SourceStatus status = SourceStatus::working("dram", "resctrl, approximate, total only");
         if (!tick.baseline) {
             const Reading total = resctrl_.measure(machine_.root, now);
-            batch.add("dram.total", {.device = "all"}, total, {"resctrl"});
+            batch.add("dram.total", {.device = allSockets}, total, {"resctrl"});
             addPeak(tick, batch);
             if (total.gap() != nullptr) {
                 status = SourceStatus::from("dram", *total.gap());
@@ -227,7 +227,7 @@ private:
     void addPeak(const Tick& tick, Batch& batch)
     {
         if (tick.options.dramPeak) {
-            batch.add("dram.peak", {.device = "all"}, *tick.options.dramPeak, {"set by the user"});
+            batch.add("dram.peak", {.device = allSockets}, *tick.options.dramPeak, {"set by the user"});
             return;
         }
         // Never fewer than before: counters that were just reopened may not have seen traffic yet.
@@ -241,7 +241,7 @@ private:
             estimate_ = estimate.bytesPerSecond;
             logIfNew(loggedPeak_, "DRAM peak: " + estimate.basis);
         }
-        batch.add("dram.peak", {.device = "all"}, *estimate_, {"estimate from SMBIOS"});
+        batch.add("dram.peak", {.device = allSockets}, *estimate_, {"estimate from SMBIOS"});
     }
 
     Machine machine_;

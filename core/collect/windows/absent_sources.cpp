@@ -17,7 +17,7 @@ public:
         batch.statuses.push_back(SourceStatus::from(id_, *gap_.gap()));
         for (const MetricId id : metrics_) {
             if (metric(id).scope == Metric::Scope::Socket) {
-                batch.add(id, {.device = "all"}, gap_, method);
+                batch.add(id, {.device = allSockets}, gap_, method);
                 continue;
             }
             for (const WatchedProcess& process : tick.watched) {

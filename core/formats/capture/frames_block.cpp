@@ -1,7 +1,10 @@
 #include "core/formats/capture/frames_block.h"
 
+#include "core/model/resolution.h"
+
 #include <algorithm>
 #include <unordered_set>
+#include <utility>
 
 namespace loadline::capture {
 namespace {
@@ -177,11 +180,7 @@ void FramesEncoder::addSample(Column& column, const Sample& sample)
     putVarint(column.spans, zigzag(toMicroseconds(sample.span) - (lastTime_ - column.lastTime)));
     column.lastTime = lastTime_;
     if (const auto value = sample.reading.value()) {
-        const std::int64_t steps = column.metric->toSteps(*value);
-        const std::uint64_t difference = zigzag(minus(steps, column.lastSteps));
-        column.lows.push_back(static_cast<char>(difference));
-        putVarint(column.highs, difference >> lowBits);
-        column.lastSteps = steps;
+        column.values.push_back(*value);
     }
     ++samples_;
 }
@@ -207,7 +206,10 @@ std::array<std::string, 3> FramesEncoder::contents() const
 {
     std::string ids;
     std::string decimals;
-    Column all;
+    std::string runs;
+    std::string spans;
+    std::string lows;
+    std::string highs;
     std::uint64_t nextId = 0;
     for (const auto& [series, column] : columns_) {
         if (column.rows == 0) {
@@ -215,22 +217,28 @@ std::array<std::string, 3> FramesEncoder::contents() const
         }
         putVarint(ids, series - nextId);
         nextId = std::uint64_t{series} + 1;
-        putVarint(decimals, static_cast<std::uint64_t>(column.metric->decimals));
-        all.runs += column.runs;
-        putVarint(all.runs, column.openState);
-        putVarint(all.runs, column.openLength);
+        runs += column.runs;
+        putVarint(runs, column.openState);
+        putVarint(runs, column.openLength);
         if (column.rows < frames_) {
-            putVarint(all.runs, absent);
-            putVarint(all.runs, frames_ - column.rows);
+            putVarint(runs, absent);
+            putVarint(runs, frames_ - column.rows);
         }
-        all.spans += column.spans;
-        all.lows += column.lows;
-        all.highs += column.highs;
+        spans += column.spans;
+        const int places = decimalsFor(*column.metric, column.values);
+        putVarint(decimals, static_cast<std::uint64_t>(places));
+        std::int64_t lastSteps = 0;
+        for (const double value : column.values) {
+            const std::int64_t steps = toSteps(value, places);
+            const std::uint64_t difference = zigzag(minus(steps, std::exchange(lastSteps, steps)));
+            lows.push_back(static_cast<char>(difference));
+            putVarint(highs, difference >> lowBits);
+        }
     }
     RecordWriter record = repeated_;
-    record.text(Recap, recap_).text(Times, times_).text(Ids, ids).text(Decimals, decimals).text(Runs, all.runs);
-    record.text(Spans, all.spans);
-    return {record.bytes(), RecordWriter().text(Lows, all.lows).bytes(), RecordWriter().text(Highs, all.highs).bytes()};
+    record.text(Recap, recap_).text(Times, times_).text(Ids, ids).text(Decimals, decimals).text(Runs, runs);
+    record.text(Spans, spans);
+    return {record.bytes(), RecordWriter().text(Lows, lows).bytes(), RecordWriter().text(Highs, highs).bytes()};
 }
 
 std::vector<Frame> decodeFrames(const BlockHeader& header, std::string_view contents, bool withRecap,

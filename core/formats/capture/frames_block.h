@@ -34,14 +34,12 @@ private:
     struct Column {
         const Metric* metric = nullptr;
         std::int64_t lastTime = 0;
-        std::int64_t lastSteps = 0;
         std::size_t rows = 0; ///< Those that the runs cover, the open one included.
         std::uint64_t openState = 0;
         std::size_t openLength = 0;
         std::string runs;
         std::string spans;
-        std::string lows;
-        std::string highs;
+        std::vector<double> values;
 
         void extend(std::uint64_t state, std::size_t length);
     };

@@ -1,5 +1,8 @@
 #include "core/formats/capture/summary_block.h"
 
+#include "core/model/resolution.h"
+
+#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -28,21 +31,23 @@ enum SeriesSummaryTag : std::uint8_t {
 RecordWriter encodeSeries(const SeriesDigest& series, const Metric& metric, std::int64_t nextId, Nanoseconds until)
 {
     const Summary& summary = series.summary;
-    const std::int64_t minimum = metric.toSteps(summary.minimum);
+    const double last = series.last.reading.value().value_or(summary.minimum);
+    const int decimals = decimalsFor(metric, std::array{summary.minimum, summary.maximum, last});
+    const std::int64_t minimum = toSteps(summary.minimum, decimals);
     RecordWriter record;
-    record.number(IdStep, series.series - nextId).number(SummaryDecimals, metric.decimals);
+    record.number(IdStep, series.series - nextId).number(SummaryDecimals, decimals);
     record.number(EndsEarly, toMicroseconds(until - summary.range.to));
     record.number(Length, toMicroseconds(summary.range.length()));
     record.number(Uncovered, toMicroseconds(summary.range.length() - summary.covered));
     record.number(Count, static_cast<std::int64_t>(summary.count)).number(Minimum, minimum);
-    record.number(Spread, minus(metric.toSteps(summary.maximum), minimum));
+    record.number(Spread, minus(toSteps(summary.maximum, decimals), minimum));
     record.number(MeanBits, std::bit_cast<std::int64_t>(summary.mean));
     record.number(AnyQualifier, static_cast<std::int64_t>(summary.qualifier));
     if (series.gap) {
         record.record(LastGap, encodeNote(*series.gap));
     }
     record.number(LastSpan, toMicroseconds(series.last.span));
-    record.number(LastValue, minus(metric.toSteps(series.last.reading.value().value_or(summary.minimum)), minimum));
+    record.number(LastValue, minus(toSteps(last, decimals), minimum));
     record.text(LastNote, encodeNote(series.last.reading).bytes());
     return record;
 }

@@ -1,5 +1,6 @@
 #include "core/formats/csv/csv_text.h"
 
+#include "core/model/resolution.h"
 #include "core/model/text.h"
 
 #include <fmt/format.h>
@@ -45,6 +46,12 @@ void appendFixed(std::string& out, std::int64_t steps, int decimals, int keptDec
         *--first = '-';
     }
     out.append(first, static_cast<std::size_t>(digits.end() - first));
+}
+
+void appendValue(std::string& out, const Metric& metric, double value, char point)
+{
+    const int decimals = decimalsFor(metric, {&value, 1});
+    appendFixed(out, toSteps(value, decimals), decimals, 0, point);
 }
 
 void appendTime(std::string& out, std::chrono::sys_time<std::chrono::milliseconds> time)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/model/metric.h"
 #include "core/model/time.h"
 
 #include <cstdint>
@@ -21,6 +22,8 @@ void appendText(std::string& out, std::string_view text);
 
 /// `steps` × 10^-`decimals`, with at least `keptDecimals` places and no more trailing zeros.
 void appendFixed(std::string& out, std::int64_t steps, int decimals, int keptDecimals = 0, char point = '.');
+/// With the decimals that the metric has, and no zeros at the end.
+void appendValue(std::string& out, const Metric& metric, double value, char point = '.');
 
 /// "2026-03-01T10:15:00.250Z"
 void appendTime(std::string& out, std::chrono::sys_time<std::chrono::milliseconds> time);

@@ -141,8 +141,7 @@ private:
             csv::appendText(text_.append(row.afterValue), describe(*gap));
         } else {
             row.gap.reset();
-            csv::appendFixed(text_, row.metric->toSteps(*sample.reading.value()), row.metric->decimals, 0,
-                             dialect_.point);
+            csv::appendValue(text_, *row.metric, *sample.reading.value(), dialect_.point);
             text_.append(row.afterValue).append(nameOf(sample.reading.qualifier()));
         }
         text_ += '\n';

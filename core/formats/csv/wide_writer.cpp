@@ -160,7 +160,7 @@ private:
             for (Cell& cell : host.cells) {
                 text() += dialect_.separator;
                 if (const auto value = std::exchange(cell.value, std::nullopt)) {
-                    csv::appendFixed(text(), cell.metric->toSteps(*value), cell.metric->decimals, 0, dialect_.point);
+                    csv::appendValue(text(), *cell.metric, *value, dialect_.point);
                 }
             }
         }

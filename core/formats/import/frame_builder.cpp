@@ -73,15 +73,15 @@ void FrameBuilder::addSample(const Entry& entry, SeriesId id, Nanoseconds time)
     }
     // Only a task can change, by its name.
     if (!series.declared || entry.subject.process || entry.subject.thread) {
-        Subject subject = declare(entry);
-        if (!std::exchange(series.declared, true) || outlived_) {
+        auto [subject, outlived] = declare(entry);
+        if (!std::exchange(series.declared, true) || outlived) {
             frame_.series.push_back({id, entry.metric, std::move(subject), std::string(entry.method)});
         }
     }
     series.inFrame = true;
     frame_.samples.push_back({id, {}, entry.reading});
     if (format_ == Format::Long && entry.reading.gap() != nullptr) {
-        gapChanges_.emplace(id, LastingGap{entry.reading, declare(entry)});
+        gapChanges_.emplace(id, LastingGap{entry.reading, declare(entry).subject});
     } else if (gaps_.contains(id)) {
         gapChanges_.emplace(id, std::nullopt);
     }
@@ -94,7 +94,7 @@ void FrameBuilder::addEvent(const Entry& entry, Nanoseconds time)
         close();
     }
     frame_.time = std::max({time, frame_.time, previous_.value_or(-nudge) + nudge});
-    const Subject subject = declare(entry);
+    const Subject subject = declare(entry).subject;
     if (entry.kind == Event::Kind::Exit && subject.process) {
         auto& exited = (subject.thread ? threads_[subject.thread] : processes_[subject.process]).exited;
         exited = exited.value_or(frame_.time);
@@ -103,26 +103,24 @@ void FrameBuilder::addEvent(const Entry& entry, Nanoseconds time)
     eventText_ += sizeof(Event) + entry.text.size() + subject.device.size();
 }
 
-/// True if the task or its name is new. A file can also go on with a task after its exit, as when it has no start times
-/// and a PID is reused. Whoever reads the frames forgets such a task, so it is declared with each of its rows.
-bool FrameBuilder::needsDeclaring(Tasks& tasks, TaskId id, const std::string& name)
-{
-    const auto [entry, isNew] = tasks.try_emplace(id);
-    Task& task = entry->second;
-    outlived_ = outlived_ || (task.exited && frame_.time - *task.exited > lastReadingsAfterExit);
-    const bool renamed = !name.empty() && task.name != name;
-    if (renamed) {
-        task.name = name;
-    }
-    return isNew || renamed || outlived_;
-}
-
-Subject FrameBuilder::declare(const Entry& entry)
+/// Declares what is new or renamed. A file can also go on with a task after its exit, as when it has no start times and
+/// a PID is reused. Whoever reads the frames forgets such a task, so it is declared with each of its rows.
+FrameBuilder::Declared FrameBuilder::declare(const Entry& entry)
 {
     Subject subject = entry.subject;
     subject.process = plan_.processOf(subject);
     keepOldNames(entry, subject);
-    outlived_ = false;
+    bool outlived = false;
+    const auto needsDeclaring = [&](Tasks& tasks, TaskId id, const std::string& name) {
+        const auto [place, isNew] = tasks.try_emplace(id);
+        Task& task = place->second;
+        outlived = outlived || (task.exited && frame_.time - *task.exited > lastReadingsAfterExit);
+        const bool renamed = !name.empty() && task.name != name;
+        if (renamed) {
+            task.name = name;
+        }
+        return isNew || renamed || outlived;
+    };
     if (subject.process && needsDeclaring(processes_, subject.process, entry.processName)) {
         std::erase_if(frame_.processes, [&](const ProcessInfo& other) { return other.id == subject.process; });
         frame_.processes.push_back(
@@ -135,7 +133,7 @@ Subject FrameBuilder::declare(const Entry& entry)
     if (aboutGpu && !subject.device.empty() && !devices_.contains(subject.device)) {
         declare(DeviceInfo{.id = subject.device, .index = plan_.indexOf(subject.device, devices_.size())});
     }
-    return subject;
+    return {std::move(subject), outlived};
 }
 
 void FrameBuilder::declare(const DeviceInfo& device)

@@ -34,11 +34,14 @@ private:
         std::optional<Nanoseconds> exited; ///< For the first time.
     };
     using Tasks = std::unordered_map<TaskId, Task>;
+    struct Declared {
+        Subject subject;
+        bool outlived = false; ///< The entry comes well after the exit of its task.
+    };
 
-    bool needsDeclaring(Tasks& tasks, TaskId id, const std::string& name);
     void addSample(const Entry& entry, SeriesId id, Nanoseconds time);
     void addEvent(const Entry& entry, Nanoseconds time);
-    Subject declare(const Entry& entry);
+    Declared declare(const Entry& entry);
     void declare(const DeviceInfo& device);
     void close();
     void forgetDropped();
@@ -60,7 +63,6 @@ private:
     std::set<std::string> devices_;
     Tasks processes_;
     Tasks threads_;
-    bool outlived_ = false; ///< Whether the last entry that was declared came well after the exit of its task.
     Frame frame_;
     std::size_t eventText_ = 0;
     std::optional<Nanoseconds> previous_; ///< The time of the last frame that was closed.

@@ -2,6 +2,7 @@
 
 #include "core/formats/import/text/numbers.h"
 #include "core/model/foreign_metrics.h"
+#include "core/model/resolution.h"
 
 #include <fmt/format.h>
 
@@ -141,7 +142,7 @@ double largestValue(const Metric& metric)
 {
     // A share can come out a little over its maximum, but not by this much.
     return metric.maximum ? *metric.maximum * 1.5
-                          : std::min(isForeign(metric) ? 9e18 : 1e15, 9e18 * metric.fromSteps(1));
+                          : std::min(isForeign(metric) ? maxStepCount : 1e15, maxStepCount * metric.fromSteps(1));
 }
 
 double checkedValue(double value, const Metric& metric, std::string_view cell)
@@ -152,7 +153,8 @@ double checkedValue(double value, const Metric& metric, std::string_view cell)
     if (value < (hasSign ? -most : 0) || value > most) {
         throw BadRow(fmt::format("{} is out of range for {}", shown(bare(cell)), metric.id.text()));
     }
-    return metric.fromSteps(metric.toSteps(value));
+    const int decimals = decimalsFor(metric, {&value, 1});
+    return fromSteps(toSteps(value, decimals), decimals);
 }
 
 void noteFirstTime(const Stamp& stamp, std::string_view cell, Notes& notes)

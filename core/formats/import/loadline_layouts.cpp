@@ -33,33 +33,15 @@ void requireUnit(std::string_view unit, const Metric& metric)
     }
 }
 
-/// Values are stored as 63-bit counts of steps, and a CSV file does not give a metric's step. This one keeps twelve
-/// digits of its first value, and leaves room for values a million times as large.
-int decimalsFor(std::string_view firstValue, std::optional<char> decimalMark, int otherwise)
-{
-    try {
-        const double size = std::abs(readNumber(firstValue, decimalMark).value);
-        return size > 0 ? static_cast<int>(std::clamp(11 - std::floor(std::log10(size)), 0.0, size < 1e-3 ? 12.0 : 6.0))
-                        : otherwise;
-    } catch (const BadRow&) {
-        return otherwise;
-    }
-}
-
 /// A CSV file has only the id, the unit and the values of a metric that a newer Loadline wrote. Null if they are of no
 /// use.
-const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::string_view symbol,
-                            std::string_view value, const Table& table)
+const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::string_view symbol)
 {
     const Metric* known = metrics.find(id);
     if (known == nullptr) {
         const auto isAnyOf = [symbol](auto... units) { return ((symbol == symbolOf(units)) || ...); };
         const bool isRate = isAnyOf(Unit::Percent, Unit::PerSecond, Unit::BytesPerSecond);
-        const int usual = isAnyOf(Unit::Bytes, Unit::BytesPerSecond) ? 0 : 3;
-        metrics.describe({.id = id,
-                          .unit = symbol,
-                          .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level,
-                          .decimals = decimalsFor(value, table.decimalMark, usual)});
+        metrics.describe({.id = id, .unit = symbol, .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level});
         known = metrics.find(id);
     }
     return known != nullptr && (!isForeign(*known) || symbolOf(known->unit) == symbol) ? known : nullptr;
@@ -72,13 +54,8 @@ Reading readForeignValue(std::string_view cell, const Metric& metric, Qualifier 
     try {
         const double value = readNumber(cell, table.decimalMark).value;
         const double kept = checkedValue(value, metric, cell);
-        if (std::abs(kept - value) <= std::abs(value) * 1e-12) {
-            return {kept, qualifier};
-        }
-        notes.add("digits",
-                  fmt::format("{} has more decimals than are kept of the unknown metric {}, and is marked approximate",
-                              shown(bare(cell)), metric.id.text()));
-        return {kept, qualifier == Qualifier::None ? Qualifier::Approximate : qualifier};
+        const bool rounded = std::abs(kept - value) > std::abs(value) * 1e-12; // It has over 18 decimals.
+        return {kept, rounded && qualifier == Qualifier::None ? Qualifier::Approximate : qualifier};
     } catch (const BadRow& problem) {
         notes.add("unknown value", fmt::format("{}, and is read as a gap", problem.what()));
         return Gap{GapReason::Failed, "the imported value could not be read", {}};
@@ -229,7 +206,7 @@ public:
                 entry.kind = Event::Kind::Alert;
             }
             entry.text = text(Note);
-        } else if (const Metric* known = resolveMetric(metrics_, id, cell(Unit), cell(Value), table_)) {
+        } else if (const Metric* known = resolveMetric(metrics_, id, cell(Unit))) {
             if (!clock_.canPlace(*known)) {
                 return record;
             }
@@ -338,10 +315,9 @@ std::map<std::string, std::string> headingCells(const std::string_view heading, 
     return cells;
 }
 
-const Metric* resolveHeading(ForeignMetrics& metrics, std::string_view heading, std::string_view value,
-                             const Table& table)
+const Metric* resolveHeading(ForeignMetrics& metrics, std::string_view heading)
 {
-    return resolveMetric(metrics, headingId(heading), columnUnit(heading), value, table);
+    return resolveMetric(metrics, headingId(heading), columnUnit(heading));
 }
 
 /// The host and the series of a heading that starts with a metric.
@@ -380,7 +356,7 @@ public:
             }
             if (!entry) {
                 const std::string_view heading = bare(table_.headings[columns_[index]]);
-                const Metric* named = resolveHeading(metrics_, heading, cell, table_);
+                const Metric* named = resolveHeading(metrics_, heading);
                 if (named == nullptr) {
                     throw BadRow("too many unknown metrics are in use to read " + shown(heading));
                 }
@@ -425,7 +401,7 @@ std::map<std::string, std::vector<std::size_t>> findHostColumns(const Table& tab
     ForeignMetrics metrics;
     for (std::size_t column = 0; column < table.headings.size(); ++column) {
         const std::string_view heading = bare(table.headings[column]);
-        if (const Metric* named = resolveHeading(metrics, heading, {}, table)) {
+        if (const Metric* named = resolveHeading(metrics, heading)) {
             const auto [host, entry] = readHeading(heading, *named);
             const auto& [device, process, thread, part] = entry.subject;
             const auto started = (thread ? thread : process).started.count();

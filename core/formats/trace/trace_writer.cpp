@@ -217,7 +217,7 @@ private:
     void writeValue(const Counter& counter, Nanoseconds time, double value)
     {
         csv::appendFixed(text_ += counter.beforeTime, microseconds(time), 0);
-        csv::appendFixed(text_ += counter.beforeValue, counter.metric->toSteps(value), counter.metric->decimals);
+        csv::appendValue(text_ += counter.beforeValue, *counter.metric, value);
         text_ += "}}";
     }
 

@@ -1,6 +1,7 @@
 #include "core/analysis/percentile_search.h"
 #include "core/analysis/range_totals.h"
 #include "core/history/history.h"
+#include "core/model/foreign_metrics.h"
 
 #include <gtest/gtest.h>
 
@@ -104,6 +105,19 @@ std::vector<std::string> namesOf(const RangeStatistics& statistics, Ranking rank
         names.push_back(each->series.process);
     }
     return names;
+}
+
+TEST(RangeStatistics, ThePercentileOfAnUnknownMetricKeepsItsDecimalsAndItsSign)
+{
+    ForeignMetrics metrics;
+    metrics.describe({.id = "rail.offset", .unit = "V"});
+    std::vector<Reading> readings;
+    for (int step = 1; step <= 100; ++step) {
+        readings.emplace_back(-step / 1e5);
+    }
+    Script script;
+    script.add(metrics.find("rail.offset")->id, {}, readings);
+    EXPECT_EQ(script.measure({0s, 100s}, {.bins = 32}).series.at(0).percentile95, -6 / 1e5);
 }
 
 TEST(PercentileSearch, AgreesWithSortingHoweverFewItsBins)

@@ -19,8 +19,9 @@ set(process detail_loader disk_rates orphan_links proc_status process_source pro
     watch_set watched_processes)
 list(TRANSFORM process PREPEND collect/process/)
 set(needed ${process} collect/batch collect/cpu_share collect/limits/cpu_set collect/pmu model/catalogue
-    model/cgroup_path model/foreign_metrics model/program_names model/reading model/secrets model/text model/version
-    platform/files/files_linux platform/process/orphans_linux platform/system/system_linux platform/system/worker)
+    model/cgroup_path model/foreign_metrics model/program_names model/reading model/resolution model/secrets model/text
+    model/version platform/files/files_linux platform/process/orphans_linux platform/system/system_linux
+    platform/system/worker)
 list(TRANSFORM needed REPLACE .+ ${core}/\\0.cpp)
 
 add_executable(loadline-windows-unit-tests ${collectors} ${needed} collectors_test.cpp simulated_windows.cpp)

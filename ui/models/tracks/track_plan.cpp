@@ -81,7 +81,7 @@ SeriesByTrack drawnSeries(const Directory& directory, const std::set<TaskId>& as
 
 bool isShare(const TrackPlan& plan, const SeriesInfo& info)
 {
-    return plan.device.empty() && !info.subject.device.empty() && info.subject.device != "all";
+    return plan.device.empty() && info.subject.hasDevice();
 }
 
 /// Shares of the whole, such as sockets, get one line each, and only if there are several.
@@ -279,7 +279,7 @@ void sortByOwner(std::vector<Line>& lines)
 
 bool isOfWhole(const Subject& subject)
 {
-    return !subject.process && subject.part.empty() && (subject.device.empty() || subject.device == "all");
+    return !subject.process && subject.part.empty() && !subject.hasDevice();
 }
 
 /// A track for each metric whose key is `wanted`, with all its series: also those of parts, threads and processes that

@@ -17,12 +17,12 @@ constexpr std::size_t seriesByPhase = 8;
 constexpr std::size_t maxPhases = 100;
 constexpr std::size_t maxOpenPhases = 4;
 
-QString statisticText(std::string_view statistic)
+QString statisticText(Statistic statistic)
 {
-    return statistic == "mean"    ? Words::tr("mean")
-           : statistic == "peak"  ? Words::tr("peak")
-           : statistic == "total" ? Words::tr("total")
-                                  : QString();
+    return statistic == Statistic::Mean    ? Words::tr("mean")
+           : statistic == Statistic::Peak  ? Words::tr("peak")
+           : statistic == Statistic::Total ? Words::tr("total")
+                                           : QString();
 }
 
 Report::Row rowOf(const Difference& difference)
@@ -33,8 +33,8 @@ Report::Row rowOf(const Difference& difference)
     row.detail = details.join(QStringLiteral(", "));
 
     QStringList notes;
-    if (const Metric* metric = difference.statistic.empty() ? nullptr : difference.metric) {
-        notes << catalogueText(metric->meaning);
+    if (difference.metric != nullptr) {
+        notes << catalogueText(difference.metric->meaning);
     }
     const auto add = [&](const std::optional<Reading>& reading, const QString& run) {
         row.figures << (reading ? readingText(*reading, difference.unit) : noReading());

@@ -206,12 +206,7 @@ void FindingsPage::layOut()
     scrolled->addWidget(unchecked_);
     scrolled->addStretch();
     auto* area = new QScrollArea;
-    area->setWidget(content);
-    content->setBackgroundRole(QPalette::Base);
-    area->setWidgetResizable(true);
-    area->setFrameShape(QFrame::NoFrame);
-    area->setFocusPolicy(Qt::NoFocus);
-    area->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scrollVertically(*area, content);
 
     QVBoxLayout* column = flushColumn(this);
     column->addLayout(top);

@@ -86,7 +86,7 @@ private:
         if (const DeviceInfo* device = directory_.device(id)) {
             return tr("GPU %1").arg(deviceNumber(directory_, *device));
         }
-        return id == "all" ? QString() : displayText(id);
+        return id == allSockets ? QString() : displayText(id);
     }
 
     int placeOfDevice(const std::string& id) const
@@ -181,7 +181,7 @@ private:
                                 {MetricId("memory.used"), tr("Memory")}}) {
             const auto isWhole = [&](const NamedSeries& series) {
                 return series.metric->id == key.first && series.subject.part.empty() &&
-                       !series.subject.device.starts_with("socket");
+                       (series.metric->isOfGpu() || !series.subject.hasDevice());
             };
             for (const RangeSeries* each : seriesWhere(isWhole)) {
                 rows.push_back(rowOf(*each, key.second, seriesFigures(*each)));

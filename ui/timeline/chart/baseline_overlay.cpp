@@ -19,19 +19,17 @@ QColor muted(const QColor& color)
 
 BaselineOverlay::BaselineOverlay(const TimeAxis& axis, QObject* parent) : QObject(parent), axis_(axis) {}
 
-void BaselineOverlay::show(SnapshotPtr snapshot, Counterparts counterparts, Nanoseconds offset)
+void BaselineOverlay::show(const Host::Baseline& baseline)
 {
-    if (snapshot != snapshot_ || counterparts != counterparts_ || offset != offset_) {
-        snapshot_ = std::move(snapshot);
-        counterparts_ = std::move(counterparts);
-        offset_ = offset;
+    if (baseline != baseline_) {
+        baseline_ = baseline;
         emit changed();
     }
 }
 
 bool BaselineOverlay::covers(const Line& line) const
 {
-    return snapshot_ && line.style != Line::Style::Limit && counterparts_.contains(line.series->id);
+    return baseline_.snapshot && line.style != Line::Style::Limit && baseline_.counterparts.contains(line.series->id);
 }
 
 std::size_t BaselineOverlay::linesCovered(const TrackPlan& plan) const
@@ -40,16 +38,16 @@ std::size_t BaselineOverlay::linesCovered(const TrackPlan& plan) const
         return static_cast<std::size_t>(
             std::ranges::count_if(lines, [this](const Line& line) { return covers(line); }));
     };
-    return snapshot_ ? count(plan.machineLines) + count(plan.processLines) : 0;
+    return baseline_.snapshot ? count(plan.machineLines) + count(plan.processLines) : 0;
 }
 
 std::vector<Trace> BaselineOverlay::tracesOf(const Line& line, std::optional<TraceStack>& stack) const
 {
     const TimeRange visible = axis_.scale().visible;
-    const TimeScale scale{{visible.from - offset_, visible.to - offset_}, axis_.scale().width};
+    const TimeScale scale{{visible.from - baseline_.offset, visible.to - baseline_.offset}, axis_.scale().width};
     std::vector<Trace> traces;
-    for (const SeriesId series : counterparts_.at(line.series->id)) {
-        traces.push_back(traceOf(*snapshot_, series, scale));
+    for (const SeriesId series : baseline_.counterparts.at(line.series->id)) {
+        traces.push_back(traceOf(*baseline_.snapshot, series, scale));
     }
     if (line.style == Line::Style::Layer) {
         traces = {(stack ? *stack : stack.emplace(scale.width)).add(traces)};
@@ -69,9 +67,9 @@ LegendRow BaselineOverlay::legendRowOf(const Line& line, const QColor& color) co
                   .value = noReading(),
                   .description = tr("The line above, in the baseline."),
                   .absent = true};
-    for (const SeriesId series : counterparts_.at(line.series->id)) {
-        if (const auto point = snapshot_->at(series, axis_.instant() - offset_);
-            point && axis_.instant() - offset_ <= snapshot_->extent().to) {
+    for (const SeriesId series : baseline_.counterparts.at(line.series->id)) {
+        if (const auto point = baseline_.snapshot->at(series, axis_.instant() - baseline_.offset);
+            point && axis_.instant() - baseline_.offset <= baseline_.snapshot->extent().to) {
             row.value = readingText(point->reading, line.series->metric->unit);
             row.description += u'\n' + caveat(point->reading);
             row.absent = false;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "ui/session/host.h"
 #include "ui/timeline/chart/legend.h"
 #include "ui/timeline/chart/trace.h"
 
@@ -10,13 +11,9 @@ class BaselineOverlay final : public QObject {
     Q_OBJECT
 
 public:
-    /// For series of the run in view, the baseline's series for the same thing.
-    using Counterparts = std::map<SeriesId, std::vector<SeriesId>>;
-
     BaselineOverlay(const TimeAxis& axis, QObject* parent);
 
-    /// The baseline is drawn `offset` later than it was recorded. With no snapshot, nothing is.
-    void show(SnapshotPtr snapshot, Counterparts counterparts, Nanoseconds offset);
+    void show(const Host::Baseline& baseline);
 
     /// Whether the baseline has this line too. Limits are left out, since they would pass for the run's own.
     bool covers(const Line& line) const;
@@ -35,9 +32,7 @@ signals:
 
 private:
     const TimeAxis& axis_;
-    SnapshotPtr snapshot_;
-    Counterparts counterparts_;
-    Nanoseconds offset_{};
+    Host::Baseline baseline_;
 };
 
 } // namespace loadline::ui

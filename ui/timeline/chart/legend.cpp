@@ -25,7 +25,7 @@ constexpr int legendSpacing = 6;
 /// Empty on a track that is about one device, and for a series of none or all.
 QString deviceName(const TrackPlan& plan, const Subject& subject)
 {
-    if (!plan.device.empty() || subject.device.empty() || subject.device == "all") {
+    if (!plan.device.empty() || !subject.hasDevice()) {
         return {};
     }
     const DeviceInfo* device = plan.directory->device(subject.device);

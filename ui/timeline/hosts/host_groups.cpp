@@ -3,6 +3,7 @@
 #include "ui/timeline/hosts/host_heading.h"
 #include "ui/timeline/hosts/host_lane.h"
 #include "ui/timeline/tracks/track_stack.h"
+#include "ui/widgets/labels.h"
 
 #include <QCoreApplication>
 #include <QVBoxLayout>
@@ -16,12 +17,7 @@ HostGroups::HostGroups(QWidget* parent) : QScrollArea(parent), column_(new QVBox
     column_->setContentsMargins({});
     column_->setSpacing(0);
     column_->addStretch();
-    setWidget(content);
-    content->setBackgroundRole(QPalette::Base);
-    setWidgetResizable(true);
-    setFrameShape(QFrame::NoFrame);
-    setFocusPolicy(Qt::NoFocus);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scrollVertically(*this, content);
     setAccessibleName(tr("Hosts"));
     connect(this, &HostGroups::heightsChanged, this, &HostGroups::chooseScrolling);
 }

@@ -174,7 +174,7 @@ void SummaryTiles::findSeries()
             continue;
         }
         const DeviceInfo* device = directory_->device(subject.device);
-        if (device ? device->chosen : subject.device.empty() || subject.device == "all") {
+        if (device ? device->chosen : !subject.hasDevice()) {
             series_.push_back(&info);
         }
     }

@@ -130,12 +130,7 @@ TrackStack::TrackStack(TimeAxis& axis, ProcessColors& colors, QWidget* parent)
     allHidden_->setMargin(TrackHeader::indent);
     allHidden_->hide();
 
-    setWidget(content);
-    content->setBackgroundRole(QPalette::Base);
-    setWidgetResizable(true);
-    setFrameShape(QFrame::NoFrame);
-    setFocusPolicy(Qt::NoFocus);
-    setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    scrollVertically(*this, content);
     setAccessibleName(tr("Tracks"));
     connect(&axis, &TimeAxis::changed, this, &TrackStack::presentFrame);
     connect(model_, &TrackModel::rowsInserted, this, &TrackStack::followModel);
