@@ -150,7 +150,9 @@ void FramesEncoder::startNext()
         if (column->second.rows == 0) {
             column = next.columns_.erase(column);
         } else {
-            column->second = {.metric = column->second.metric, .lastTime = lastTime_};
+            Column& kept = column->second;
+            kept.values.clear(); // Its room is used again.
+            kept = {.metric = kept.metric, .lastTime = lastTime_, .values = std::move(kept.values)};
             ++column;
         }
     }
