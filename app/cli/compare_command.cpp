@@ -12,8 +12,9 @@
 #include "core/model/units.h"
 #include "core/platform/files/output_file.h"
 
-#include <array>
 #include <fmt/format.h>
+
+#include <array>
 
 namespace loadline {
 namespace {

@@ -226,12 +226,15 @@ def test_an_unknown_metric_keeps_every_value_whichever_comes_first(delays, copy)
     assert (figures["min"], figures["max"]) == (min(numbers), max(numbers))
 
 
-@pytest.mark.parametrize("value, kept, note", [("hello", "", "failed"), ("1e30", "", "failed"),
-                                               ("0.30000000000000004", "0.3", ""), ("1e-20", "0", "approximate")])
-def test_a_value_that_an_unknown_metric_cannot_hold_costs_only_itself(value, kept, note):
-    Path("newer.csv").write_text(NEWER_CSV.replace("-0.75", value))
+@pytest.mark.parametrize("value, kept, note, warning", [
+    ("hello", "", "failed", "'hello' is not a number"), ("1e30", "", "failed", "'1e30' is out of range"),
+    ("5 mV", "", "failed", "is V, not 'mV'"), ("0.75-", "", "failed", "is V, not '-'"),
+    ("0.30000000000000004", "0.3", "", ""), ("\u22120.75 V", "-0.75", "", ""), ("1e-20", "0", "approximate", ""),
+    ("-2.1E+10", "-21000000000", "approximate", "has been rounded")])
+def test_an_odd_value_of_an_unknown_metric_costs_only_itself(value, kept, note, warning):
+    Path("newer.csv").write_text(NEWER_CSV.replace("-0.75", value), encoding="utf-8")
     result = run_cli("export", "newer.csv", "-o", "-")
-    assert result.returncode == 0 and (f"'{value}'" in result.stderr) == (note == "failed")
+    assert result.returncode == 0 and (warning in result.stderr if warning else "line" not in result.stderr)
     first, second = select(parse_csv(result.stdout), "rail.voltage")
     assert (first["value"], second["value"], second["note"].partition(":")[0]) == ("1.25", kept, note)
 

@@ -47,34 +47,29 @@ const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::s
     return known != nullptr && (!isForeign(*known) || symbolOf(known->unit) == symbol) ? known : nullptr;
 }
 
-/// What is wrong with it may be only that this Loadline is older, so it costs no more than the one reading.
-Reading readForeignValue(std::string_view cell, const Metric& metric, Qualifier qualifier, const Table& table,
-                         Notes& notes)
-{
-    try {
-        const double value = readNumber(cell, table.decimalMark).value;
-        const double kept = checkedValue(value, metric, cell);
-        const bool rounded = std::abs(kept - value) > std::abs(value) * 1e-12; // It has over 18 decimals.
-        return {kept, rounded && qualifier == Qualifier::None ? Qualifier::Approximate : qualifier};
-    } catch (const BadRow& problem) {
-        notes.add("unknown value", fmt::format("{}, and is read as a gap", problem.what()));
-        return Gap{GapReason::Failed, "the imported value could not be read", {}};
-    }
-}
-
 Reading readValue(std::string_view cell, const Metric& metric, Qualifier qualifier, const Table& table, Notes& notes)
 {
-    if (isForeign(metric)) {
-        return readForeignValue(cell, metric, qualifier, table, notes);
+    try {
+        const Number number = readNumber(cell, table.decimalMark);
+        requireUnit(number.unit, metric);
+        const double value = checkedValue(number.value, metric, cell);
+        const bool lostDigits = number.step > metric.fromSteps(1) * 1.5 && std::abs(value) >= 1e5;
+        if (lostDigits) {
+            notes.add("rounded",
+                      shown(bare(cell)) + " has been rounded, and is marked approximate. For the exact " +
+                          "value, use the original file, or format the column as a number with all its digits");
+        }
+        const bool tooManyDecimals = isForeign(metric) && std::abs(value - number.value) > std::abs(value) * 1e-12;
+        return {value,
+                (lostDigits || tooManyDecimals) && qualifier == Qualifier::None ? Qualifier::Approximate : qualifier};
+    } catch (const BadRow& problem) {
+        if (!isForeign(metric)) {
+            throw;
+        }
+        // What is wrong may be only that this Loadline is older, so it costs no more than the one reading.
+        notes.add("unknown value", fmt::format("{}, and the value is read as a gap", problem.what()));
+        return Gap{GapReason::Failed, "the imported value could not be read", {}};
     }
-    const Number number = readNumber(cell, table.decimalMark);
-    requireUnit(number.unit, metric);
-    if (number.step > metric.fromSteps(1) * 1.5 && number.value >= 1e5) {
-        notes.add("rounded", shown(bare(cell)) + " has been rounded, and is marked approximate. For the exact value, " +
-                                 "use the original file, or format the column as a number with all its digits");
-        qualifier = qualifier == Qualifier::None ? Qualifier::Approximate : qualifier;
-    }
-    return {checkedValue(number.value, metric, cell), qualifier};
 }
 
 void setTasks(Subject& subject, Pid pid, Pid tid, std::string_view started, std::optional<char> decimalMark)

@@ -38,9 +38,13 @@ std::optional<Number> parse(std::string_view text, char decimalMark)
 {
     std::string plain;
     const auto takeSign = [&] {
-        if (text.starts_with('-') || text.starts_with('+')) {
-            plain.append(text.front() == '-' ? "-" : "");
-            text.remove_prefix(1);
+        // Swedish and Finnish spreadsheets write the minus sign, U+2212.
+        for (const std::string_view sign : {"-", "+", "\u2212"}) {
+            if (text.starts_with(sign)) {
+                plain.append(sign == "+" ? "" : "-");
+                text.remove_prefix(sign.size());
+                return;
+            }
         }
     };
     const auto takeDigits = [&] {
