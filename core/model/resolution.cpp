@@ -2,7 +2,6 @@
 
 #include "core/model/foreign_metrics.h"
 
-#include <algorithm>
 #include <array>
 #include <cmath>
 #include <limits>
@@ -42,21 +41,14 @@ double Metric::fromSteps(std::int64_t steps) const
     return loadline::fromSteps(steps, decimals);
 }
 
-int decimalsFor(const Metric& metric, std::span<const double> values)
+int decimalsFor(const Metric& metric, double value)
 {
     if (!isForeign(metric)) {
         return metric.decimals;
     }
-    double largest = 0;
-    for (const double value : values) {
-        largest = std::max(largest, std::abs(value));
-    }
     int decimals = 0;
-    for (const double value : values) {
-        while (decimals < maxDecimals && largest * powersOfTen.at(decimals + 1) <= maxStepCount &&
-               !holds(decimals, value)) {
-            ++decimals;
-        }
+    while (decimals < maxDecimals && !holds(decimals, value)) {
+        ++decimals;
     }
     return decimals;
 }

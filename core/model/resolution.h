@@ -11,8 +11,8 @@ inline constexpr double maxStepCount = 9e18;
 std::int64_t toSteps(double value, int decimals);
 double fromSteps(std::int64_t steps, int decimals);
 
-/// How many decimals to write `values` with: those that the catalogue gives the metric. Files can disagree about a
-/// metric that it lacks, and a CSV file does not say, so that gets the fewest that hold all of `values`.
-int decimalsFor(const Metric& metric, std::span<const double> values);
+/// How many decimals to write `value` with: those that the catalogue gives the metric. Files can disagree about a
+/// metric that it lacks, and a CSV file does not say, so that gets the fewest that hold the value.
+int decimalsFor(const Metric& metric, double value);
 
 } // namespace loadline

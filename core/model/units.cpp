@@ -28,10 +28,27 @@ std::string threeDigits(double value)
     return shortNumber(value, std::abs(value) < 10 ? 2 : std::abs(value) < 100 ? 1 : 0);
 }
 
+/// With an exponent where threeDigits() would show next to nothing, or more than can be read.
+std::string anySize(double value)
+{
+    const double size = std::abs(value);
+    return size > 0 && (size < 0.1 || size >= 1e12) ? fmt::format("{:.3g}", value) : threeDigits(value);
+}
+
+std::string secondsText(double seconds)
+{
+    if (seconds < 0) {
+        return "-" + secondsText(-seconds);
+    }
+    return seconds > 0 && seconds < 1e-5 ? anySize(seconds * 1e6) + " µs"
+           : seconds < 1e9               ? formatDuration(fromSeconds(seconds))
+                                         : fmt::format("{:.3g} s", seconds);
+}
+
 std::string scaled(double value, double step, const std::array<std::string_view, 5>& units)
 {
     std::size_t unit = 0;
-    while (value >= step - 0.5 && unit + 1 < units.size()) {
+    while (std::abs(value) >= step - 0.5 && unit + 1 < units.size()) {
         value /= step;
         ++unit;
     }
@@ -52,13 +69,13 @@ std::string formatValue(double value, Unit unit)
     case Unit::Percent:
         return shortNumber(value, value < 10 ? 1 : 0) + " %";
     case Unit::Seconds:
-        return formatDuration(fromSeconds(value));
+        return secondsText(value);
     case Unit::One: // A small one is a loss or a learning rate.
-        return value != 0 && std::abs(value) < 0.1 ? fmt::format("{:.3g}", value) : threeDigits(value);
+        return anySize(value);
     default:
         const UnitInfo& info = infoOf(unit);
         return info.step > 0 ? scaled(value, info.step, info.multiples)
-                             : fmt::format("{} {}", threeDigits(value), info.symbol);
+                             : fmt::format("{} {}", anySize(value), info.symbol);
     }
 }
 

@@ -3,6 +3,7 @@ import os
 import shutil
 import signal
 import subprocess
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
 import pytest
@@ -202,9 +203,12 @@ def test_metrics_and_units_of_a_newer_loadline_are_reported_and_exported(newer):
     assert "rail.voltage" in output_of("compare", newer, newer, "--json")
 
 
-def newer_csv(name, delays, first_second=1):
-    rows = [f"2031-05-06T07:08:{second:02}.000Z,{second}.000,node7,,,,,,,,gpu.delay,{delay},s,\n"
-            for second, delay in enumerate(delays, first_second)]
+def newer_csv(name, delays, first_second=1, unit="s"):
+    """At 100 ms, so that the values share a block of a capture."""
+    start = datetime(2031, 5, 6, tzinfo=timezone.utc)
+    times = [first_second + tick / 10 for tick in range(len(delays))]
+    rows = [f"{start + timedelta(seconds=time)},{time:.3f},node7,,,,,,,,gpu.delay,{delay},{unit},\n"
+            for time, delay in zip(times, delays, strict=True)]
     Path(name).write_text(NEWER_CSV.splitlines(keepends=True)[0] + "".join(rows))
 
 
@@ -214,7 +218,9 @@ def delays_in(name):
 
 @pytest.mark.parametrize("delays", [["0", "0.0002", "-7", "0.12345678"], ["0", "20000000000000000", "1"],
                                     ["0.5", "312000000000000"], ["2500000000000000000"],
-                                    ["1", "0.000000000000000001"], ["0.001", "123456789012.345", "0.7"]])
+                                    ["1", "0.000000000000000001"], ["0.001", "123456789012.345", "0.7"],
+                                    ["1", "30000000000000000", "0.0004", "9500", "0.00123456789012345"],
+                                    ["2", "0.0000001", "30000000000000000"] * 1000])
 @pytest.mark.parametrize("copy", [["long.csv"], ["wide.csv", "--wide"], ["copy.loadline"]], ids=lambda copy: copy[0])
 def test_an_unknown_metric_keeps_every_value_whichever_comes_first(delays, copy):
     newer_csv("newer.csv", delays)
@@ -247,6 +253,14 @@ def test_files_with_few_and_with_many_decimals_of_an_unknown_metric_combine_whol
     output_of("export", "coarse.loadline", "fine.csv", "-o", both)
     assert delays_in(both) == ["4", "5", "-0.000125", "0.25"]
     assert "only in" not in output_of("compare", "coarse.loadline", "fine.csv")
+
+
+def test_a_capture_refuses_two_units_of_an_unknown_metric():
+    newer_csv("seconds.csv", ["1.5", "1.5"])
+    newer_csv("ticks.csv", ["1500", "1500"], first_second=3, unit="ticks")
+    result = run_cli("export", "seconds.csv", "ticks.csv", "-o", "both.loadline")
+    assert result.returncode == 1 and "gpu.delay is in s in one file and in ticks in another" in result.stderr
+    assert not Path("both.loadline").exists()
 
 
 @pytest.mark.parametrize("restart", [[], ["event.start,,,"]], ids=["no start", "start"])

@@ -147,9 +147,13 @@ private slots:
         newer.describe({.id = "fan.speed", .label = "fan", .unit = "rpm", .track = "fans", .role = Metric::Role::Line});
         newer.describe({.id = "fan.stalls", .unit = "1", .meaning = "Times that it stopped."});
         tracks.history.hold(newer.find("fan.speed")->id, {}, 900);
+        newer.describe({.id = "fan.drop", .unit = "V", .role = Metric::Role::Line});
+        tracks.history.hold(newer.find("fan.drop")->id, {}, 0.0035);
         tracks.history.hold(newer.find("fan.stalls")->id, {}, 2);
         tracks.tick(2);
         QCOMPARE(tracks.legend("fan.speed"), QStringList{"fan: 900 rpm"});
+        QCOMPARE(tracks.legend("fan.drop"), QStringList{"fan.drop: 0.0035 V"});
+        QCOMPARE(tracks.chart("fan.drop").scaleTop(), 0.004);
         QVERIFY(!tracks.titles().contains("fan.stalls"));
         tracks.add("times stopped fan");
         QCOMPARE(tracks.legend("fan.stalls"), QStringList{"fan.stalls: 2"});

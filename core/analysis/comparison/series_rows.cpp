@@ -95,16 +95,11 @@ double minScale(const Metric& metric)
     return found == byUnit.end() || metric.id == "probe.operations" ? 1e-9 : found->second;
 }
 
-bool comparesMeans(const Metric& metric)
-{
-    return metric.kind != Metric::Kind::Total && metric.unit != Unit::Bytes;
-}
-
 Statistic statisticOf(const Metric& metric)
 {
-    return comparesMeans(metric)                ? Statistic::Mean
-           : metric.kind == Metric::Kind::Total ? Statistic::Total
-                                                : Statistic::Peak;
+    return metric.kind == Metric::Kind::Total ? Statistic::Total
+           : metric.unit == Unit::Bytes       ? Statistic::Peak
+                                              : Statistic::Mean;
 }
 
 Reading gapWithin(const Snapshot& snapshot, SeriesId series, TimeRange range)
@@ -116,8 +111,8 @@ Reading gapWithin(const Snapshot& snapshot, SeriesId series, TimeRange range)
     return Gap{GapReason::Failed, "there is no value in this span"};
 }
 
-std::optional<Reading> figureOf(const std::vector<const SeriesInfo*>& stretches, const Snapshot& snapshot,
-                                TimeRange range)
+std::optional<Reading> figureOf(const std::vector<const SeriesInfo*>& stretches, Statistic statistic,
+                                const Snapshot& snapshot, TimeRange range)
 {
     std::optional<Summary> total;
     SeriesId last = 0;
@@ -140,7 +135,7 @@ std::optional<Reading> figureOf(const std::vector<const SeriesInfo*>& stretches,
     if (total->count == 0) {
         return gapWithin(snapshot, last, total->range);
     }
-    const bool mean = comparesMeans(*stretches.front()->metric);
+    const bool mean = statistic == Statistic::Mean;
     const Qualifier ofGaps = mean ? Qualifier::Approximate : Qualifier::LowerBound;
     return Reading(mean ? total->mean : total->maximum,
                    total->qualifier == Qualifier::None && total->hasGap ? ofGaps : total->qualifier);
@@ -161,8 +156,8 @@ std::optional<Difference> SeriesRow::over(const Snapshot& a, TimeRange inA, cons
                    .unit = metric->unit,
                    .metric = metric,
                    .statistic = statisticOf(*metric)};
-    row.a = figureOf(match.a, a, inA);
-    row.b = figureOf(match.b, b, inB);
+    row.a = figureOf(match.a, row.statistic, a, inA);
+    row.b = figureOf(match.b, row.statistic, b, inB);
     if (!row.a && !row.b) {
         return std::nullopt;
     }

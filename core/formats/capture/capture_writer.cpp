@@ -32,6 +32,9 @@ public:
             throw std::logic_error("the frames of a capture must rise in time");
         }
         start();
+        if (!block_.canHold(frame)) {
+            flush();
+        }
         const bool first = time_ == beforeFirstFrame;
         // The longer of two intervals, since an extra frame between two ticks says nothing about the pace.
         const Nanoseconds pace = std::max(frame.time - time_, lastInterval_);

@@ -1,8 +1,10 @@
 #include "core/formats/capture/frames_block.h"
 
+#include "core/model/foreign_metrics.h"
 #include "core/model/resolution.h"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_set>
 #include <utility>
 
@@ -108,6 +110,20 @@ FramesEncoder::FramesEncoder(Nanoseconds after, std::string recap)
 {
 }
 
+bool FramesEncoder::canHold(const Frame& frame) const
+{
+    return !hasForeignValues_ || std::ranges::all_of(frame.samples, [this](const Sample& sample) {
+        const auto found = columns_.find(sample.series);
+        const auto value = sample.reading.value();
+        if (found == columns_.end() || !value) {
+            return true;
+        }
+        const Column& column = found->second;
+        const int decimals = std::max(column.decimals, decimalsFor(*column.metric, *value));
+        return std::max(column.largest, std::abs(*value)) <= maxStepCount * fromSteps(1, decimals);
+    });
+}
+
 void FramesEncoder::add(const Frame& frame, std::string_view changes, const Directory& directory)
 {
     const std::int64_t interval = toMicroseconds(frame.time) - lastTime_;
@@ -183,6 +199,11 @@ void FramesEncoder::addSample(Column& column, const Sample& sample)
     column.lastTime = lastTime_;
     if (const auto value = sample.reading.value()) {
         column.values.push_back(*value);
+        if (isForeign(*column.metric)) {
+            column.decimals = std::max(column.decimals, decimalsFor(*column.metric, *value));
+            column.largest = std::max(column.largest, std::abs(*value));
+            hasForeignValues_ = true;
+        }
     }
     ++samples_;
 }
@@ -227,7 +248,7 @@ std::array<std::string, 3> FramesEncoder::contents() const
             putVarint(runs, frames_ - column.rows);
         }
         spans += column.spans;
-        const int places = decimalsFor(*column.metric, column.values);
+        const int places = isForeign(*column.metric) ? column.decimals : column.metric->decimals;
         putVarint(decimals, static_cast<std::uint64_t>(places));
         std::int64_t lastSteps = 0;
         for (const double value : column.values) {

@@ -18,6 +18,8 @@ public:
     /// `after` is the time of the frame before, and `recap` the changes() of the block before.
     FramesEncoder(Nanoseconds after, std::string recap);
 
+    /// False if a value is too far in size from its series' others for one number of decimals to serve them all.
+    bool canHold(const Frame& frame) const;
     /// `changes` are those of `frame`, encoded. Samples of a series that `directory` lacks are left out.
     void add(const Frame& frame, std::string_view changes, const Directory& directory);
     /// In parts that compress best apart.
@@ -40,6 +42,8 @@ private:
         std::string runs;
         std::string spans;
         std::vector<double> values;
+        int decimals = 0;   ///< For a foreign metric: enough for all of them.
+        double largest = 0; ///< For a foreign metric, without its sign.
 
         void extend(std::uint64_t state, std::size_t length);
     };
@@ -51,6 +55,7 @@ private:
     std::string recap_;
     std::size_t frames_ = 0;
     std::size_t samples_ = 0;
+    bool hasForeignValues_ = false;
     std::int64_t lastTime_;
     std::int64_t lastInterval_ = 0;
     std::string times_;

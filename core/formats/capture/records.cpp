@@ -2,8 +2,11 @@
 
 #include "core/model/secrets.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
+
 // Each record's encoder and decoder stand side by side, and their numbers are the tags of docs/capture-format.md.
 namespace loadline::capture {
 namespace {
@@ -59,6 +62,18 @@ MetricDescription decodeMetric(const Record& record)
             .role = decodeEnum(record.number(9), Metric::Role::Band, Metric::Role::Detail),
             .meaning = record.bytes(8),
             .maximum = maximum > 0 ? std::optional(maximum) : std::nullopt};
+}
+
+/// A series names its metric by the id alone.
+void requireOneUnit(const Metric& metric, const std::set<const Metric*>& described)
+{
+    for (const Metric* other : described) {
+        if (other->unit != metric.unit && other->id.text() == metric.id.text()) {
+            throw Failure(fmt::format("{} is in {} in one file and in {} in another, and a capture has one unit for a "
+                                      "metric. Export to CSV, or leave one file out",
+                                      metric.id.text(), symbolOf(other->unit), symbolOf(metric.unit)));
+        }
+    }
 }
 
 RecordWriter encode(const SourceStatus& source)
@@ -240,6 +255,7 @@ RecordWriter encodeChanges(const Frame& frame, std::set<const Metric*>& describe
     RecordWriter record;
     for (const SeriesInfo& info : series) {
         if (described.insert(info.metric).second) {
+            requireOneUnit(*info.metric, described);
             record.record(MetricTag, encode(*info.metric));
         }
     }

@@ -1,8 +1,7 @@
 #include "core/formats/capture/summary_block.h"
 
-#include "core/model/resolution.h"
+#include "core/model/foreign_metrics.h"
 
-#include <array>
 #include <bit>
 #include <cmath>
 #include <utility>
@@ -26,29 +25,36 @@ enum SeriesSummaryTag : std::uint8_t {
     LastSpan,
     LastValue,
     LastNote,
+    MinimumBits,
+    MaximumBits,
+    LastValueBits,
 };
 
 RecordWriter encodeSeries(const SeriesDigest& series, const Metric& metric, std::int64_t nextId, Nanoseconds until)
 {
     const Summary& summary = series.summary;
     const double last = series.last.reading.value().value_or(summary.minimum);
-    const int decimals = decimalsFor(metric, std::array{summary.minimum, summary.maximum, last});
-    const std::int64_t minimum = toSteps(summary.minimum, decimals);
+    // No one step need suit all three values of a foreign metric, so they are stored as they are.
+    const auto steps = [&](double value) { return isForeign(metric) ? 0 : metric.toSteps(value); };
+    const auto bits = [&](double value) { return isForeign(metric) ? std::bit_cast<std::int64_t>(value) : 0; };
+    const std::int64_t minimum = steps(summary.minimum);
     RecordWriter record;
-    record.number(IdStep, series.series - nextId).number(SummaryDecimals, decimals);
+    record.number(IdStep, series.series - nextId).number(SummaryDecimals, metric.decimals);
     record.number(EndsEarly, toMicroseconds(until - summary.range.to));
     record.number(Length, toMicroseconds(summary.range.length()));
     record.number(Uncovered, toMicroseconds(summary.range.length() - summary.covered));
     record.number(Count, static_cast<std::int64_t>(summary.count)).number(Minimum, minimum);
-    record.number(Spread, minus(toSteps(summary.maximum, decimals), minimum));
+    record.number(Spread, minus(steps(summary.maximum), minimum));
     record.number(MeanBits, std::bit_cast<std::int64_t>(summary.mean));
     record.number(AnyQualifier, static_cast<std::int64_t>(summary.qualifier));
     if (series.gap) {
         record.record(LastGap, encodeNote(*series.gap));
     }
     record.number(LastSpan, toMicroseconds(series.last.span));
-    record.number(LastValue, minus(toSteps(last, decimals), minimum));
+    record.number(LastValue, minus(steps(last), minimum));
     record.text(LastNote, encodeNote(series.last.reading).bytes());
+    record.number(MinimumBits, bits(summary.minimum)).number(MaximumBits, bits(summary.maximum));
+    record.number(LastValueBits, bits(last));
     return record;
 }
 
@@ -56,15 +62,17 @@ SeriesDigest decodeSeries(const Record& record, std::int64_t nextId, TimeRange t
 {
     const std::int64_t id = plus(nextId, record.number(IdStep));
     const double perUnit = stepsPerUnit(record.number(SummaryDecimals));
-    const auto aboveMinimum = [&](std::int64_t steps) {
-        return static_cast<double>(plus(record.number(Minimum), steps)) / perUnit;
+    const auto valueOf = [&](std::int64_t aboveMinimum, SeriesSummaryTag bits) {
+        const auto rest = std::bit_cast<double>(record.number(bits));
+        require(std::abs(rest) < 1e19);
+        return static_cast<double>(plus(record.number(Minimum), aboveMinimum)) / perUnit + rest;
     };
     const Nanoseconds end = times.to - fromMicroseconds(record.number(EndsEarly));
     const Reading gap = decodeNote(record.bytes(LastGap));
     const Summary summary{.range = {end - fromMicroseconds(record.number(Length)), end},
                           .count = static_cast<std::uint64_t>(record.number(Count)),
-                          .minimum = aboveMinimum(0),
-                          .maximum = aboveMinimum(record.number(Spread)),
+                          .minimum = valueOf(0, MinimumBits),
+                          .maximum = valueOf(record.number(Spread), MaximumBits),
                           .mean = std::bit_cast<double>(record.number(MeanBits)),
                           .covered = fromMicroseconds(minus(record.number(Length), record.number(Uncovered))),
                           .qualifier = decodeQualifier(record.number(AnyQualifier)),
@@ -74,7 +82,7 @@ SeriesDigest decodeSeries(const Record& record, std::int64_t nextId, TimeRange t
 
     Reading last = decodeNote(record.bytes(LastNote));
     if (last.gap() == nullptr) {
-        last = {aboveMinimum(record.number(LastValue)), last.qualifier()};
+        last = {valueOf(record.number(LastValue), LastValueBits), last.qualifier()};
     }
     return {static_cast<SeriesId>(id),
             summary,

@@ -101,7 +101,7 @@ public:
     std::string text(int tag) const { return std::string(bytes(tag)); }
 
 private:
-    std::array<Field, 16> fields_;
+    std::array<Field, 18> fields_; ///< By tag. Later ones are a newer version's.
 };
 
 /// Calls `visit` with the bytes of each field of `record` that has this tag.

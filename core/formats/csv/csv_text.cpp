@@ -50,7 +50,7 @@ void appendFixed(std::string& out, std::int64_t steps, int decimals, int keptDec
 
 void appendValue(std::string& out, const Metric& metric, double value, char point)
 {
-    const int decimals = decimalsFor(metric, {&value, 1});
+    const int decimals = decimalsFor(metric, value);
     appendFixed(out, toSteps(value, decimals), decimals, 0, point);
 }
 

@@ -153,7 +153,7 @@ double checkedValue(double value, const Metric& metric, std::string_view cell)
     if (value < (hasSign ? -most : 0) || value > most) {
         throw BadRow(fmt::format("{} is out of range for {}", shown(bare(cell)), metric.id.text()));
     }
-    const int decimals = decimalsFor(metric, {&value, 1});
+    const int decimals = decimalsFor(metric, value);
     return fromSteps(toSteps(value, decimals), decimals);
 }
 

@@ -41,7 +41,10 @@ const Metric* resolveMetric(ForeignMetrics& metrics, std::string_view id, std::s
     if (known == nullptr) {
         const auto isAnyOf = [symbol](auto... units) { return ((symbol == symbolOf(units)) || ...); };
         const bool isRate = isAnyOf(Unit::Percent, Unit::PerSecond, Unit::BytesPerSecond);
-        metrics.describe({.id = id, .unit = symbol, .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level});
+        metrics.describe({.id = id,
+                          .unit = symbol,
+                          .kind = isRate ? Metric::Kind::Rate : Metric::Kind::Level,
+                          .role = Metric::Role::Line});
         known = metrics.find(id);
     }
     return known != nullptr && (!isForeign(*known) || symbolOf(known->unit) == symbol) ? known : nullptr;

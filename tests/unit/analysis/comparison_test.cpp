@@ -1,5 +1,6 @@
 #include "core/analysis/comparison/comparison.h"
 #include "core/analysis/comparison/matching.h"
+#include "core/model/foreign_metrics.h"
 #include "tests/support/scripted_history.h"
 
 #include <gtest/gtest.h>
@@ -67,6 +68,22 @@ protected:
     ComparedJob a;
     ComparedJob b;
 };
+
+TEST_F(Comparing, RunsThatDescribeAnUnknownMetricDifferentlyAreComparedByOneStatistic)
+{
+    const auto record = [](ComparedJob& job, Metric::Kind kind) {
+        ForeignMetrics metrics;
+        metrics.describe({.id = "rail.energy", .unit = "J", .kind = kind});
+        const Metric* energy = metrics.find("rail.energy");
+        job.hold(energy->id, {}, 10);
+        job.next.series.back().metric = energy;
+        job.tick(2);
+        job.hold(energy->id, {}, 30);
+    };
+    record(a, Metric::Kind::Total); // As in a capture,
+    record(b, Metric::Kind::Level); // and in its CSV.
+    EXPECT_EQ(overall("rail.energy"), (Figures{{"", "20/20"}}));
+}
 
 TEST_F(Comparing, WhenAProbeWasMadeIsNoDifference)
 {

@@ -1,4 +1,5 @@
 #include "core/formats/capture/capture_writer.h"
+#include "core/model/foreign_metrics.h"
 #include "core/platform/files/input_file.h"
 #include "tests/support/scratch_tree.h"
 #include "tests/unit/capture/captures.h"
@@ -154,6 +155,20 @@ TEST(Capture, ReadingFromATimeOnLeavesMostOfTheFileUnread)
     EXPECT_EQ(first->samples, frames[24'999].samples);
     EXPECT_EQ(first->series, frames[0].series);
     EXPECT_LT(counted.bytesRead, counted.bytes.size() / 4);
+}
+
+TEST(Capture, TheDigestOfAnUnknownMetricKeepsASmallValueBesideAHugeOne)
+{
+    ForeignMetrics newer;
+    newer.describe({.id = "rail.charge", .unit = "C"});
+    const Frames frames{
+        {.time = 100ms, .series = {{0, newer.find("rail.charge"), {}, "sysfs"}}, .samples = {{0, 100ms, -1e-7}}},
+        {.time = 200ms, .samples = {{0, 100ms, 3e16}}},
+        {.time = 300ms, .samples = {{0, 100ms, 0.0004}}}};
+    const SeriesDigest digest = readerOf(captureOf(frames)).nextDigest()->series.at(0);
+    EXPECT_EQ(digest.summary.minimum, -1e-7);
+    EXPECT_EQ(digest.summary.maximum, 3e16);
+    EXPECT_EQ(digest.last.reading.value(), 0.0004);
 }
 
 TEST(Capture, DigestsMakeUpForALostSummaryAndLeaveTheUnfinishedEndToFrames)

@@ -80,6 +80,12 @@ TEST(Units, SizesGoBy1024AndBandwidthsBy1000)
     EXPECT_EQ(formatValue(3.2e9, Unit::PerSecond), "3.2 G/s");
     EXPECT_EQ(formatValue(-209.49, Unit::One), "-209");
     EXPECT_EQ(formatValue(100, Unit::Percent), "100 %");
+    EXPECT_EQ(formatValue(-5e9, Unit::Bytes), "-4.66 GiB");
+    EXPECT_EQ(formatValue(0.00471, Unit::Watts), "0.00471 W");
+    EXPECT_EQ(formatValue(3.12e14, Unit::One), "3.12e+14");
+    EXPECT_EQ(formatValue(3e-6, Unit::Seconds), "3 µs");
+    EXPECT_EQ(formatValue(-0.002, Unit::Seconds), "-2 ms");
+    EXPECT_EQ(formatValue(2e16, Unit::Seconds), "2e+16 s");
     EXPECT_EQ(formatDuration(250ms), "250 ms");
     EXPECT_EQ(formatDuration(90min), "1 h 30 min");
 }

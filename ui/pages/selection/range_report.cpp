@@ -240,7 +240,7 @@ private:
                 const QString title =
                     what.track != nullptr ? catalogueText(what.track->title) : displayText(what.id.text());
                 row.name = what.scope == Metric::Scope::Socket ? tr("DRAM") : title;
-                row.detail = label;
+                row.detail = label == row.name ? QString() : label;
             }
             if (amount && what.unit == Unit::Watts) {
                 row.figures = {qualified(energyText(*amount), total.amount.qualifier())};

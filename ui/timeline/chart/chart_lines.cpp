@@ -1,5 +1,6 @@
 #include "ui/timeline/chart/chart_lines.h"
 
+#include "core/model/foreign_metrics.h"
 #include "ui/models/tracks/quantities.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/chart/baseline_overlay.h"
@@ -186,15 +187,16 @@ std::size_t fixedRows(const TrackPlan& plan)
     return plan.machineLines.size() + (hasUnattributed(plan) ? 1 : 0);
 }
 
-/// The least round value of `unit`, with a round half, that is not below `value`.
-double roundCeiling(double value, Unit unit)
+/// The least round value of the metric, with a round half, that is not below `value`.
+double roundCeiling(double value, const Metric& metric)
 {
-    if (unit == Unit::Bytes) {
+    if (metric.unit == Unit::Bytes) {
         value = std::max(value, 1024.0 * 1024);
         const double power = std::exp2(std::ceil(std::log2(value)));
         return value <= power * 0.75 ? power * 0.75 : power;
     }
-    value = std::max(value, unit == Unit::Percent ? 100.0 : 1.0);
+    const bool mayBeTiny = isForeign(metric) && value > 0; // The catalogue's are noise below 1.
+    value = std::max(value, metric.unit == Unit::Percent ? 100.0 : mayBeTiny ? 0.0 : 1.0);
     const double power = std::pow(10, std::floor(std::log10(value)));
     for (const double step : {1, 2, 3, 4, 6, 8}) {
         if (value <= step * power) {
@@ -210,7 +212,7 @@ double neededTop(const Metric& metric, double peak, double pooledPeak, double li
     if (metric.maximum && pooledPeak <= *metric.maximum * sumTolerance) {
         return *metric.maximum;
     }
-    return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric.unit);
+    return limit > 0 && peak <= limit ? limit : roundCeiling(peak, metric);
 }
 
 /// Zero if nothing is negative.
@@ -377,7 +379,7 @@ ChartLines::Drawing ChartLines::draw(const TrackPlan& plan) const
     drawing.top = neededTop(firstMetric(plan), peak, pooledPeak, limits.empty() ? 0 : std::ranges::max(limits));
     if (const double lowest = lowestOf(drawing.curves); lowest < 0) {
         // Zero is at the top or in the middle, so that it lies on a grid line.
-        drawing.belowZero = roundCeiling(std::max(-lowest, peak), firstMetric(plan).unit);
+        drawing.belowZero = roundCeiling(std::max(-lowest, peak), firstMetric(plan));
         drawing.top = peak > 0 ? drawing.belowZero : 0;
     }
     return drawing;
