@@ -3,6 +3,10 @@
 #include "core/formats/capture/frames_block.h"
 #include "core/formats/capture/summary_block.h"
 #include "core/formats/checkpoint_series.h"
+#include "core/model/error.h"
+#include "core/model/foreign_metrics.h"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -31,6 +35,7 @@ public:
         if (toMicroseconds(frame.time) <= toMicroseconds(time_)) {
             throw std::logic_error("the frames of a capture must rise in time");
         }
+        requireOneUnit(frame);
         start();
         if (!block_.canHold(frame)) {
             flush();
@@ -75,6 +80,21 @@ public:
     }
 
 private:
+    /// A capture names a series' metric by the id alone, and combined files can disagree about a foreign one.
+    void requireOneUnit(const Frame& frame)
+    {
+        for (const SeriesInfo& series : frame.series) {
+            const Metric& metric = *series.metric;
+            const Unit first =
+                isForeign(metric) ? units_.try_emplace(metric.id.text(), metric.unit).first->second : metric.unit;
+            if (first != metric.unit) {
+                throw Failure(fmt::format("{} is in {} in one file and in {} in another, and a capture has one unit "
+                                          "for a metric. Export to CSV, or leave one file out",
+                                          metric.id.text(), symbolOf(first), symbolOf(metric.unit)));
+            }
+        }
+    }
+
     /// Nothing is written before it must be, so a recording that fails to start leaves its output alone.
     void start()
     {
@@ -112,6 +132,7 @@ private:
     CheckpointEncoder checkpoints_;
     Directory directory_;
     std::set<const Metric*> described_;
+    std::map<std::string_view, Unit> units_; ///< Of foreign metrics.
     Nanoseconds time_ = beforeFirstFrame;
     Nanoseconds lastInterval_{};
     FramesEncoder block_{beforeFirstFrame, {}};

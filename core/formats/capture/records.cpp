@@ -2,8 +2,6 @@
 
 #include "core/model/secrets.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 
@@ -62,18 +60,6 @@ MetricDescription decodeMetric(const Record& record)
             .role = decodeEnum(record.number(9), Metric::Role::Band, Metric::Role::Detail),
             .meaning = record.bytes(8),
             .maximum = maximum > 0 ? std::optional(maximum) : std::nullopt};
-}
-
-/// A series names its metric by the id alone.
-void requireOneUnit(const Metric& metric, const std::set<const Metric*>& described)
-{
-    for (const Metric* other : described) {
-        if (other->unit != metric.unit && other->id.text() == metric.id.text()) {
-            throw Failure(fmt::format("{} is in {} in one file and in {} in another, and a capture has one unit for a "
-                                      "metric. Export to CSV, or leave one file out",
-                                      metric.id.text(), symbolOf(other->unit), symbolOf(metric.unit)));
-        }
-    }
 }
 
 RecordWriter encode(const SourceStatus& source)
@@ -255,7 +241,6 @@ RecordWriter encodeChanges(const Frame& frame, std::set<const Metric*>& describe
     RecordWriter record;
     for (const SeriesInfo& info : series) {
         if (described.insert(info.metric).second) {
-            requireOneUnit(*info.metric, described);
             record.record(MetricTag, encode(*info.metric));
         }
     }
