@@ -21,14 +21,19 @@ bool holds(int decimals, double value)
 
 } // namespace
 
+double stepsPerUnit(int decimals)
+{
+    return powersOfTen.at(decimals);
+}
+
 std::int64_t toSteps(double value, int decimals)
 {
-    return std::llround(value * powersOfTen.at(decimals));
+    return std::llround(value * stepsPerUnit(decimals));
 }
 
 double fromSteps(std::int64_t steps, int decimals)
 {
-    return static_cast<double>(steps) / powersOfTen.at(decimals);
+    return static_cast<double>(steps) / stepsPerUnit(decimals);
 }
 
 std::int64_t Metric::toSteps(double value) const

@@ -8,6 +8,7 @@ namespace loadline {
 inline constexpr int maxDecimals = 18;
 inline constexpr double maxStepCount = 9e18;
 
+double stepsPerUnit(int decimals);
 std::int64_t toSteps(double value, int decimals);
 double fromSteps(std::int64_t steps, int decimals);
 

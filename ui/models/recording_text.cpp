@@ -73,8 +73,7 @@ QString outcomeText(const KeptRecording& recording)
 
 QString lengthText(const KeptRecording& recording)
 {
-    return displayText(
-        formatDuration(std::max(std::chrono::round<std::chrono::seconds>(recording.length), std::chrono::seconds(1))));
+    return durationText(std::max(std::chrono::round<std::chrono::seconds>(recording.length), std::chrono::seconds(1)));
 }
 
 QString sizeText(std::uint64_t bytes)

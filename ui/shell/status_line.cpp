@@ -26,7 +26,7 @@ QString origin(const Snapshot& snapshot)
 {
     const Recording& recording = snapshot.recording();
     QStringList parts{displayText(recording.host), dateText(recording.start + snapshot.extent().from),
-                      displayText(formatDuration(snapshot.extent().length()))};
+                      durationText(snapshot.extent().length())};
     parts.removeAll(QString());
     return parts.join(separator);
 }
@@ -69,7 +69,7 @@ StatusLine::StatusLine(bool live, QWidget* parent)
 void StatusLine::setInterval(Nanoseconds interval)
 {
     if (live_) {
-        lead_->setText(displayText(formatDuration(interval)));
+        lead_->setText(durationText(interval));
     }
 }
 
@@ -81,7 +81,7 @@ void StatusLine::setStorage(const Feed::Storage& storage)
     QString text =
         storage.failed ? tr("Not recording") : tr("Recorded %1 of %2").arg(bytes(storage.size), bytes(storage.cap));
     if (storage.droppedUntil > Nanoseconds{0}) {
-        text += tr(", the first %1 dropped").arg(displayText(formatDuration(storage.droppedUntil)));
+        text += tr(", the first %1 dropped").arg(durationText(storage.droppedUntil));
     }
     if (storage.held > 0) {
         text += tr(", %1 held in memory").arg(bytes(storage.held));

@@ -106,8 +106,7 @@ QString rangeText(TimeRange range)
 {
     const int decimals = range.length() < std::chrono::seconds(5) ? 2 : 0;
     return ReadingText::tr("%1 to %2 (%3)")
-        .arg(elapsedText(range.from, decimals), elapsedText(range.to, decimals),
-             QString::fromStdString(formatDuration(range.length())));
+        .arg(elapsedText(range.from, decimals), elapsedText(range.to, decimals), durationText(range.length()));
 }
 
 } // namespace loadline::ui

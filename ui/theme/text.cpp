@@ -2,6 +2,7 @@
 
 #include "core/model/control_characters.h"
 #include "core/model/text.h"
+#include "core/model/units.h"
 
 #include <QDateTime>
 #include <QDir>
@@ -46,6 +47,11 @@ QString sentence(std::string_view clause)
         text[0] = text[0].toUpper();
     }
     return text.isEmpty() || text.endsWith(u'.') ? text : text + u'.';
+}
+
+QString durationText(Nanoseconds duration)
+{
+    return QString::fromStdString(formatDuration(duration));
 }
 
 QString dateText(WallTime time, QStringView format)

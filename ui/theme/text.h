@@ -20,6 +20,9 @@ QString plainToolTip(const QString& text);
 /// A clause such as a gap's detail, as a sentence.
 QString sentence(std::string_view clause);
 
+/// formatDuration(), for the window.
+QString durationText(Nanoseconds duration);
+
 /// In the user's time zone: "2026-03-01 10:15", unless another of QDateTime's formats is given.
 QString dateText(WallTime time, QStringView format = u"yyyy-MM-dd HH:mm");
 

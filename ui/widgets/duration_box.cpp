@@ -1,6 +1,5 @@
 #include "ui/widgets/duration_box.h"
 
-#include "core/model/units.h"
 #include "ui/theme/text.h"
 
 #include <QWheelEvent>
@@ -10,7 +9,7 @@ namespace loadline::ui {
 DurationBox::DurationBox(std::initializer_list<Nanoseconds> choices, QWidget* parent) : QComboBox(parent)
 {
     for (const Nanoseconds choice : choices) {
-        addChoice(displayText(formatDuration(choice)), choice);
+        addChoice(durationText(choice), choice);
     }
     setMaxVisibleItems(20);
     setFocusPolicy(Qt::StrongFocus);
@@ -31,7 +30,7 @@ void DurationBox::setDuration(Nanoseconds duration)
     }
     if (index == count() || durationAt(index) != duration) {
         const QSignalBlocker blocker(this); // The old choice may move down, which is no change.
-        insertItem(index, displayText(formatDuration(duration)), qint64{duration.count()});
+        insertItem(index, durationText(duration), qint64{duration.count()});
     }
     setCurrentIndex(index);
 }

@@ -272,7 +272,6 @@ private:
 
     void reportProcesses(const Tick& tick, const GpuUsers::Listing& listing, Method method, Batch& batch) const
     {
-
         const std::string& uuid = listing.device->info.id;
         const ProcessList& list = gpus_.at(uuid).list();
         for (const auto& [pid, usage] : list.processes()) {

@@ -86,7 +86,6 @@ void ProbeMeter::takeBaseline()
 
 void ProbeMeter::measure(const Clock& clock, Nanoseconds since, double checkpointsPerSecond, Batch& batch)
 {
-
     Round round{.now = clock.monotonic(), .since = since};
     round.suspended = clock.sinceBoot() - clock.monotonic();
     double earned = 0;

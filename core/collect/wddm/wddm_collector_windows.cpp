@@ -112,7 +112,6 @@ private:
     /// While the counters fail, the processes last seen get gaps.
     void reportProcesses(const std::string& device, Luid luid, std::map<Pid, ProcessInfo>& users, Batch& batch) const
     {
-
         if (!usage_.contains(luid)) {
             return;
         }

@@ -41,7 +41,7 @@ public:
 
     void decode(SeriesId series, bool keep, std::vector<Frame>& frames)
     {
-        stepsPerUnit_ = stepsPerUnit(static_cast<std::int64_t>(takeVarint(decimals_)));
+        stepsPerUnit_ = stepsPerUnit(decodeDecimals(static_cast<std::int64_t>(takeVarint(decimals_))));
         steps_ = 0;
         std::int64_t lastTime = after_;
         for (std::span<Frame> rest = frames; !rest.empty();) {

@@ -1,6 +1,7 @@
 #include "core/formats/capture/summary_block.h"
 
 #include "core/model/foreign_metrics.h"
+#include "core/model/resolution.h"
 
 #include <bit>
 #include <cmath>
@@ -61,7 +62,7 @@ RecordWriter encodeSeries(const SeriesDigest& series, const Metric& metric, std:
 SeriesDigest decodeSeries(const Record& record, std::int64_t nextId, TimeRange times)
 {
     const std::int64_t id = plus(nextId, record.number(IdStep));
-    const double perUnit = stepsPerUnit(record.number(SummaryDecimals));
+    const double perUnit = stepsPerUnit(decodeDecimals(record.number(SummaryDecimals)));
     const auto valueOf = [&](std::int64_t aboveMinimum, SeriesSummaryTag bits) {
         const auto rest = std::bit_cast<double>(record.number(bits));
         require(std::abs(rest) < 1e19);

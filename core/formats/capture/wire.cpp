@@ -1,5 +1,7 @@
 #include "core/formats/capture/wire.h"
 
+#include "core/model/resolution.h"
+
 namespace loadline::capture {
 namespace {
 
@@ -36,14 +38,10 @@ Nanoseconds fromMicroseconds(std::int64_t microseconds)
     return std::chrono::microseconds(microseconds);
 }
 
-double stepsPerUnit(std::int64_t decimals)
+int decodeDecimals(std::int64_t decimals)
 {
-    require(0 <= decimals && decimals <= 18);
-    double steps = 1;
-    for (; decimals > 0; --decimals) {
-        steps *= 10;
-    }
-    return steps;
+    require(0 <= decimals && decimals <= maxDecimals);
+    return static_cast<int>(decimals);
 }
 
 void putVarint(std::string& bytes, std::uint64_t number)

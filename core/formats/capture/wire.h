@@ -62,8 +62,8 @@ constexpr std::int64_t toMicroseconds(Nanoseconds time)
 inline constexpr std::int64_t longestTime = std::int64_t{1} << 50;
 /// For a time or a span, which must lie between 0 and longestTime.
 Nanoseconds fromMicroseconds(std::int64_t microseconds);
-/// How many steps make one unit.
-double stepsPerUnit(std::int64_t decimals);
+/// Which must lie between 0 and maxDecimals.
+int decodeDecimals(std::int64_t decimals);
 
 void putVarint(std::string& bytes, std::uint64_t number);
 /// Both remove what they return from the front of `bytes`.

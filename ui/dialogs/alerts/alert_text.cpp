@@ -29,8 +29,7 @@ QString thresholdText(const AlertRule& rule)
     QString text = figureText(rule, rule.threshold);
     text = rule.ofLimit ? AlertText::tr("%1 of the limit").arg(text) : text;
     text = (rule.kind == AlertRule::Kind::Above ? AlertText::tr("above %1") : AlertText::tr("below %1")).arg(text);
-    return rule.hold > Nanoseconds{0} ? AlertText::tr("%1 for %2").arg(text, displayText(formatDuration(rule.hold)))
-                                      : text;
+    return rule.hold > Nanoseconds{0} ? AlertText::tr("%1 for %2").arg(text, durationText(rule.hold)) : text;
 }
 
 QString taskText(const std::string& name, TaskId task)

@@ -1,6 +1,5 @@
 #include "ui/dialogs/export/export_dialog.h"
 
-#include "core/model/units.h"
 #include "ui/dialogs/export/series_choice.h"
 #include "ui/theme/reading_text.h"
 #include "ui/theme/text.h"
@@ -39,8 +38,7 @@ QString describe(TimeRange range)
 {
     const int decimals = range.length() < std::chrono::minutes(1) ? 2 : 0;
     return ExportDialog::tr("%1, from %2 to %3")
-        .arg(displayText(formatDuration(range.length())), stopwatchText(range.from, decimals),
-             stopwatchText(range.to, decimals));
+        .arg(durationText(range.length()), stopwatchText(range.from, decimals), stopwatchText(range.to, decimals));
 }
 
 QRadioButton* addChoice(QButtonGroup& group, QLayout& layout, const QString& text, const char* name)
@@ -114,7 +112,7 @@ QLayout* ExportDialog::rangeChoice(const ExportScope& scope)
 
     auto* column = new QVBoxLayout;
     column->setSpacing(4);
-    addChoice(*range_, *column, tr("&Everything: %1").arg(displayText(formatDuration(extent.length()))), "everything");
+    addChoice(*range_, *column, tr("&Everything: %1").arg(durationText(extent.length())), "everything");
     addChoice(*range_, *column, tr("In &view: %1").arg(describe(visible)), "visible");
     const QString selected = scope.selection ? describe(*scope.selection) : tr("none (drag on the ruler to make one)");
     QRadioButton* selection = addChoice(*range_, *column, tr("&Selection: %1").arg(selected), "selection");

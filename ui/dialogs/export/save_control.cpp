@@ -89,9 +89,10 @@ bool SaveControl::askAboutUnwritten(const Session& session, const std::function<
 void SaveControl::askForFiles(const Session& session)
 {
     const WallTime start = session.current().feed().recording().start;
+    const bool commandLines = Preferences::load().commandLines;
     std::vector<HostFile> hosts;
     for (const Host* host : session.recordedHosts()) {
-        hosts.push_back({host->name(), host->feed().saver(Preferences::load().commandLines)});
+        hosts.push_back({host->name(), host->feed().saver(commandLines)});
     }
     if (hosts.size() == 1) {
         askForFile({start, hosts.front().write});

@@ -1,7 +1,6 @@
 #include "ui/dialogs/launch/launched_job.h"
 
 #include "core/model/secrets.h"
-#include "core/model/units.h"
 #include "core/platform/files/user_folders.h"
 #include "core/platform/process/process_group.h"
 #include "core/platform/system/log.h"
@@ -90,7 +89,7 @@ QString LaunchedJob::stateText() const
     if (!ending_) {
         return askedToStop_ ? tr("Asked to stop") : tr("Running");
     }
-    const QString time = displayText(formatDuration(std::chrono::round<std::chrono::seconds>(lasted_)));
+    const QString time = durationText(std::chrono::round<std::chrono::seconds>(lasted_));
     const QString how = ending_->signal.empty() ? tr("Exited with status %1").arg(ending_->status)
                                                 : tr("Ended by %1").arg(displayText(ending_->signal));
     if (runs_) {

@@ -1,6 +1,5 @@
 #include "ui/feeds/ssh/ssh_feed.h"
 
-#include "core/model/units.h"
 #include "core/platform/system/log.h"
 #include "core/remote/link_state.h"
 #include "core/remote/ssh_command.h"
@@ -42,28 +41,28 @@ struct Text {
     Q_DECLARE_TR_FUNCTIONS(LinkText)
 };
 
-QString durationText(Nanoseconds duration)
+QString roundedText(Nanoseconds duration)
 {
-    return displayText(formatDuration(std::chrono::round<std::chrono::milliseconds>(std::chrono::abs(duration))));
+    return durationText(std::chrono::round<std::chrono::milliseconds>(std::chrono::abs(duration)));
 }
 
 Feed::Link describeUp(const LinkState& state)
 {
     using namespace std::chrono_literals;
     if (state.delay >= 3s) {
-        const QString delay = durationText(std::chrono::round<std::chrono::seconds>(state.delay));
+        const QString delay = roundedText(std::chrono::round<std::chrono::seconds>(state.delay));
         return {Feed::Link::Phase::Up, Text::tr("Slow link · readings arrive %1 late").arg(delay),
                 Text::tr("The host sends more than the link carries. Choose a longer interval, or watch less.")};
     }
     const Nanoseconds doubt = std::chrono::ceil<std::chrono::milliseconds>(state.roundTrip / 2);
     const QString detail = Text::tr("Its times are put on this machine's clock, to within %1.")
-                               .arg(durationText(std::max<Nanoseconds>(doubt, 1ms)));
+                               .arg(roundedText(std::max<Nanoseconds>(doubt, 1ms)));
     if (std::chrono::abs(state.clockOffset) <= std::max<Nanoseconds>(doubt, 1ms)) {
         return {Feed::Link::Phase::Up, Text::tr("Connected · clocks agree"), detail};
     }
     const QString text =
         state.clockOffset > 0ns ? Text::tr("Connected · clock %1 ahead") : Text::tr("Connected · clock %1 behind");
-    return {Feed::Link::Phase::Up, text.arg(durationText(state.clockOffset)), detail};
+    return {Feed::Link::Phase::Up, text.arg(roundedText(state.clockOffset)), detail};
 }
 
 /// Why a link is down, as a sentence.
@@ -96,7 +95,7 @@ Feed::Link describeLink(const LinkState& state, const QString& lost)
     }
     if (state.retryIn) {
         return {Phase::Down, Text::tr("Link lost · %1").arg(lost),
-                Text::tr("%1\nThe next try comes after %2.").arg(lost, durationText(*state.retryIn))};
+                Text::tr("%1\nThe next try comes after %2.").arg(lost, roundedText(*state.retryIn))};
     }
     return {Phase::Down, Text::tr("Not connected · %1").arg(lost), lost};
 }

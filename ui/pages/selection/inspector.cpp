@@ -1,7 +1,6 @@
 #include "ui/pages/selection/inspector.h"
 
 #include "core/analysis/range_statistics.h"
-#include "core/model/units.h"
 #include "ui/pages/report_view.h"
 #include "ui/pages/selection/range_report.h"
 #include "ui/session/host.h"
@@ -243,7 +242,7 @@ void Inspector::showSubject()
     const QString end = stopwatchText(shown_->to, fine ? 2 : 0);
     export_->setVisible(axis_.selection().has_value());
     if (axis_.selection()) {
-        title_->setText(tr("Selection: %1").arg(QString::fromStdString(formatDuration(shown_->length()))));
+        title_->setText(tr("Selection: %1").arg(durationText(shown_->length())));
         times_->setText(
             tr("From %1 · %2 to %3 elapsed")
                 .arg(dateText(start + shown_->from, u"HH:mm:ss"), stopwatchText(shown_->from, fine ? 2 : 0), end));

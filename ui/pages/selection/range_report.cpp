@@ -14,11 +14,6 @@
 namespace loadline::ui {
 namespace {
 
-QString durationText(Nanoseconds duration)
-{
-    return QString::fromStdString(formatDuration(duration));
-}
-
 QString energyText(double joules)
 {
     constexpr double perWattHour = 3600;

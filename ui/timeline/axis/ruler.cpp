@@ -1,6 +1,5 @@
 #include "ui/timeline/axis/ruler.h"
 
-#include "core/model/units.h"
 #include "ui/session/time_axis.h"
 #include "ui/theme/clock_time.h"
 #include "ui/theme/reading_text.h"
@@ -27,11 +26,6 @@ constexpr int markHeight = 7;
 constexpr int markSpacing = 8;
 constexpr int rulerPadding = 6;
 constexpr std::size_t maxEventsInToolTip = 6;
-
-QString durationText(Nanoseconds duration)
-{
-    return QString::fromStdString(formatDuration(duration));
-}
 
 /// `pattern` takes the name and the PID.
 QStringList describe(EventIndex::Entries entries, const QString& pattern, const Snapshot& snapshot)

@@ -10,14 +10,10 @@
 
 namespace loadline::ui {
 
-HostGroups::HostGroups(QWidget* parent) : QScrollArea(parent), column_(new QVBoxLayout)
+HostGroups::HostGroups(QWidget* parent) : QScrollArea(parent), column_(flushColumn(new QWidget))
 {
-    auto* content = new QWidget;
-    content->setLayout(column_);
-    column_->setContentsMargins({});
-    column_->setSpacing(0);
     column_->addStretch();
-    scrollVertically(*this, content);
+    scrollVertically(*this, column_->parentWidget());
     setAccessibleName(tr("Hosts"));
     connect(this, &HostGroups::heightsChanged, this, &HostGroups::chooseScrolling);
 }

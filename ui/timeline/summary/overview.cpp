@@ -1,6 +1,5 @@
 #include "ui/timeline/summary/overview.h"
 
-#include "core/model/units.h"
 #include "ui/theme/text.h"
 #include "ui/theme/theme.h"
 #include "ui/timeline/axis/event_index.h"
@@ -281,7 +280,7 @@ void Overview::paintLegend(QPainter& painter) const
     const QFontMetrics metrics = fontMetrics();
     const int right = (liveButton_->isVisible() ? liveButton_->x() : axis_.left()) - grabDistance;
     QRect line(TrackHeader::indent, height() / 2 - metrics.height(), right - TrackHeader::indent, metrics.height());
-    const QString length = displayText(formatDuration(std::chrono::floor<std::chrono::seconds>(extent().length())));
+    const QString length = durationText(std::chrono::floor<std::chrono::seconds>(extent().length()));
     const QString title = tr("Whole recording, %1").arg(length);
     painter.setPen(theme.dimText);
     painter.drawText(line, Qt::AlignVCenter, metrics.horizontalAdvance(title) <= line.width() ? title : length);

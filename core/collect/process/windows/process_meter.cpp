@@ -84,7 +84,6 @@ ProcessMeter::Outcome ProcessMeter::read(const Machine& /*machine*/, const Proce
 
 std::optional<MemoryUse> ProcessMeter::report(const FileRoot& /*root*/, std::string& /*buffer*/, Batch& batch)
 {
-
     const Subject subject{.process = stat_.id};
     if (failure_ || share_) {
         batch.add("process.cpu", subject, failure_ ? Reading(*failure_) : Reading(*share_, Qualifier::Approximate),
